@@ -1,0 +1,45 @@
+PYTHON ?= python3
+BIN := .venv/bin
+# uv would otherwise ignore the certificates that a school's proxy needs.
+UV := UV_SYSTEM_CERTS=1 $(BIN)/uv
+
+.PHONY: run test lint install lock bench-ratings bench-deadline
+
+run: install
+	@exec $(BIN)/referee serve $(ARGS)
+
+test: lint
+	$(BIN)/pytest $(ARGS)
+
+lint: install
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+install: .venv/installed
+	@sh sandbox/install-bubblewrap.sh
+
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \
+		{ echo "Referee needs Python 3.11 or later. Name one: make PYTHON=python3.11"; exit 1; }
+	@# Debian's Python comes without the pip that a new environment needs.
+	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || sh sandbox/install-package.sh python3-venv
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+# Bots see numpy read-only, so its bytecode has to be there already.
+.venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
+	$(UV) pip install --quiet --python .venv --compile-bytecode --require-hashes -r requirements.lock
+	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	@touch $@
+
+lock: $(BIN)/uv
+	$(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header \
+		--no-annotate --group dev pyproject.toml -o requirements.lock $(ARGS)
+
+bench-ratings: install
+	$(BIN)/python -m benchmarks.ratings_at_scale
+
+bench-deadline: install
+	$(BIN)/python -m benchmarks.deadline_night

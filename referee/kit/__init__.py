@@ -1,0 +1,16 @@
+"""What a Python bot imports. Standard library only, and present in every sandbox.
+
+    from referee.kit import Turn, run
+
+    def choose(turn: Turn) -> str:
+        return turn.random.choice(turn.legal)
+
+    run(choose)
+"""
+
+from referee.games import Game
+from referee.kit.local import play, score
+from referee.kit.loop import run
+from referee.kit.turn import Bot, Clock, Turn
+
+__all__ = ["Bot", "Clock", "Game", "Turn", "play", "run", "score"]
