@@ -8,7 +8,8 @@ RUN mkdir -p /usr/share/man/man1 \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         python3 python-is-python3 python3-numpy python3-seccomp \
         gcc g++ libc6-dev make rustc golang-go default-jdk-headless nodejs \
-    && rm -rf /var/lib/apt/lists/*
+    && rm -rf /var/lib/apt/lists/* \
+    && ln -s python3 /usr/bin/py
 
 COPY referee_sandbox /opt/agent/referee_sandbox
 RUN python3 -m compileall -q /opt/agent && mkdir /bot

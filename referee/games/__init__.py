@@ -6,8 +6,18 @@ from importlib import import_module
 from referee.games.base import Card, Event, Game, Option, Options, RuleError, Shuffler, Value, View
 
 __all__ = [
-    "Card", "Event", "Game", "Option", "Options", "RuleError", "Shuffler", "Value", "View",
-    "find_game", "game_names", "load_game",
+    "Card",
+    "Event",
+    "Game",
+    "Option",
+    "Options",
+    "RuleError",
+    "Shuffler",
+    "Value",
+    "View",
+    "find_game",
+    "game_names",
+    "load_game",
 ]
 
 

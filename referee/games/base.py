@@ -95,7 +95,12 @@ class Game(ABC):
     @classmethod
     @abstractmethod
     def imagine(
-        cls, players: int, options: Options, seat: int, view: View, events: Sequence[Event],
+        cls,
+        players: int,
+        options: Options,
+        seat: int,
+        view: View,
+        events: Sequence[Event],
         rng: Shuffler,
     ) -> Self:
         """A game that agrees with `view`, with `seat` to move and the unseen cards dealt anew.

@@ -96,7 +96,7 @@ def _attack(pile: int, seat: int, target: int) -> str:
 
 
 @cache
-def _numbers(move: str) -> list[int]:
+def numbers_in(move: str) -> list[int]:
     return [int(word) for word in move.replace("+", " ").split()[1:]]
 
 
@@ -158,11 +158,11 @@ class Battle(Game):
     def apply(self, move: str) -> Event:
         event: Event = {"seat": self.seat, "move": move}
         if move[0] == "a":
-            event["cards"], event["lost"] = self._attack(*_numbers(move))
+            event["cards"], event["lost"] = self._attack(*numbers_in(move))
         elif move[0] == "d":
-            self._deploy(*_numbers(move))
+            self._deploy(*numbers_in(move))
         elif move[0] == "r":
-            self._reinforce(*_numbers(move))
+            self._reinforce(*numbers_in(move))
         else:
             self._end_turn()
         if self.winners is None:
@@ -268,7 +268,12 @@ class Battle(Game):
 
     @classmethod
     def imagine(
-        cls, players: int, options: Options, seat: int, view: View, events: Sequence[Event],
+        cls,
+        players: int,
+        options: Options,
+        seat: int,
+        view: View,
+        events: Sequence[Event],
         rng: Shuffler,
     ) -> Self:
         seen = Counter(view["removed"])
@@ -297,7 +302,7 @@ class Battle(Game):
         attacks = (event for event in reversed(events) if "lost" in event)
         last = next(attacks, None) if game.attacks_left < ATTACKS_A_TURN else None
         game.turn_is_ending = last is not None and not (
-            game.armies[game.active] and game.armies[_numbers(last["move"])[1]]
+            game.armies[game.active] and game.armies[numbers_in(last["move"])[1]]
         )
         game._ask()
         return game
@@ -305,7 +310,7 @@ class Battle(Game):
     @classmethod
     def describe(cls, event: Event, names: Sequence[str]) -> str:
         name, move = names[event["seat"]], event["move"]
-        numbers = _numbers(move)
+        numbers = numbers_in(move)
         if move == "end":
             return f"{name} ends the turn."
         if move.startswith("deploy"):
@@ -326,7 +331,7 @@ def _exposed(seat: int, events: Sequence[Event]) -> dict[int, list[int]]:
     exposed = {}
     for event in events:
         if "lost" in event:
-            pile, enemy, target = _numbers(event["move"])[:3]
+            pile, enemy, target = numbers_in(event["move"])[:3]
             if seat in (event["seat"], enemy):
                 side, number = (1, target) if seat == enemy else (0, pile)
                 left = Counter(event["cards"][side]) - Counter(event["lost"][side])

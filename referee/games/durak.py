@@ -205,7 +205,12 @@ class Durak(Game):
 
     @classmethod
     def imagine(
-        cls, players: int, options: Options, seat: int, view: View, events: Sequence[Event],
+        cls,
+        players: int,
+        options: Options,
+        seat: int,
+        view: View,
+        events: Sequence[Event],
         rng: Shuffler,
     ) -> Self:
         game = object.__new__(cls)

@@ -1,9 +1,9 @@
 """Checks that every game must pass, built-in or not. Each takes a game, a size and a seed.
 
-    @pytest.mark.parametrize("check", suite.CHECKS)
-    def test_my_game(check):
-        for seed in range(20):
-            check(suite.Trial(MyGame, players=2, seed=seed))
+@pytest.mark.parametrize("check", suite.CHECKS)
+def test_my_game(check):
+    for seed in range(20):
+        check(suite.Trial(MyGame, players=2, seed=seed))
 """
 
 import json
@@ -20,7 +20,10 @@ class Trial:
     """One seeded game of random moves."""
 
     def __init__(
-        self, rules: type[Game], players: int, seed: int,
+        self,
+        rules: type[Game],
+        players: int,
+        seed: int,
         options: Mapping[str, object] | None = None,
     ) -> None:
         self.rules, self.players, self.random = rules, players, Random(seed)

@@ -1,11 +1,11 @@
 """What a Python bot imports. Standard library only, and present in every sandbox.
 
-    from referee.kit import Turn, run
+from referee.kit import Turn, run
 
-    def choose(turn: Turn) -> str:
-        return turn.random.choice(turn.legal)
+def choose(turn: Turn) -> str:
+    return turn.random.choice(turn.legal)
 
-    run(choose)
+run(choose)
 """
 
 from referee.games import Game

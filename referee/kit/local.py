@@ -9,8 +9,12 @@ from referee.kit.turn import Bot, Clock, Seating, Turn
 
 
 def play(
-    game: str | type[Game], seats: Sequence[Bot], *, seed: int = 0,
-    options: Mapping[str, object] | None = None, move_ms: float = 100,
+    game: str | type[Game],
+    seats: Sequence[Bot],
+    *,
+    seed: int = 0,
+    options: Mapping[str, object] | None = None,
+    move_ms: float = 100,
 ) -> list[int]:
     """Play one game with a bot in each seat, and return the winning seats."""
     rules = find_game(game) if isinstance(game, str) else game
@@ -33,8 +37,14 @@ def play(
 
 
 def score(
-    game: str | type[Game], bot: Bot, opponent: Bot, *, deals: int = 100,
-    players: int | None = None, seed: int = 0, options: Mapping[str, object] | None = None,
+    game: str | type[Game],
+    bot: Bot,
+    opponent: Bot,
+    *,
+    deals: int = 100,
+    players: int | None = None,
+    seed: int = 0,
+    options: Mapping[str, object] | None = None,
     move_ms: float = 100,
 ) -> float:
     """The share of the points that `bot` takes. Each deal is played twice, the seats swapped."""

@@ -12,14 +12,12 @@ def run(bot: Bot) -> None:
     """Answer the referee with `bot`'s moves until the match is over."""
     # Whatever the bot prints goes to its log, where it can't run into a reply.
     replies, sys.stdout = sys.stdout, sys.stderr
-    # `referee debug` sends messages on a pipe of their own, to leave stdin to a debugger.
-    messages = os.fdopen(int(os.environ.get("REFEREE_INPUT", 0)), encoding="utf-8")
 
     def reply(**fields: object) -> None:
         replies.write(json.dumps(fields) + "\n")
         replies.flush()
 
-    for line in messages:
+    for line in sys.stdin:
         message = json.loads(line)
         if message["type"] == "hello":
             # A sandbox holds the game's code but no record of what is installed.

@@ -1,0 +1,1 @@
+"""Unpacks, builds and runs strangers' programs. It knows nothing about games."""

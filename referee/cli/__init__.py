@@ -1,0 +1,75 @@
+"""The `referee` command. Each subcommand is a module, imported only when it is run."""
+
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+import click
+
+from referee.cli.errors import explained
+
+COMMANDS = {
+    "Write a bot": {
+        "new": "Start a bot from a working example.",
+        "games": "List the games, their table sizes and their options.",
+        "check": "Test a bot as the server tests an upload.",
+        "debug": "Send a bot one saved game, with no clock.",
+        "login": "Remember a server and your token for it.",
+        "submit": "Upload a bot, and wait for the verdict.",
+    },
+    "Play and rate": {
+        "match": "Play bots against each other.",
+        "compare": "Find out whether a change helped.",
+        "tournament": "Play a whole round robin, with no server.",
+        "replay": "Check and show saved games.",
+        "rate": "Rate the bots in saved games.",
+    },
+    "Run a server": {
+        "serve": "Run the site and its workers on this machine.",
+        "service": "Run one part of the server, for a site on many machines.",
+        "admin": "Manage users, backups and the database.",
+        "doctor": "Show which sandboxes and languages work here.",
+    },
+}
+_SUMMARIES = {name: text for section in COMMANDS.values() for name, text in section.items()}
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_SUMMARIES)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _SUMMARIES:
+            return None
+        command: click.Command = import_module(f"{__name__}.commands.{cmd_name}").command
+        command.name, command.short_help = cmd_name, _SUMMARIES[cmd_name]
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, commands in COMMANDS.items():
+            with formatter.section(title):
+                formatter.write_dl([(name.ljust(10), text) for name, text in commands.items()])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        with explained():
+            return super().invoke(ctx)
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="referee")
+def main() -> None:
+    """Tournaments for card-game bots.
+
+    \b
+    Example:
+      referee match greedy random
+
+    \b
+    For completion, put this in ~/.bashrc (or use zsh_source in ~/.zshrc):
+      eval "$(_REFEREE_COMPLETE=bash_source referee)"
+    """
+    # The matrices are small, and the threads would compete with the bots and outlive a fork.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

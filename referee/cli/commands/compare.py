@@ -1,0 +1,180 @@
+import math
+from collections.abc import Iterator
+from dataclasses import asdict
+from itertools import cycle, islice
+from pathlib import Path
+from typing import Any
+
+import click
+
+from referee.cli.errors import FAILED, INTERRUPTED, UNDECIDED, Failure
+from referee.cli.jobs import Jobs, Task, WholeDeal
+from referee.cli.options import (
+    MOST_GAMES,
+    BotName,
+    Number,
+    Setup,
+    find_bots,
+    load_bots,
+    open_for,
+    play_options,
+)
+from referee.cli.standings import lead
+from referee.cli.tally import Tally, check_outputs, saving, write_logs
+from referee.cli.terminal import counted, progress_bar, say, say_json
+from referee.match.bots import Bot
+from referee.match.deals import new_seed
+from referee.tournament.ratings import Ratings
+from referee.tournament.sequential import BOUND, SequentialTest, Verdict
+
+_STATUS = {Verdict.BETTER: 0, Verdict.NOT_BETTER: FAILED, Verdict.UNDECIDED: UNDECIDED}
+
+
+@click.command()
+@click.argument("new", type=BotName())
+@click.argument("old", type=BotName())
+@click.option(
+    "--elo0",
+    type=Number(-1000, 1000),
+    default=0,
+    metavar="ELO",
+    help="A gain that counts as none. [default: 0]",
+)
+@click.option(
+    "--elo1",
+    type=Number(-1000, 1000),
+    default=20,
+    metavar="ELO",
+    help="A gain that should be found. [default: 20]",
+)
+@click.option(
+    "--games",
+    "--max-games",
+    "games",
+    type=click.IntRange(1, MOST_GAMES),
+    default=40_000,
+    metavar="N",
+    help="Give up, undecided, after so many. [default: 40000]",
+)
+@click.option(
+    "--field",
+    multiple=True,
+    type=BotName(),
+    help="Who fills the other seats, if there are more than two; repeatable. [default: greedy]",
+)
+@play_options
+def command(
+    new: str,
+    old: str,
+    elo0: float,
+    elo1: float,
+    games: int,
+    field: tuple[str, ...],
+    jobs: int,
+    save: Path | None,
+    logs: Path | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Play until it is clear whether NEW is better than OLD.
+
+    The exit status is 0 for better, 1 for not better and 3 for undecided.
+
+    \b
+    Example:
+      referee compare my_bot my_bot_yesterday --game durak
+    """
+    if elo0 >= elo1:
+        raise Failure("--elo1 must be above --elo0.")
+    setup = Setup(**flags)
+    rules, seed = setup.rules(), new_seed() if setup.seed is None else setup.seed
+    others = 0 if rules.players == 2 else rules.players - 1
+    if len(field) > others:
+        raise Failure(f"At {rules.players} seats the field has room for {counted(others, 'bot')}.")
+    paths = find_bots((new, old, *islice(cycle(field or ["greedy"]), others)))
+    check_outputs(paths, save, logs=logs)
+    test = SequentialTest(elo0, elo1)
+    with open_for(setup.sandbox, paths) as sandbox:
+        first, second, *rest = load_bots(sandbox, rules, paths)
+        tables = [[first, *rest], [second, *rest]] if rest else [[first, second]]
+        with saving(save) as file, Jobs(sandbox, rules, jobs) as pool, progress_bar() as show:
+            tally, deals = Tally(file), math.ceil(games / sum(map(len, tables)))
+
+            def progress() -> None:
+                words = (
+                    f"{pool.games_played:,} games, evidence {test.evidence:+.2f} of ±{BOUND:.2f}"
+                )
+                show(abs(test.evidence), BOUND, words)
+
+            played = pool.play(_tasks(tables, seed, deals, pool), progress)
+            for deal in _joined((deal for _, _, deal in played), len(tables)):
+                tally.add(deal)
+                test.add(_score(deal, first.name), _score(deal, second.name))
+                if test.verdict != Verdict.UNDECIDED:
+                    break
+    write_logs(logs, pool.usage)
+
+    difference = Ratings(tally.outcomes.items()).difference(first.name, second.name)
+    if difference is None and tally.games:
+        test = SequentialTest(elo0, elo1)  # neither started, which says nothing of either
+    if as_json:
+        say_json(
+            {
+                "verdict": test.verdict.value,
+                "new": first.name,
+                "old": second.name,
+                "game": rules.game,
+                "players": rules.players,
+                "games": tally.games,
+                "deals": test.deals,
+                "llr": round(test.evidence, 3),
+                "bounds": [elo0, elo1],
+                "seed": seed,
+                "difference": difference and asdict(difference),
+                "faults": tally.faults,
+            }
+        )
+    else:
+        say(
+            {
+                Verdict.BETTER: f"{first.name} is better than {second.name}.",
+                Verdict.NOT_BETTER: f"{first.name} is not better than {second.name}:"
+                f" any gain is under {elo1:g} Elo.",
+                Verdict.UNDECIDED: "The comparison is undecided: it needs more games.",
+            }[test.verdict],
+            bold=True,
+        )
+        if difference:
+            say(f"Over {counted(tally.games, 'game')} of {rules.game}: {lead(difference)}.")
+            say("A test that stops when it is sure tends to overstate the gap.", dim=True)
+        tally.say_faults()
+        say(f"\nSeed: {seed}")
+    raise click.exceptions.Exit(INTERRUPTED if pool.interrupted else _STATUS[test.verdict])
+
+
+def _tasks(tables: list[list[Bot]], seed: str, deals: int, pool: Jobs) -> Iterator[Task]:
+    """Short at first, when a clear difference would end the test."""
+    start = 0
+    while start < deals:
+        end = min(deals, start + min(max(24, start // 4), 240))
+        for bots in tables:
+            names = {bot.name for bot in bots}
+            forfeits = {name: fault for name, fault in pool.forfeits.items() if name in names}
+            yield Task(bots, seed, range(start, end), forfeits)
+        start = end
+
+
+def _joined(deals: Iterator[WholeDeal], tables: int) -> Iterator[WholeDeal]:
+    """Each deal's games at all of the tables."""
+    waiting: dict[str, WholeDeal] = {}
+    for deal in deals:
+        games = waiting.pop(deal[0].deal, []) + deal
+        if len(games) == tables * len(deal):
+            yield games
+        else:
+            waiting[deal[0].deal] = games
+
+
+def _score(deal: WholeDeal, name: str) -> float:
+    points = [game.points()[name] for game in deal if name in game.seats]
+    return sum(points) / len(points)

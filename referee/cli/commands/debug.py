@@ -1,0 +1,158 @@
+import select
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from referee.cli.commands.replay import checked_games
+from referee.cli.errors import FAILED, Failure
+from referee.cli.options import BotName, find_bots, load_bots, open_for, sandbox_option
+from referee.cli.terminal import counted, remark, say
+from referee.match.records import SavedGame
+from referee.match.replies import ReplyReader
+from referee.match.rules import Rules
+from referee.match.transcript import Message, transcript
+from referee_sandbox.limits import Limits
+from referee_sandbox.process import DEADLOCKED, ENDED, OVER_MEMORY, WANTS_INPUT, Process
+
+
+@click.command()
+@click.argument("given", metavar="BOT", type=BotName())
+@click.argument("source", metavar="FILE_OR_URL")
+@click.option(
+    "--number",
+    "-n",
+    type=click.IntRange(1),
+    default=1,
+    metavar="N",
+    help="Which game of a file. [default: 1]",
+)
+@click.option(
+    "--seat",
+    type=click.IntRange(0),
+    metavar="N",
+    help="From 0. [default: the one with the bot's name, or that faulted]",
+)
+@click.option(
+    "--move", type=click.IntRange(1), metavar="N", help="Stop at this move, as replays number them."
+)
+@click.option(
+    "--memory-mb", type=click.IntRange(16), default=2048, metavar="MB", help="[default: 2048]"
+)
+@click.option(
+    "--print", "only_print", is_flag=True, help="Print the messages instead, to feed to a debugger."
+)
+@sandbox_option
+def command(
+    given: str,
+    source: str,
+    number: int,
+    seat: int | None,
+    move: int | None,
+    memory_mb: int,
+    only_print: bool,
+    sandbox: str,
+) -> None:
+    """Send a bot exactly what one seat was sent in one game, with no clock.
+
+    You see all that it prints. While it owes a reply, what you type goes to it, so Python's
+    breakpoint() works. The game goes on as it was saved, whatever the bot answers.
+
+    \b
+    Example:
+      referee debug my_bot games.jsonl --number 12 --move 31
+      referee debug my_bot https://bots.example.org/matches/41/games/3
+    """
+    paths = find_bots((given,))
+    if "://" in source:
+        from referee.cli.remote import Server
+
+        record, linked = Server.game_at(source)
+        move = move or linked
+    else:
+        _, record = next(checked_games(Path(source), number))
+    if move and move > len(record.moves) + 1:
+        raise Failure(f"That game has only {counted(len(record.moves), 'move')}.")
+    seat = _seat(record, seat, paths[0].resolve().stem)
+    messages = transcript(record, seat, move)
+    if only_print:
+        click.echo(b"".join(message.line for message in messages), nl=False)
+        return
+    rules = Rules.checked(record.game, record.options, len(record.seats))
+    with open_for(sandbox, paths) as opened:
+        (bot,) = load_bots(opened, rules, paths)
+        remark(f"{bot.name} takes seat {seat}, which {record.seats[seat]} played.")
+        with opened.launch(bot.program, Limits(memory_mb)) as process:
+            _converse(process, messages)
+
+
+def _seat(record: SavedGame, asked: int | None, name: str) -> int:
+    choices = ", ".join(f"{seat} ({each})" for seat, each in enumerate(record.seats))
+    if asked is not None:
+        if asked >= len(record.seats):
+            raise Failure(f"There is no seat {asked}. The seats are: {choices}.")
+        return asked
+    named = [seat for seat, each in enumerate(record.seats) if each.partition("@")[0] == name]
+    faulted = [fault["seat"] for fault in record.faults]
+    likely = [seat for seat in named if seat in faulted] or named or faulted
+    if not likely:
+        raise Failure(f"Say which seat with --seat: {choices}.")
+    return int(likely[0])
+
+
+def _converse(process: Process, messages: Iterator[Message]) -> None:
+    reader = ReplyReader(_echo)
+    unsent = b""
+    for message in messages:
+        unsent += message.line
+        if not message.reply_key:
+            continue
+        if message.number:
+            say(f"Move {message.number}", bold=True)
+        answer = _await_reply(process, reader, unsent, message.reply_key)
+        unsent = b""
+        if message.number:
+            say(f"  It plays {answer!r}. {_compared(answer, message)}".rstrip())
+    _echo(b"".join(process.talk(unsent)[:2]))
+    process.close_stdin()
+    for _ in range(500):  # a second or so, for its last words
+        stdout, other, _, state = process.talk()
+        _echo(stdout + other)
+        if state & ENDED:
+            break
+
+
+def _compared(answer: object, message: Message) -> str:
+    if answer not in message.legal:
+        return f"That is illegal. The legal moves are: {', '.join(message.legal)}."
+    return f"In the game it was {message.played!r}." if message.played not in (None, answer) else ""
+
+
+def _echo(data: bytes) -> None:
+    say(data.decode(errors="replace"), nl=False)
+
+
+def _await_reply(process: Process, reader: ReplyReader, data: bytes, key: str) -> object:
+    while True:
+        stdout, other, _, state = process.talk(data)
+        _echo(other)
+        if stdout and (reply := reader.feed(stdout, key)):
+            return reply[key]
+        data = b""
+        if state & (ENDED | OVER_MEMORY):
+            reader.flush()
+            why = "passed its memory limit" if state & OVER_MEMORY else process.outcome().in_words()
+            raise Failure(f"The bot {why}.", FAILED)
+        if state & WANTS_INPUT:
+            reader.flush()  # a prompt has no newline
+            if select.select([sys.stdin], [], [], 0)[0]:
+                data = _typed_line()
+                if not data and state & DEADLOCKED:
+                    raise Failure("The bot is waiting for input without having replied.", FAILED)
+
+
+def _typed_line() -> bytes:
+    # Unbuffered, or `select` would miss the lines that were read ahead.
+    with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as typed:
+        return typed.readline()

@@ -1,0 +1,79 @@
+from typing import Any
+
+import click
+
+from referee.cli.errors import FAILED
+from referee.cli.options import load_bot, tidy_cache
+from referee.cli.terminal import indented, remark, say
+from referee.match.bots import sample_bots
+from referee.match.rules import Rules
+from referee.match.trial import run_trial
+from referee_sandbox.backends import CONFINED, Sandbox, open_sandbox
+from referee_sandbox.errors import BadBot, HostError
+from referee_sandbox.languages import LANGUAGES
+from referee_sandbox.self_check import breaches
+
+_BACK_ENDS = (*CONFINED, "none")
+
+
+@click.command()
+@click.option(
+    "--sandbox",
+    "chosen",
+    multiple=True,
+    type=click.Choice(_BACK_ENDS),
+    help="Only this one; repeatable.",
+)
+def command(chosen: tuple[str, ...]) -> None:
+    """Run a real bot in each sandbox and each language, and say how to mend what fails.
+
+    The exit status is 1 if no sandbox confines bots here.
+
+    \b
+    Example:
+      referee doctor --sandbox docker
+    """
+    working = []
+    for name in chosen or _BACK_ENDS:
+        say(name, bold=True)
+        try:
+            with open_sandbox(name, tidy_cache(), say=remark) as sandbox:
+                if _examine(sandbox):
+                    working.append(name)
+        except HostError as error:
+            _finding(False, str(error))
+        say()
+    if confined := [name for name in working if name in CONFINED]:
+        say(f"Strangers' bots can be run here, in {' or '.join(confined)}.", bold=True)
+    elif chosen != ("none",) or not working:
+        say("No sandbox confines bots here. Run only your own, with --sandbox none.", bold=True)
+        raise click.exceptions.Exit(FAILED)
+
+
+def _finding(is_good: bool, text: str) -> None:
+    style: dict[str, Any] = {"fg": "green" if is_good else "red", "nl": False}
+    say("  ok  " if is_good else "  NO  ", **style)
+    say(indented(text, 6).lstrip())
+
+
+def _examine(sandbox: Sandbox) -> bool:
+    for limit, how in sandbox.enforcement().items():
+        say(f"      {limit}: {how}")
+    found = []
+    if sandbox.name in CONFINED:
+        found = breaches(sandbox)
+        _finding(not found, "\n".join(found) or "A probe bot was held to each limit.")
+    rules = Rules.checked("battle")
+    for name, language in LANGUAGES.items():
+        if path := sample_bots().get(name):
+            try:
+                failure = run_trial(
+                    sandbox, rules, load_bot(sandbox, rules, path, name), name
+                ).failure
+            except BadBot as error:
+                failure = f"{error}\nIts toolchain may be too old or incomplete:"
+                failure += f" sudo apt-get install --reinstall {language.package}"
+            except HostError as error:
+                failure = str(error)
+            _finding(not failure, f"{language.title}: {failure}" if failure else language.title)
+    return not found

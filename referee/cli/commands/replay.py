@@ -1,0 +1,88 @@
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+
+from referee.cli.errors import Failure
+from referee.cli.options import FILE_TO_READ, FILE_TO_WRITE
+from referee.cli.terminal import counted, indented, say
+from referee.match.records import DamagedGame, SavedGame, read_lines
+from referee.match.replay import Replay
+from referee.viewer.frames import seat_names, verdict
+from referee.viewer.page import MOST_GAMES, as_page
+
+
+@click.command()
+@click.argument("file", type=FILE_TO_READ)
+@click.option("--number", "-n", type=click.IntRange(1), metavar="N", help="Only the Nth game.")
+@click.option(
+    "--html",
+    type=FILE_TO_WRITE,
+    metavar="OUT",
+    help=f"Write a viewer that opens offline, with up to {MOST_GAMES} games.",
+)
+@click.option("--quiet", "-q", is_flag=True, help="Only check the games.")
+def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> None:
+    """Play saved games through the rules, and show them.
+
+    The exit status is 1 if a move is illegal or the winners differ.
+
+    \b
+    Example:
+      referee replay games.jsonl --html games.html
+    """
+    if html and html.resolve() == file.resolve():
+        raise Failure(f"--html would overwrite {file}.")
+    count, kept = 0, []
+    for place, record in checked_games(file, number):
+        count += 1
+        if html and count <= MOST_GAMES:
+            kept.append((place, record))
+        elif not (html or quiet):
+            _tell(place, record)
+    if html:
+        html.write_text(as_page(kept), encoding="utf-8")
+        more = " Use --number for a later one." if count > len(kept) else ""
+        say(f"Wrote {counted(len(kept), 'game')} of {count:,} to {html}.{more}")
+    else:
+        say(f"{counted(count, 'game')} checked: every move is legal and the winners are right.")
+
+
+def checked_games(file: Path, only: int | None) -> Iterator[tuple[int, SavedGame]]:
+    """Each game with its number, counted from 1."""
+    place = 0
+    for place, (line, fields) in enumerate(read_lines(file), 1):
+        if only in (None, place):
+            try:
+                record = SavedGame.from_json(fields)
+                list(Replay(record).steps())
+            except DamagedGame as error:
+                raise DamagedGame(f"{file}, line {line}: {error}.") from error
+            yield place, record
+            if only:
+                return
+    if not place:
+        raise DamagedGame(f"{file} has no games in it.")
+    if only:
+        raise Failure(f"{file} has only {counted(place, 'game')}.")
+
+
+def _tell(place: int, record: SavedGame) -> None:
+    replay, names = Replay(record), seat_names(record)
+    say(f"Game {place}: {record.game}, deal {record.deal}. {', '.join(names)}", bold=True)
+    notes = {note["at"]: note["text"] for note in record.notes}
+    lines = []
+    for at, (seat, move, event) in enumerate(replay.steps()):
+        words = replay.rules.describe(event or {"seat": seat, "move": move}, names)
+        lines.append(
+            f"{at + 1:4}  {move:<20} {words}" + (f"  [{notes[at]}]" if at in notes else "")
+        )
+    if lines:
+        say("\n".join(lines))
+    for fault in record.faults:
+        say(
+            f"      {names[fault['seat']]}: {fault['kind']} after {counted(fault['at'], 'move')}.",
+            fg="red",
+        )
+        say(indented(str(fault.get("detail", "")), 8))
+    say(f"      {verdict(record)}\n")

@@ -1,0 +1,65 @@
+import shutil
+import time
+from pathlib import Path
+
+import click
+
+from referee.cli.errors import FAILED, Failure
+from referee.cli.options import BotName, find_bots
+from referee.cli.remote import Server
+from referee.cli.terminal import indented, remark, say
+from referee.match.bots import names_for
+from referee_sandbox.cache import Cache
+from referee_sandbox.errors import BadBot
+
+
+@click.command()
+@click.argument("given", metavar="BOT", type=BotName())
+@click.option("--contest", metavar="URL_OR_SLUG", help="[default: the one you last used]")
+@click.option("--name", help="[default: your bot in that contest, or else the file's name]")
+@click.option("--no-wait", is_flag=True, help="Don't wait for the verdict.")
+def command(given: str, contest: str | None, name: str | None, no_wait: bool) -> None:
+    """Upload a bot to the server that you logged in to, and print the verdict.
+
+    The exit status is 0 if it passes and 1 if it is refused or fails.
+
+    \b
+    Example:
+      referee submit my_bot --contest durak
+    """
+    (path,), server = find_bots((given,)), Server.chosen(contest)
+    if not server.contest:
+        slugs = [each["slug"] for each in server.ask("GET", "contests")["contests"]]
+        if len(slugs) != 1:
+            raise Failure(
+                f"Say which contest with --contest: {', '.join(slugs) or 'there is none'}."
+            )
+        server.contest = slugs[0]
+    if not name:
+        bots = server.ask("GET", "me")["bots"]
+        mine = [
+            bot["name"] for bot in bots if bot["contest"] == server.contest and not bot["is_house"]
+        ]
+        limit = server.ask("GET", f"contests/{server.contest}")["bots_each"]
+        name = mine[0] if len(mine) == limit == 1 else names_for([path])[0]
+    try:
+        with Cache().inspect(path) as source:
+            # What was unpacked is what is sent, so a .git or a .venv never leaves this machine.
+            if path.is_dir():
+                path = Path(shutil.make_archive(f"{source.folder}-upload", "zip", source.folder))
+            with path.open("rb") as file:
+                upload = {"files": {"file": (path.name, file)}, "data": {"name": name}}
+                version = server.ask("POST", f"contests/{server.contest}/bots", **upload)
+    except BadBot as error:
+        raise Failure(f"{given}: {error}", FAILED) from error
+    server.remember()
+    page = f"{server.site}/versions/{version['id']}"
+    remark(f"Uploaded as {name} to {server.contest}: {page}")
+    while version["status"] == "checking" and not no_wait:
+        time.sleep(1)
+        version = server.ask("GET", f"versions/{version['id']}")
+    if version["status"] == "failed":
+        say(f"{name} failed. Its last good version, if any, plays on.", bold=True, fg="red")
+        say(indented(version["reason"]))
+        raise click.exceptions.Exit(FAILED)
+    say(f"{name} is {version['status']}.", bold=True)

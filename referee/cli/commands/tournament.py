@@ -1,0 +1,169 @@
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any
+
+import click
+
+from referee.cli.errors import INTERRUPTED, Failure
+from referee.cli.jobs import Jobs
+from referee.cli.options import (
+    FILE_TO_WRITE,
+    MOST_GAMES,
+    BotName,
+    Number,
+    Setup,
+    find_bots,
+    load_bot,
+    open_for,
+    play_options,
+)
+from referee.cli.round_robin import RoundRobin
+from referee.cli.standings import say_crosstable, say_standings
+from referee.cli.tally import check_outputs, saving, write_logs
+from referee.cli.terminal import counted, indented, progress_bar, remark, say, say_json
+from referee.match.bots import Bot, names_for
+from referee.match.rules import Rules
+from referee.tournament.budget import USUAL_GAMES_EACH, Budget
+from referee.tournament.ratings import MOST_BOTS, Ratings, Standing
+from referee.tournament.sheets import as_csv
+from referee_sandbox.archives import CLUTTER
+from referee_sandbox.backends import Sandbox
+from referee_sandbox.errors import BadBot, NotInstalled
+
+
+@click.command()
+@click.argument("given", metavar="BOT...", nargs=-1, required=True, type=BotName())
+@click.option(
+    "--games",
+    type=click.IntRange(1, MOST_GAMES),
+    metavar="N",
+    help=f"The budget, in all. [default: about {USUAL_GAMES_EACH} for each bot]",
+)
+@click.option(
+    "--hours", type=Number(0, 10_000, min_open=True), metavar="H", help="The budget, as time."
+)
+@click.option("--csv", "sheet", type=FILE_TO_WRITE, help="Write the standings and the crosstable.")
+@play_options
+def command(
+    given: tuple[str, ...],
+    games: int | None,
+    hours: float | None,
+    sheet: Path | None,
+    jobs: int,
+    save: Path | None,
+    logs: Path | None,
+    as_json: bool,
+    **flags: Any,
+) -> None:
+    """Play a round robin, and print the standings and a crosstable.
+
+    A single folder stands for all the bots in it. Started again with the same --save file, a
+    tournament goes on where it was.
+
+    \b
+    Example:
+      referee tournament submissions/ --hours 2 --save games.jsonl --csv grades.csv
+    """
+    setup, paths = Setup(**flags), find_bots(given)
+    if len(paths) == 1 and paths[0].is_dir():
+        ours = {path.resolve() for path in (save, sheet, logs) if path}
+        paths = [
+            path
+            for path in sorted(paths[0].iterdir())
+            if not (path.name.startswith(".") or path.name in CLUTTER or path.resolve() in ours)
+        ]
+    if len(paths) > MOST_BOTS:
+        raise Failure(f"That is {len(paths):,} bots; the limit is {MOST_BOTS:,}.")
+    rules = setup.rules()
+    check_outputs(paths, save, sheet, logs=logs)
+    with open_for(setup.sandbox, paths) as sandbox:
+        bots, left_out = _load(sandbox, rules, paths)
+        if len(bots) < 2:
+            raise Failure("A tournament needs two bots that can be run.")
+        robin = RoundRobin(rules, bots, Budget(games, hours), setup.seed)
+        if save and save.exists():
+            robin.resume(save)
+        with saving(save, "ab") as file, Jobs(sandbox, rules, jobs) as pool, progress_bar() as show:
+            robin.play(pool, file, show)
+    write_logs(logs, pool.usage)
+
+    ratings = Ratings(robin.tally.outcomes.items())
+    standings = ratings.standings()
+    left_out |= {bot.name: "It has no rated games." for bot in bots if bot.name not in ratings}
+    names = [each.name for each in standings]
+    if sheet:
+        sheet.write_bytes(as_csv(_rows(ratings, standings, robin, left_out)))
+    if as_json:
+        say_json(
+            {
+                "game": rules.game,
+                "players": rules.players,
+                "games": robin.tally.games,
+                "seed": robin.seed,
+                "bots": [
+                    asdict(each) | {"faults": robin.tally.faults[each.name]} for each in standings
+                ],
+                "crosstable": {
+                    name: {
+                        other: {"score": cell[0], "games": cell[1]}
+                        for other, cell in zip(names, cells, strict=True)
+                        if cell
+                    }
+                    for name, cells in zip(names, ratings.results.crosstable(names), strict=True)
+                },
+                "left_out": [{"name": name, "reason": reason} for name, reason in left_out.items()],
+            }
+        )
+    else:
+        if standings:
+            say_standings(standings)
+            say()
+            say_crosstable(ratings, names)
+        robin.tally.say_faults()
+        for name, reason in left_out.items():
+            say(f"\n{name} was left out:\n{indented(reason)}")
+        say(f"\n{counted(robin.tally.games, 'game')} of {rules.game}.\nSeed: {robin.seed}")
+    if pool.interrupted:
+        remark("Stopped early." + (" Run the same command again to go on." if save else ""))
+        raise click.exceptions.Exit(INTERRUPTED)
+
+
+def _load(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> tuple[list[Bot], dict[str, str]]:
+    bots, left_out = [], {}
+    for path, name in zip(paths, names_for(paths), strict=True):
+        try:
+            bots.append(load_bot(sandbox, rules, path, name))
+        except (BadBot, NotInstalled, PermissionError) as error:
+            left_out[name] = str(error)
+            remark(f"{path} is left out: {str(error).splitlines()[0]}")
+    return bots, left_out
+
+
+def _rows(
+    ratings: Ratings, standings: list[Standing], robin: RoundRobin, left_out: dict[str, str]
+) -> list[list[object]]:
+    names = [each.name for each in standings]
+    header = "rank name elo low high best_rank worst_rank provisional games score faults problem"
+    rows: list[list[object]] = [[*header.split(), *(f"vs {name}" for name in names)]]
+    is_connected = all(each.group == 1 for each in standings)
+    for rank, (each, cells) in enumerate(
+        zip(standings, ratings.results.crosstable(names), strict=True), 1
+    ):
+        rows.append(
+            [
+                rank if is_connected else "",
+                each.name,
+                each.elo,
+                *each.interval,
+                *each.ranks,
+                "yes" if each.provisional else "no",
+                each.games,
+                each.score,
+                robin.tally.faults[each.name].total(),
+                "",
+                *(cell[0] if cell else "" for cell in cells),
+            ]
+        )
+    for name, reason in left_out.items():
+        rows.append(["", name, *[""] * 9, reason.splitlines()[0], *[""] * len(names)])
+    return rows

@@ -1,0 +1,46 @@
+"""Turns what can go wrong into one sentence and an exit status."""
+
+import errno
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import click
+
+from referee_sandbox.errors import BadBot, HostError, NotInstalled
+from referee_sandbox.text import printable
+
+FAILED, WRONG_CALL, UNDECIDED, HOST_FAILED, INTERRUPTED = 1, 2, 3, 4, 130
+_WRONG_PATH = (errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
+
+
+class Failure(click.ClickException):
+    def __init__(self, message: object, status: int = WRONG_CALL) -> None:
+        super().__init__(printable(str(message)))
+        self.exit_code = status  # type: ignore[misc]
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    try:
+        yield
+    except click.UsageError as error:
+        raise Failure(error.format_message()) from error
+    except (BadBot, NotInstalled) as error:
+        raise Failure(error) from error
+    except HostError as error:
+        raise Failure(error, HOST_FAILED) from error
+    except BrokenPipeError:
+        raise  # click ends quietly when the reader has gone
+    except OSError as error:
+        status = WRONG_CALL if error.errno in _WRONG_PATH else HOST_FAILED
+        place = f"{error.filename}: " if error.filename else ""
+        raise Failure(f"{place}{error.strerror or error}.", status) from error
+    except KeyboardInterrupt:
+        raise click.exceptions.Exit(INTERRUPTED) from None
+    except ValueError as error:
+        from referee.games import RuleError  # here, so that `referee --help` needn't load them
+        from referee.match.records import DamagedGame
+
+        if isinstance(error, RuleError | DamagedGame):
+            raise Failure(error, WRONG_CALL if isinstance(error, RuleError) else FAILED) from error
+        raise

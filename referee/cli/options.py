@@ -1,0 +1,206 @@
+"""The options that the playing commands share, and what they come to."""
+
+import math
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from click.shell_completion import CompletionItem
+
+from referee.cli.errors import Failure
+from referee.cli.terminal import remark
+from referee.games import find_game, game_names
+from referee.match import rules as defaults
+from referee.match.bots import Bot, locate, make_bot, names_for, sample_bots
+from referee.match.rules import Rules, table_size
+from referee_sandbox.backends import CONFINED, NoSandbox, Sandbox, open_sandbox
+from referee_sandbox.cache import Cache
+from referee_sandbox.errors import BadBot
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+FILE_TO_READ = click.Path(exists=True, dir_okay=False, path_type=Path)
+FILE_TO_WRITE = click.Path(dir_okay=False, writable=True, path_type=Path)
+MOST_GAMES = 10**9
+
+
+class BotName(click.ParamType):
+    name = "bot"
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> list[CompletionItem]:
+        paths = (str(path) for path in Path(incomplete + "_").parent.glob("[!.]*"))
+        names = (*sample_bots(), *paths)
+        return [CompletionItem(name) for name in names if name.startswith(incomplete)] or [
+            CompletionItem(incomplete, type="file")
+        ]
+
+
+class Number(click.FloatRange):
+    """A range that also refuses "nan"."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        number = super().convert(value, param, ctx)
+        return self.fail(f"{value} is not a number.") if math.isnan(number) else number
+
+
+def complete_game(_context: click.Context, _option: click.Parameter, start: str) -> list[str]:
+    return [name for name in game_names() if name.startswith(start)]
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _all(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    def decorate(function: Function) -> Function:
+        for option in reversed(options):
+            function = option(function)
+        return function
+
+    return decorate
+
+
+sandbox_option = click.option(
+    "--sandbox",
+    type=click.Choice(["auto", *CONFINED, "none"], case_sensitive=False),
+    default="auto",
+    envvar="REFEREE_SANDBOX",
+    show_default=True,
+    show_envvar=True,
+    help="Use none only for bots that you trust.",
+)
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
+setup_options = _all(
+    click.option("--game", shell_complete=complete_game, help="[default: battle]"),
+    click.option("--players", type=int, metavar="N", help="The number of seats."),
+    click.option(
+        "--option", "options", multiple=True, metavar="KEY=VALUE", help="A game option; repeatable."
+    ),
+    click.option(
+        "--move-ms",
+        type=click.IntRange(1, defaults.MOST_MS),
+        metavar="MS",
+        help=f"Each move's allowance. [default: {defaults.MOVE_MS}]",
+    ),
+    click.option(
+        "--reserve-ms",
+        type=click.IntRange(0, defaults.MOST_MS),
+        metavar="MS",
+        help=f"Each game's reserve. [default: {defaults.RESERVE_MS}]",
+    ),
+    click.option(
+        "--memory-mb",
+        type=click.IntRange(defaults.LEAST_MEMORY_MB, defaults.MOST_MEMORY_MB),
+        metavar="MB",
+        help=f"For each seat. [default: {defaults.MEMORY_MB}]",
+    ),
+    click.option(
+        "--contest", metavar="URL", help="Take the game, options and limits from a contest."
+    ),
+    click.option("--seed", help="Any text. [default: random]"),
+    sandbox_option,
+)
+play_options = _all(
+    setup_options,
+    click.option(
+        "--jobs",
+        type=click.IntRange(1, 1024),
+        default=usable_cores,
+        metavar="N",
+        help="Games played side by side. [default: the usable cores]",
+    ),
+    click.option("--save", type=FILE_TO_WRITE, help="Write the games."),
+    click.option(
+        "--logs", type=click.Path(file_okay=False, path_type=Path), help="Write each bot's log."
+    ),
+    json_option,
+)
+
+
+@dataclass
+class Setup:
+    game: str | None
+    players: int | None
+    options: tuple[str, ...]
+    move_ms: int | None
+    reserve_ms: int | None
+    memory_mb: int | None
+    contest: str | None
+    seed: str | None
+    sandbox: str
+    languages: list[str] | None = None
+    """Those that the contest allows, if it has been asked and has a list."""
+
+    def rules(self, bots: int | None = None) -> Rules:
+        """With `bots`, the table is one that they all fit at. Flags win over the contest."""
+        base: dict[str, Any] = {"game": "battle", "options": {}, "players": None}
+        if self.contest:
+            from referee.cli.remote import Server
+
+            contest = Server.contest_at(self.contest)
+            base, self.languages = contest["rules"], contest["languages"]
+        game = find_game(self.game or base["game"])
+        if self.contest and game.name != base["game"]:
+            raise Failure(f"That contest plays {base['game']}, not {game.name}.")
+        options = dict(base["options"])
+        for option in self.options:
+            key, equals, value = option.partition("=")
+            if not equals:
+                raise Failure(f"--option takes KEY=VALUE, not {option!r}.")
+            options[key] = value
+        players = base["players"] if self.players is None else self.players
+        limits = {
+            name: value
+            for name in ("move_ms", "reserve_ms", "memory_mb")
+            if (value := base.get(name) if getattr(self, name) is None else getattr(self, name))
+            is not None
+        }
+        return Rules.checked(
+            game.name, options, table_size(game, bots, players) if bots else players, **limits
+        )
+
+
+def open_for(name: str, paths: list[Path]) -> Sandbox:
+    try:
+        return open_sandbox(name, tidy_cache(), secrets_beside(paths), remark)
+    except NoSandbox as error:
+        raise Failure(f"{error}\nFor bots that you trust, pass --sandbox none.") from error
+
+
+def tidy_cache() -> Cache:
+    cache = Cache()
+    cache.clear_old()
+    return cache
+
+
+def secrets_beside(paths: list[Path]) -> list[Path]:
+    data = Path(os.environ.get("REFEREE_DATA") or "referee-data")
+    return [path.resolve() for path in (Path.cwd(), data, *paths)]
+
+
+def find_bots(given: tuple[str, ...]) -> list[Path]:
+    paths = []
+    for name in given:
+        try:
+            paths.append(locate(name))
+        except BadBot as error:
+            raise Failure(f"{name}: {error}") from error
+    return paths
+
+
+def load_bot(sandbox: Sandbox, rules: Rules, path: Path, name: str) -> Bot:
+    return make_bot(sandbox, rules.game_class, name, sandbox.cache.add_source(path))
+
+
+def load_bots(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> list[Bot]:
+    bots = []
+    for path, name in zip(paths, names_for(paths), strict=True):
+        try:
+            bots.append(load_bot(sandbox, rules, path, name))
+        except BadBot as error:
+            raise Failure(f"{path}: {error}") from error
+    return bots

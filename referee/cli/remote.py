@@ -1,0 +1,127 @@
+"""Talks to a Referee server, and remembers a token for each."""
+
+import json
+import os
+import re
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+import requests
+
+from referee.cli.errors import FAILED, HOST_FAILED, WRONG_CALL, Failure
+from referee.match.records import DamagedGame, SavedGame
+from referee.match.replay import Replay
+
+_PAGE = re.compile(
+    r"(?P<site>.*?)(?:/(?:contests/(?P<slug>[^/]+)|matches/(?P<game>\d+/games/\d+)).*)?"
+)
+
+
+def _logins_file() -> Path:
+    return Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config", "referee/logins.json")
+
+
+def _logins() -> dict[str, dict[str, str]]:
+    """By site, the latest last."""
+    try:
+        return dict(json.loads(_logins_file().read_bytes()))
+    except FileNotFoundError:
+        return {}
+    except (ValueError, TypeError) as error:
+        raise Failure(f"{_logins_file()} is damaged. Remove it and log in again.") from error
+
+
+class Server:
+    """Made from the address of a site, or of a contest's or a game's page on it."""
+
+    def __init__(self, url: str) -> None:
+        address = urlsplit(url.strip())
+        if address.scheme not in ("http", "https") or not address.netloc:
+            raise Failure(f"{url!r} is not a web address. It starts with http:// or https://.")
+        page = _PAGE.fullmatch(address.path.rstrip("/"))
+        assert page
+        self.site = f"{address.scheme}://{address.netloc.lower()}{page['site']}"
+        self._game, self._fragment = page["game"], address.fragment
+        login = _logins().get(self.site, {})
+        self.token = login.get("token")
+        self.contest, self._names_contest = page["slug"] or login.get("contest"), bool(page["slug"])
+
+    @classmethod
+    def chosen(cls, contest: str | None) -> Self:
+        """The contest at that address, or with that slug on the site that was last logged in to."""
+        if contest and "://" in contest:
+            return cls(contest)
+        if not (logins := _logins()):
+            raise Failure("Log in first: referee login https://your.server")
+        site = list(logins)[-1]
+        return cls(f"{site}/contests/{contest}" if contest else site)
+
+    def remember(self) -> None:
+        logins, path = _logins(), _logins_file()
+        logins.pop(self.site, None)
+        login = {"token": self.token, "contest": self.contest}
+        logins[self.site] = {key: value for key, value in login.items() if value}
+        path.parent.mkdir(parents=True, exist_ok=True, mode=0o700)
+        draft = path.with_suffix(".new")
+        draft.touch(0o600)
+        draft.write_text(json.dumps(logins, indent=2))
+        draft.replace(path)
+
+    def ask(self, method: str, path: str, **request: Any) -> Any:
+        def authorise(prepared: requests.PreparedRequest) -> requests.PreparedRequest:
+            if self.token:
+                prepared.headers["Authorization"] = f"Bearer {self.token}"
+            return prepared
+
+        try:
+            answer = requests.request(
+                method,
+                f"{self.site}/api/v1/{path}",
+                auth=authorise,
+                timeout=(10, 300),
+                allow_redirects=False,
+                **request,
+            )
+            if answer.is_redirect:
+                raise Failure(f"{self.site} has moved to {answer.headers['Location']}. Use that.")
+            body = answer.json()
+        except requests.JSONDecodeError as error:
+            message = (
+                f"{self.site} answered {answer.status_code}, and not as a Referee server does."
+            )
+            raise Failure(message, HOST_FAILED) from error
+        except (requests.RequestException, ValueError) as error:
+            raise Failure(
+                f"{self.site} can't be reached: {type(error).__name__}.", HOST_FAILED
+            ) from error
+        if not answer.ok:
+            hint = (
+                f" Run: referee login {self.site}"
+                if answer.status_code == 401 and path != "tokens"
+                else ""
+            )
+            status = FAILED if answer.status_code in (413, 422) else WRONG_CALL
+            raise Failure(f"{body.get('message', answer.reason)}{hint}", status)
+        return body
+
+    @classmethod
+    def contest_at(cls, url: str) -> dict[str, Any]:
+        server = cls.chosen(url)
+        if not server._names_contest:
+            raise Failure(f"{url} is not a contest's page, such as {server.site}/contests/battle.")
+        return dict(server.ask("GET", f"contests/{server.contest}"))
+
+    @classmethod
+    def game_at(cls, url: str) -> tuple[SavedGame, int | None]:
+        """The game, and the move that the address links to."""
+        server = cls(url)
+        if not server._game:
+            raise Failure(f"{url} is not a game's page, such as {server.site}/matches/1/games/1.")
+        try:
+            record = SavedGame.from_json(server.ask("GET", f"matches/{server._game}"))
+            list(Replay(record).steps())
+        except DamagedGame as error:
+            raise DamagedGame(f"{url}: {error}.") from error
+        linked = re.search(r"\bmove=(\d+)", server._fragment)
+        return record, int(linked[1]) if linked else None

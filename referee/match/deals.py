@@ -1,0 +1,56 @@
+"""Everything that comes from a match's seed. What a seed gives must never change."""
+
+import hashlib
+import json
+import math
+import secrets
+from functools import cache
+
+from referee.games import Card, Game
+
+
+def new_seed() -> str:
+    return secrets.token_hex(16)
+
+
+class Deal:
+    """Each part comes from its own one-way hash, so none tells anything about another."""
+
+    def __init__(self, game: type[Game], players: int, seed: str, number: int) -> None:
+        self.number = number
+        self._key = json.dumps([seed, game.name, players, number]).encode()
+        self.id = self._stream(b"id", 1, 8)[0].hex()
+        cards = game.cards(players)
+        places = self._stream(b"deck", len(cards), 16)
+        self.deck: list[Card] = [
+            cards[i] for i in sorted(range(len(cards)), key=places.__getitem__)
+        ]
+        self.seeds = [int.from_bytes(part) >> 1 for part in self._stream(b"seeds", players, 4)]
+
+    def _stream(self, purpose: bytes, count: int, size: int) -> list[bytes]:
+        stream = hashlib.shake_256(purpose + self._key).digest(count * size)
+        return [stream[start : start + size] for start in range(0, count * size, size)]
+
+    @property
+    def stand_in_seed(self) -> bytes:
+        """For the moves that the referee makes in a faulted bot's place."""
+        return self._stream(b"stand-in", 1, 16)[0]
+
+
+@cache
+def _stride(orders: int) -> int:
+    """A step that visits every order once, with neighbours far apart."""
+    stride = max(1, orders * 618 // 1000)
+    while math.gcd(stride, orders) != 1:
+        stride += 1
+    return stride
+
+
+def seating(bots: int, players: int, deal: int, rotation: int) -> list[int]:
+    """The bot in each seat. Successive deals go through every order round the table."""
+    orders = math.factorial(bots - 1)
+    index, rest, order = deal * _stride(orders) % orders, list(range(1, bots)), [0]
+    while rest:
+        index, choice = divmod(index, len(rest))
+        order.append(rest.pop(choice))
+    return [order[(seat + rotation) % bots] for seat in range(players)]

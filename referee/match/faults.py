@@ -1,0 +1,102 @@
+"""Faults, each with what its author needs in order to mend it."""
+
+import re
+from collections.abc import Sequence
+
+import orjson
+
+from referee_sandbox.process import Outcome
+from referee_sandbox.text import printable, shortened
+
+START_SECONDS = 10
+OUTPUT_MB = 16
+"""For start-up, and again for each game."""
+FAULTS_TO_FORFEIT = 5
+
+# How runtimes say that an allocation was refused. Java keeps its own heap under the limit.
+_NO_MEMORY = re.compile(
+    r"^[\w.]*MemoryError\b|java\.lang\.OutOfMemoryError: (?:Java heap|GC)|std::bad_alloc"
+    r"|heap out of memory|runtime: out of memory|memory allocation of \d+ bytes failed"
+    r"|Cannot allocate memory",
+    re.MULTILINE,
+)
+
+
+class Fault(Exception):
+    def __init__(self, kind: str, detail: str) -> None:
+        super().__init__(kind, detail)
+        self.kind, self.detail = kind, detail
+
+
+def _quoted(text: bytes) -> str:
+    return f"`{shortened(printable(text[:1000]).strip(), 200)}`"
+
+
+def memory(limit_mb: int, last_words: str = "") -> Fault:
+    return Fault("memory", f"It passed the memory limit of {limit_mb} MB.\n{last_words}".strip())
+
+
+def output() -> Fault:
+    return Fault("output", f"It printed more than the limit of {OUTPUT_MB} MB in one game.")
+
+
+def illegal(move: object, legal: Sequence[str]) -> Fault:
+    played = shortened(printable(orjson.dumps(move)[:1000]), 200)
+    choices = ", ".join(f'"{each}"' for each in legal[:40])
+    more = f" and {len(legal) - 40} more" if len(legal) > 40 else ""
+    return Fault("illegal", f"It played {played}, but the legal moves were {choices}{more}.")
+
+
+def ended(outcome: Outcome, stderr: bytes, limit_mb: int, *, starting: bool) -> Fault:
+    last_words = "\n".join(printable(stderr).strip().split("\n")[-15:])
+    if _NO_MEMORY.search(last_words):
+        return memory(limit_mb, last_words)
+    detail = f"It {outcome.in_words()} before answering {'hello' if starting else 'a turn'}."
+    if outcome.status == 0 and not starting:
+        detail += " One process plays many games: keep reading until stdin closes."
+    return Fault("start" if starting else "crash", f"{detail}\n{last_words}".strip())
+
+
+def silent(
+    key: str,
+    used_ms: float,
+    allowed_ms: float,
+    *,
+    answered: bool,
+    deadlocked: bool,
+    wants_input: bool,
+    last_line: bytes,
+    unfinished: bytes,
+    stderr: bytes,
+) -> Fault:
+    """No reply in time. `key` is the one that was due."""
+    starting = key == "ready"
+    asked, example = ("hello", '{"ready": true}') if starting else ("a turn", '{"move": "…"}')
+    if deadlocked:
+        words = [
+            f"It did not answer {asked}: after {used_ms:,.0f} ms nothing but input could wake it."
+        ]
+    else:
+        words = [f"It used {used_ms:,.0f} ms on {asked}, and had {allowed_ms:,.0f} ms."]
+    if unfinished.strip():
+        words.append(f"It printed {_quoted(unfinished)} without ending the line.")
+    elif answered:
+        pass
+    elif last_line:
+        words.append(f"Its last line was {_quoted(last_line)}, which {_why_not(last_line, key)}.")
+        words.append(f"A reply looks like {example}, on a line of its own.")
+    elif f'"{key}"'.encode() in stderr:
+        words.append("Its reply seems to have gone to stderr; replies go to stdout.")
+    if wants_input and not answered and (unfinished or not last_line):
+        words.append(f"It was waiting for input: print {example} and a newline, then flush stdout.")
+    elif wants_input and not answered:
+        words.append("If it did print one, it must also flush stdout.")
+    return Fault("start" if starting else "timeout", " ".join(words))
+
+
+def _why_not(line: bytes, key: str) -> str:
+    try:
+        value = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return "is not JSON" + (" (JSON needs double quotes)" if b"{'" in line else "")
+    return f'has no key "{key}"' if isinstance(value, dict) else "is not a JSON object"

@@ -1,0 +1,75 @@
+"""The processes of the bots at a table, kept from game to game."""
+
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
+from typing import Self
+
+from referee.match.bot_seat import BotSeat, Usage
+from referee.match.bots import Bot
+from referee.match.faults import Fault
+from referee.match.records import SavedGame
+from referee.match.rules import Rules
+from referee.match.seat import Seat
+from referee.match.table import add_fault
+from referee_sandbox.backends import Sandbox
+from referee_sandbox.limits import Limits
+
+
+class Lineup:
+    def __init__(
+        self,
+        sandbox: Sandbox,
+        rules: Rules,
+        bots: Sequence[Bot],
+        usage: Mapping[str, Usage],
+        tick: Callable[[], None],
+    ) -> None:
+        self._sandbox, self._rules, self._usage, self._tick = sandbox, rules, usage, tick
+        self._programs = {bot.name: bot.program for bot in bots}
+        self._running: dict[str, list[BotSeat]] = {bot.name: [] for bot in bots}
+
+    def seat(self, record: SavedGame) -> dict[int, Seat]:
+        """A ready process for each seat whose bot has no fault. New faults go in `record`."""
+        faulted = {record.seats[fault["seat"]] for fault in record.faults}
+        seats: dict[int, BotSeat] = {}
+        # All are launched before any is waited for, so that they load side by side.
+        for name, running in self._running.items():
+            places = [seat for seat, each in enumerate(record.seats) if each == name]
+            if name in faulted or any(process.is_stopped for process in running):
+                self._stop(running)
+            if name not in faulted:
+                while len(running) < len(places):
+                    running.append(self._launch(name))
+                seats.update(zip(places, running, strict=False))
+        for place, process in sorted(seats.items()):
+            if not (process.is_ready or process.is_stopped):
+                try:
+                    process.greet()
+                except Fault as fault:
+                    add_fault(record, place, fault)
+                    self._stop(self._running[record.seats[place]])
+        return {place: process for place, process in seats.items() if not process.is_stopped}
+
+    def _launch(self, name: str) -> BotSeat:
+        process = self._sandbox.launch(self._programs[name], Limits(self._rules.memory_mb))
+        return BotSeat(process, self._rules, self._usage[name], self._tick)
+
+    @staticmethod
+    def _stop(processes: list[BotSeat]) -> None:
+        with ExitStack() as every_one:
+            while processes:
+                every_one.callback(processes.pop().stop)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, failure: object, *_: object) -> None:
+        processes = [each for bot in self._running.values() for each in bot if not each.is_stopped]
+        try:
+            if not failure:
+                for process in processes:
+                    process.dismiss()
+                for process in processes:
+                    process.await_exit()
+        finally:
+            self._stop(processes)

@@ -1,0 +1,34 @@
+"""The lines that the referee sends. docs/protocol.md describes them."""
+
+from collections.abc import Mapping
+
+from orjson import OPT_APPEND_NEWLINE, dumps
+
+from referee.games import Event, Game, Options
+
+VERSION = 1
+
+
+def hello(game: str, options: Options) -> bytes:
+    message = {"type": "hello", "protocol": VERSION, "game": game, "options": options}
+    return dumps(message, option=OPT_APPEND_NEWLINE)
+
+
+def start(seat: int, players: int, seed: int) -> bytes:
+    message = {"type": "start", "seat": seat, "players": players, "seed": seed}
+    return dumps(message, option=OPT_APPEND_NEWLINE)
+
+
+def turn(game: Game, events: list[Event], clock: Mapping[str, int]) -> bytes:
+    message = {
+        "type": "turn",
+        "events": events,
+        "view": game.view(game.seat),
+        "legal": game.legal,
+        "clock": clock,
+    }
+    return dumps(message, option=OPT_APPEND_NEWLINE)
+
+
+def end(events: list[Event], winners: list[int]) -> bytes:
+    return dumps({"type": "end", "events": events, "winners": winners}, option=OPT_APPEND_NEWLINE)

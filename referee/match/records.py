@@ -1,0 +1,144 @@
+"""Saved games: one JSON object a line. docs/matches.md has the format."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import orjson
+
+from referee.games import Card, Options
+
+FORMAT = 1
+LONGEST_LINE = 64 * 1024 * 1024
+
+
+class DamagedGame(ValueError):
+    pass
+
+
+@dataclass(slots=True)
+class SavedGame:
+    game: str
+    options: Options
+    deal: str
+    seats: list[str]
+    seeds: list[int]
+    deck: list[Card]
+    moves: list[str] = field(default_factory=list)
+    winners: list[int] = field(default_factory=list)
+    faults: list[dict[str, Any]] = field(default_factory=list)
+    clock: dict[str, int] = field(default_factory=dict)
+    reserves: list[list[int]] = field(default_factory=list)
+    """For each move that went over its allowance: its number, and the reserve left after it."""
+    notes: list[dict[str, Any]] = field(default_factory=list)
+    logs: list[dict[str, Any]] = field(default_factory=list)
+
+    def as_json(self) -> dict[str, Any]:
+        fields = {
+            "format": FORMAT,
+            "game": self.game,
+            "options": self.options,
+            "deal": self.deal,
+            "seats": self.seats,
+            "seeds": self.seeds,
+            "deck": self.deck,
+            "moves": self.moves,
+            "winners": self.winners,
+            "faults": self.faults,
+        }
+        for name in ("clock", "reserves", "notes", "logs"):
+            if value := getattr(self, name):
+                fields[name] = value
+        return fields
+
+    def as_line(self, **extra: object) -> bytes:
+        return orjson.dumps(self.as_json() | extra, option=orjson.OPT_APPEND_NEWLINE)
+
+    def points(self) -> dict[str, float]:
+        points: dict[str, float] = defaultdict(float)
+        for seat in self.winners:
+            points[self.seats[seat]] += 1 / len(self.winners)
+        return points
+
+    @classmethod
+    def from_json(cls, fields: dict[str, Any]) -> Self:
+        if fields.get("format", FORMAT) != FORMAT:
+            raise DamagedGame(f"it has format {fields['format']!r}; this release reads {FORMAT}")
+        seats, winners = seats_and_winners(fields)
+        if not isinstance(fields.get("game"), str):
+            raise DamagedGame("`game` is missing")
+        options, clock = fields.get("options", {}), fields.get("clock", {})
+        if not (isinstance(options, dict) and isinstance(clock, dict)):
+            raise DamagedGame("`options` and `clock` must be objects")
+        fields = {"seeds": [0] * len(seats)} | fields
+        remarks = {name: _list(fields, name, dict, []) for name in ("faults", "notes", "logs")}
+        for name, entries in remarks.items():
+            for entry in entries:
+                words = entry.get("kind" if name == "faults" else "text")
+                numbers = type(entry.get("at")) is type(entry.get("seat")) is int
+                if not (numbers and 0 <= entry["seat"] < len(seats) and isinstance(words, str)):
+                    raise DamagedGame(f"an entry of `{name}` is incomplete")
+        seeds, reserves = _list(fields, "seeds", int), _list(fields, "reserves", list, [])
+        if len(seeds) != len(seats) or any(
+            list(map(type, pair)) != [int, int] for pair in reserves
+        ):
+            raise DamagedGame("`seeds` or `reserves` don't fit the game")
+        return cls(
+            fields["game"],
+            options,
+            str(fields.get("deal", "")),
+            seats,
+            seeds,
+            _list(fields, "deck", str | int),
+            _list(fields, "moves", str),
+            winners,
+            remarks["faults"],
+            clock,
+            reserves,
+            remarks["notes"],
+            remarks["logs"],
+        )
+
+
+def _list(
+    fields: dict[str, Any], name: str, kind: Any, default: list[Any] | None = None
+) -> list[Any]:
+    value = fields.get(name, default)
+    if not isinstance(value, list) or not all(isinstance(item, kind) for item in value):
+        raise DamagedGame(
+            f"`{name}` is {'not a list of the right kind' if name in fields else 'missing'}"
+        )
+    return value
+
+
+def seats_and_winners(fields: dict[str, Any]) -> tuple[list[str], list[int]]:
+    seats, winners = _list(fields, "seats", str), _list(fields, "winners", int)
+    if not 2 <= len(seats) <= 64:
+        raise DamagedGame("`seats` must name from 2 to 64 seats")
+    if len(set(winners)) < len(winners) or not all(0 <= seat < len(seats) for seat in winners):
+        raise DamagedGame("`winners` must be distinct seat numbers, counted from 0")
+    return seats, winners
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Each line's number and object."""
+    with path.open(encoding="utf-8-sig") as file:
+        try:
+            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
+                if line.strip():
+                    yield number, _parsed(line, f"{path}, line {number}")
+        except UnicodeDecodeError as error:
+            raise DamagedGame(f"{path} is not UTF-8 text, as saved games are.") from error
+
+
+def _parsed(line: str, place: str) -> dict[str, Any]:
+    try:
+        fields = orjson.loads(line)
+    except orjson.JSONDecodeError as error:
+        why = "" if line.endswith("\n") else " The file may have been cut short."
+        raise DamagedGame(f"{place}: this is not one JSON object on one line.{why}") from error
+    if not isinstance(fields, dict):
+        raise DamagedGame(f"{place}: this is not a JSON object.")
+    return fields

@@ -1,0 +1,55 @@
+"""Picks replies out of whatever a bot prints."""
+
+import codecs
+from collections.abc import Callable
+from typing import Any
+
+import orjson
+
+LONGEST_LINE = 1 << 20
+
+
+class ReplyReader:
+    def __init__(self, log: Callable[[bytes], None]) -> None:
+        self._log = log
+        self.unfinished = b""
+        self.last_line = b""
+        """The last that was no reply, since the last that was."""
+        self._overlong = False
+
+    def feed(self, data: bytes, key: str) -> dict[str, Any] | None:
+        """The first line with `key`, if `data` completes one. All else goes to the log."""
+        if not (self.unfinished or self._overlong) and data.count(b"\n") == 1 and data[-1] == 10:
+            if reply := _as_reply(data, key):  # nearly always, so it is worth a short cut
+                self.last_line = b""
+                return reply
+
+        text, start = self.unfinished + data, 0
+        whole = text.rfind(b"\n") + 1
+        if self._overlong and whole:
+            start, self._overlong = text.index(b"\n"), False
+        while (mention := text.find(f'"{key}"'.encode(), start, whole)) >= 0:
+            begin, start = text.rfind(b"\n", 0, mention) + 1, text.index(b"\n", mention) + 1
+            if reply := _as_reply(text[begin:start].removeprefix(codecs.BOM_UTF8), key):
+                self._log(text[:begin] + text[start:])
+                self.unfinished = self.last_line = b""
+                return reply
+
+        self.last_line = text[:whole].rstrip().rpartition(b"\n")[2] or self.last_line
+        if len(text) - whole > LONGEST_LINE:
+            self.last_line, whole, self._overlong = text[whole:], len(text), True
+        self._log(text[:whole])
+        self.unfinished = text[whole:]
+        return None
+
+    def flush(self) -> None:
+        self._log(self.unfinished)
+        self.unfinished = b""
+
+
+def _as_reply(line: bytes, key: str) -> dict[str, Any] | None:
+    try:
+        value = orjson.loads(line)
+    except orjson.JSONDecodeError:
+        return None
+    return value if type(value) is dict and key in value else None

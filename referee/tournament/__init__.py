@@ -1,0 +1,1 @@
+"""Pairings, ratings and the sequential test. No I/O."""

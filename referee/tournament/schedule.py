@@ -1,0 +1,157 @@
+"""Picks the next table from what has been played, for the command line and for the server.
+
+It holds no plan, so bots may come and go, and a tournament may stop and start.
+"""
+
+import math
+from collections.abc import Hashable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from referee.tournament.budget import USUAL_GAMES_EACH
+
+MOST_DEALS = 48
+"""At one table. It is a multiple of the number of orders in which up to five bots can sit."""
+PLACEMENT_TABLES = 7
+# Where in the field a newcomer's first opponents stand, from the weakest to the strongest.
+_SPREAD = (0.5, 0.85, 0.15, 0.67, 0.33, 1.0, 0.0)
+
+
+class Pairing(NamedTuple):
+    bots: list[str]
+    """In their order round the table."""
+    deals: int
+    is_placement: bool = False
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.bots)
+
+
+class Schedule:
+    """`owners` has the bots in order of arrival. Two with one owner, unless None, never meet."""
+
+    def __init__(
+        self,
+        owners: Mapping[str, Hashable],
+        players: int,
+        elo: Mapping[str, float] | None = None,
+        *,
+        is_ladder: bool = False,
+    ) -> None:
+        self._names = list(owners)
+        self._index = {name: bot for bot, name in enumerate(self._names)}
+        count = len(self._names)
+        codes: dict[Hashable, int] = {}
+        self._owner = np.array(
+            [
+                bot if owner is None else codes.setdefault(owner, bot)
+                for bot, owner in enumerate(owners.values())
+            ],
+            int,
+        )
+        self._is_ladder = is_ladder
+        self._elo = np.array([(elo or {}).get(name, np.nan) for name in self._names])
+        self._size = min(players, len(set(self._owner.tolist())))
+        self._opponents = count - np.bincount(self._owner, minlength=count)[self._owner]
+        self._games, self._tables, self._last_turn = np.zeros((3, count), int)
+        self._met, self._followed = np.zeros((2, count, count), np.int32)
+        self._turn = self.games = 0
+        self.set_budget(None)
+
+    def set_budget(self, games: float | None) -> None:
+        """Share that many games out among the bots. Each gets at least one deal."""
+        size, count = self._size, len(self._names)
+        if size < 2:
+            self.share = 0
+            return
+        each = USUAL_GAMES_EACH if games is None else int(games * size / count)
+        deals = each // size
+        if size == 2:
+            per_pair = deals // (count - 1)
+            self._all_pairs = per_pair > 0 or games is None
+            self._pair_deals = max(1, per_pair)
+            deals = self._pair_deals * (count - 1) if self._all_pairs else max(1, deals)
+            self._step = math.ceil(self._pair_deals / math.ceil(self._pair_deals / MOST_DEALS))
+        else:
+            # Enough tables for every pair to meet about twice, if the budget allows.
+            tables = 1 if size == count else max(12, 2 * (count - 1) // (size - 1))
+            self._step = min(max(1, deals // tables), MOST_DEALS)
+            deals = max(1, deals if size == count else deals - deals % self._step)
+        self.share = deals * size
+
+    def record(self, bots: Sequence[str], games: int) -> None:
+        """Count a table that has been played or promised. It may name bots that have left."""
+        self._turn += 1
+        self.games += games
+        here = [self._index[name] for name in bots if name in self._index]
+        for place, bot in enumerate(here):
+            self._games[bot] += games
+            self._tables[bot] += 1
+            self._last_turn[self._owner[bot]] = self._turn
+            self._followed[bot, here[place - 1]] += 1
+            for other in here:
+                self._met[bot, other] += games
+
+    def _shortfall(self) -> np.ndarray:
+        """The games that each bot is still owed."""
+        if self._size < 2:
+            return np.zeros(len(self._names), int)
+        owed = np.maximum(self.share - self._games, 0)
+        if self._size == 2 and self._all_pairs:
+            for bot in np.flatnonzero(owed == 0):
+                owed[bot] = 2 * (self._opponents[bot] - np.count_nonzero(self._met[bot]) + 1)
+        return owed
+
+    @property
+    def games_left(self) -> int:
+        owed = self._shortfall()
+        return int(max(owed.sum() / max(self._size, 1), owed.max(initial=0)))
+
+    def pick(self, most_deals: int | None = None) -> Pairing | None:
+        """The next table, which `record` must then be told of, or None if nobody is owed games."""
+        owed = self._shortfall()
+        waiting = np.flatnonzero(owed > 0)
+        if not waiting.size:
+            return None
+        # On a ladder the bot with the fewest games is the newest. Every other turn goes to the
+        # owner who has waited longest instead, so that no stream of uploads can starve the rest.
+        keys = [self._games[waiting]]
+        if self._is_ladder and self._turn % 2:
+            keys.append(self._last_turn[self._owner[waiting]])
+        first = int(waiting[np.lexsort(keys)[0]])
+        is_placement = self._is_ladder and self._tables[first] < PLACEMENT_TABLES
+
+        table = [first]
+        while len(table) < self._size:
+            table.append(self._companion(table, is_placement))
+        deals = min(self._step, max(1, math.ceil(owed[first] / self._size)))
+        if self._size == 2 and (lacking := self._pair_deals - self._met[first, table[1]] // 2) > 0:
+            deals = min(self._step, lacking)
+        names = [self._names[bot] for bot in self._seated(table)]
+        return Pairing(names, int(min(deals, most_deals or deals)), bool(is_placement))
+
+    def _companion(self, table: list[int], is_placement: bool) -> int:
+        free = np.flatnonzero(~np.isin(self._owner, self._owner[table]))
+        cost = self._met[np.ix_(table, free)].sum(axis=0)
+        if self._size > 2:  # at larger tables, meeting evenly doesn't by itself mean playing evenly
+            cost = cost + self._games[free]
+        if is_placement:
+            strangers = free[~self._met[np.ix_(table[:1], free)].any(axis=0)]
+            rated = strangers[np.isfinite(self._elo[strangers])]
+            if rated.size:
+                ranked = rated[np.argsort(self._elo[rated], kind="stable")]
+                place = _SPREAD[(self._tables[table[0]] + len(table) - 1) % len(_SPREAD)]
+                return int(ranked[round(place * (len(ranked) - 1))])
+        # Ties are broken at random, or the first round would fall into islands.
+        luck = np.random.default_rng([self._turn, len(table)]).random(free.size)
+        return int(free[np.lexsort((luck, self._games[free], cost))[0]])
+
+    def _seated(self, table: list[int]) -> list[int]:
+        """Each next seat goes to the bot that has least often sat after the one before."""
+        order, rest = table[:1], table[1:]
+        while rest:
+            order.append(min(rest, key=lambda bot: self._followed[bot, order[-1]]))
+            rest.remove(order[-1])
+        return order

@@ -1,0 +1,11 @@
+import inspect
+
+from referee.games import Game
+from referee_sandbox.shipped import shipped
+
+
+def rules_of(game: type[Game]) -> str:
+    """In Markdown: a built-in game's page of the manual, or a plug-in's docstring."""
+    if game.__module__.startswith("referee.games."):
+        return shipped(f"docs/{game.name}.md").read_text(encoding="utf-8")
+    return f"# {game.name}\n\n{inspect.cleandoc(game.__doc__ or game.summary)}\n"

@@ -1,0 +1,40 @@
+"""The ways of running a program, and the choice between them."""
+
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+
+from referee_sandbox.backends.base import Program, Sandbox, Unavailable
+from referee_sandbox.cache import Cache
+from referee_sandbox.errors import NotInstalled
+
+__all__ = ["CONFINED", "NoSandbox", "Program", "Sandbox", "Unavailable", "open_sandbox"]
+
+CONFINED = ("bubblewrap", "docker")
+# Imported when chosen: each needs libraries that are slow to load, or that some systems lack.
+_CLASSES = {
+    "bubblewrap": ("bubblewrap", "Bubblewrap"),
+    "docker": ("docker.backend", "Docker"),
+    "none": ("unconfined", "Unconfined"),
+}
+
+
+class NoSandbox(NotInstalled):
+    pass
+
+
+def open_sandbox(
+    name: str, cache: Cache, secrets: Sequence[Path] = (), say: Callable[[str], None] | None = None
+) -> Sandbox:
+    """`auto` is the first confined back end that works here."""
+    if name != "auto":
+        module, attribute = _CLASSES[name]
+        backend: type[Sandbox] = getattr(import_module(f"{__name__}.{module}"), attribute)
+        return backend(cache, secrets, say)
+    problems = []
+    for confined in CONFINED:
+        try:
+            return open_sandbox(confined, cache, secrets, say)
+        except Unavailable as error:
+            problems.append(f"\n  {confined}: {error}")
+    raise NoSandbox(f"No sandbox works on this machine.{''.join(problems)}")

@@ -1,0 +1,108 @@
+"""The interface of a back end."""
+
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import ClassVar, NamedTuple, Self
+
+from referee_sandbox.cache import Cache
+from referee_sandbox.errors import HostError, NotInstalled
+from referee_sandbox.languages import LANGUAGES
+from referee_sandbox.limits import Limits
+from referee_sandbox.process import Process
+from referee_sandbox.toolchains import Toolchain, toolchains_for
+
+BOT_FOLDER = "/bot"
+LIBRARY_FOLDER = "/opt/referee/library"
+SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
+
+
+class Unavailable(NotInstalled):
+    """A back end doesn't work on this machine."""
+
+    def __init__(self, problem: str, remedy: str) -> None:
+        super().__init__(f"{problem} {remedy}")
+
+
+class Program(NamedTuple):
+    folder: Path
+    command: str
+    needs: tuple[str, ...] = ()
+    any_toolchain: bool = False
+    """It may use any language that the host has."""
+    library: Path | None = None
+    """Python packages that it may import."""
+    environment: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def may_use_python(self) -> bool:
+        return self.any_toolchain or "python" in self.needs
+
+    def toolchains(self) -> list[Toolchain]:
+        return toolchains_for(self.needs, and_any_other=self.any_toolchain)
+
+    def variables(
+        self, limits: Limits, path: Sequence[object], scratch: object = "/tmp"
+    ) -> dict[str, str]:
+        """Its whole environment."""
+        variables = {
+            "PATH": ":".join([*map(str, path), "."]),
+            "HOME": str(scratch),
+            "TMPDIR": str(scratch),
+            "USER": "bot",
+            "LANG": "C.UTF-8",
+            "REFEREE_MEMORY_MB": str(limits.memory_mb),
+        }
+        for name in LANGUAGES if self.any_toolchain else self.needs:
+            variables |= LANGUAGES[name].environment
+        return variables | dict(self.environment)
+
+
+class Sandbox(ABC):
+    """Making one clears what dead referees left, or raises Unavailable."""
+
+    name: ClassVar[str]
+
+    def __init__(
+        self, cache: Cache, secrets: Sequence[Path] = (), say: Callable[[str], None] | None = None
+    ) -> None:
+        """`secrets` stay hidden even inside a folder that bots need. `say` hears of slow set-up."""
+        self.cache, self.secrets, self.say = cache, secrets, say or (lambda _: None)
+        cache.clear_abandoned()
+        self._open()
+
+    @abstractmethod
+    def _open(self) -> None: ...
+
+    @abstractmethod
+    def _launch(self, program: Program, limits: Limits) -> Process: ...
+
+    @abstractmethod
+    def enforcement(self) -> dict[str, str]:
+        """How each limit is kept here."""
+
+    def launch(self, program: Program, limits: Limits) -> Process:
+        try:
+            for folder in filter(None, (program.folder, program.library)):
+                self._mark_as_used(folder)
+            return self._launch(program, limits)
+        except OSError as error:
+            raise HostError(f"The {self.name} sandbox could not start a bot: {error}") from error
+
+    def _mark_as_used(self, folder: Path) -> None:
+        if folder.is_relative_to(self.cache.folder):
+            os.utime(self.cache.folder.joinpath(*folder.relative_to(self.cache.folder).parts[:2]))
+
+    def fingerprint(self, program: Program) -> str:
+        """Changes when the program's toolchain does. Raises MissingToolchain if there is none."""
+        return " ".join(toolchain.fingerprint for toolchain in program.toolchains())
+
+    def close(self) -> None:  # noqa: B027 - most back ends keep nothing between programs
+        pass
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()

@@ -1,0 +1,215 @@
+"""Linux namespaces through bubblewrap, with seccomp, and a cgroup where we may make one."""
+
+import fcntl
+import os
+import secrets
+import select
+import shlex
+import shutil
+import signal
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, suppress
+from functools import cache
+from pathlib import Path
+
+from referee_sandbox import cgroups, procfs
+from referee_sandbox.backends.base import LIBRARY_FOLDER, SYSTEM_PATH, Program, Sandbox, Unavailable
+from referee_sandbox.backends.bubblewrap_mounts import COMMANDS_FOLDER, PACKAGES_FOLDER, mounts
+from referee_sandbox.errors import HostError
+from referee_sandbox.limits import MB, OPEN_FILES, Limits
+from referee_sandbox.meter import CgroupMeter
+from referee_sandbox.piped import PipedProcess
+from referee_sandbox.process import Process
+from referee_sandbox.seccomp_rules import make_filter
+from referee_sandbox.text import printable
+
+_NAMESPACES = "--unshare-ipc --unshare-pid --unshare-net --unshare-uts --unshare-cgroup-try"
+_OWN_PROCESSES = 2  # bubblewrap's, outside and inside
+_SET_UP_SECONDS = 120
+# Room for threads' stacks, which count towards RLIMIT_DATA though they are mostly untouched.
+_STACKS_MB = 512
+# bubblewrap's own processes keep their stdout open, so the bot's travels as descriptor 3.
+_OUTSIDE = 'echo 500 >/proc/self/oom_score_adj; exec "$@" 3>&1 1>&2'
+_INSIDE = 'exec >&3 3>&-; printf R; exec sh -c "$1"'
+_APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+_APPARMOR_REMEDY = (
+    "Allow it in AppArmor: echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined)"
+    " { userns, }' | sudo tee /etc/apparmor.d/bwrap && sudo systemctl reload apparmor"
+)
+
+
+def _memory_file(content: bytes = b"") -> int:
+    with os.fdopen(os.memfd_create("bubblewrap"), "wb") as file:
+        os.pwrite(file.fileno(), content, 0)
+        return fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 10)  # clear of descriptor 3
+
+
+@cache
+def _compiled_filter(has_cgroup: bool) -> bytes:
+    import pyseccomp
+
+    with os.fdopen(_memory_file(), "r+b") as file:
+        make_filter(pyseccomp, has_cgroup=has_cgroup).export_bpf(file)
+        file.seek(0)
+        return file.read()
+
+
+def _unused_uid() -> int:
+    """A user for one program alone, so that seats share none of the kernel's quotas."""
+    has_every_uid = procfs.read("/proc/self/uid_map").split()[2:] == [b"4294967295"]
+    return 1_900_000_000 + secrets.randbelow(100_000_000) if has_every_uid else 65534
+
+
+class Bubblewrap(Sandbox):
+    name = "bubblewrap"
+
+    def _open(self) -> None:
+        if sys.platform != "linux":
+            raise Unavailable("It only runs on Linux.", "Use Docker.")
+        found = shutil.which("bwrap")
+        if not found:
+            raise Unavailable("It is not installed.", "Run: sudo apt-get install bubblewrap")
+        if not Path(f"/proc/self/task/{os.getpid()}/children").exists():
+            raise Unavailable("This kernel doesn't list a process's children.", "Use Docker.")
+        self._bwrap, self._parents = found, cgroups.find_parents()
+        try:
+            self._filter = _compiled_filter(has_cgroup=bool(self._parents))
+        except (RuntimeError, OSError) as error:
+            remedy = "Run: sudo apt-get install libseccomp2"
+            raise Unavailable(f"libseccomp can't be used: {error}.", remedy) from error
+        if self._parents:
+            cgroups.clear_abandoned(self._parents)
+        try:
+            with self.cache.scratch() as empty:
+                self.launch(Program(empty, "true"), Limits()).close()
+        except HostError as error:
+            remedy = "It needs user namespaces, which most containers deny. Use Docker, or a host."
+            if procfs.read(str(_APPARMOR)).strip() == b"1":
+                remedy = _APPARMOR_REMEDY
+            raise Unavailable(str(error), remedy) from error
+
+    def enforcement(self) -> dict[str, str]:
+        how = {"network, files": "namespaces and seccomp", "scratch space": "a sized tmpfs"}
+        if self._parents:
+            return how | {
+                "memory": "a cgroup",
+                "processes": "a cgroup",
+                "time": "the cgroup's CPU time, and sampled sleep",
+            }
+        return how | {
+            "memory": "a watchdog every 10 ms, so a bot may briefly pass it. For a cgroup, run"
+            " as root, or on cgroup v2: systemd-run --user --scope -p Delegate=yes referee …",
+            "processes": "RLIMIT_NPROC",
+            "time": "sampled CPU time and sleep",
+        }
+
+    def _arguments(self, program: Program, limits: Limits) -> Iterator[object]:
+        yield from _NAMESPACES.split()
+        yield from ("--die-with-parent", "--new-session", "--hostname", "sandbox")
+        if os.geteuid():
+            yield "--unshare-user"
+        else:  # only for as long as it takes to stop being root
+            yield from ("--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID")
+        hidden = (*self.secrets, self.cache.folder)
+        yield from mounts(program, limits, hidden, has_cgroup=bool(self._parents))
+        tools = dict.fromkeys(str(each.program.parent) for each in program.toolchains())
+        # A toolchain's own folder must come before the system's older copy.
+        path = [
+            COMMANDS_FOLDER,
+            *sorted(tools, key=SYSTEM_PATH.split(":").__contains__),
+            SYSTEM_PATH,
+        ]
+        variables = program.variables(limits, path)
+        variables["PYTHONPATH"] = f"{LIBRARY_FOLDER}:{PACKAGES_FOLDER}"
+        for name, value in variables.items():
+            yield from ("--setenv", name, value)
+
+    def _command(self, program: Program, limits: Limits) -> Iterator[str]:
+        if not os.geteuid():
+            uid = _unused_uid()
+            yield from ("setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups")
+            yield "--inh-caps=-all"
+        yield from ("prlimit", "--core=0", f"--nofile={OPEN_FILES}")
+        if not self._parents:
+            yield f"--nproc={limits.processes + 1}"
+            yield f"--data={(limits.memory_mb + _STACKS_MB) * MB}"
+        yield from ("sh", "-c", _INSIDE, "sh", program.command)
+
+    def _launch(self, program: Program, limits: Limits) -> Process:
+        with ExitStack() as undo, ExitStack() as descriptors:
+            cgroup, script = None, _OUTSIDE
+            if self._parents:
+                cgroup = cgroups.Cgroup(self._parents)
+                undo.callback(cgroup.remove)
+                cgroup.create(limits, _OWN_PROCESSES)
+                joins = (f"echo 0 >{shlex.quote(str(door))} || exit; " for door in cgroup.doors)
+                script = "".join(joins) + script
+            # In a file, since the bot can read the command line of bubblewrap's inner process.
+            arguments = _memory_file(_packed(self._arguments(program, limits)))
+            descriptors.callback(os.close, arguments)
+            rules = _memory_file(self._filter)
+            descriptors.callback(os.close, rules)
+            bwrap = [self._bwrap, "--args", str(arguments), "--seccomp", str(rules)]
+            process = PipedProcess(
+                ["/bin/sh", "-c", script, "sh", *bwrap, *self._command(program, limits)],
+                undo,
+                environment={},
+                pass_fds=(arguments, rules),
+            )
+            # The bot may open /dev/stderr by name, as the other user that it is.
+            for pipe in process.pipes:
+                os.fchmod(pipe, 0o666)
+            _await_set_up(process)
+
+            init = int(
+                procfs.read(f"/proc/{process.child.pid}/task/{process.child.pid}/children") or 0
+            )
+            handle = _Init(init)
+            undo.callback(handle.close)
+            if cgroup:
+                process.measure(CgroupMeter(cgroup.cpu, cgroup.memory, init))
+            else:
+                from referee_sandbox.watchdog import LinuxWatchdog
+
+                limit = limits.memory_mb * MB
+                process.measure(LinuxWatchdog(init, limit, handle.kill, with_root=False))
+            return process
+
+
+def _packed(arguments: Iterable[object]) -> bytes:
+    return b"".join(os.fsencode(str(argument)) + b"\0" for argument in arguments)
+
+
+def _await_set_up(process: PipedProcess) -> None:
+    """Whatever goes wrong before the sandbox says it is ready is ours, and after it the bot's."""
+    poller = select.poll()
+    poller.register(process.stdout)
+    if not poller.poll(_SET_UP_SECONDS * 1000):
+        raise HostError(f"bubblewrap did not start within {_SET_UP_SECONDS} seconds.")
+    if os.read(process.stdout, 1) != b"R":
+        said = printable(os.read(process.stderr, 2000)).strip()
+        raise HostError(f"bubblewrap failed: {said.rstrip('.') or 'it was killed'}.")
+
+
+class _Init:
+    """A sandbox's first process. The kernel ends all the others before it."""
+
+    def __init__(self, pid: int) -> None:
+        self._handle = None
+        if pid:
+            with suppress(ProcessLookupError):
+                self._handle = os.pidfd_open(pid)
+
+    def kill(self) -> None:
+        if self._handle:
+            with suppress(ProcessLookupError):
+                signal.pidfd_send_signal(self._handle, signal.SIGKILL)
+
+    def close(self) -> None:
+        if self._handle:
+            self.kill()
+            poller = select.poll()
+            poller.register(self._handle)
+            poller.poll(_SET_UP_SECONDS * 1000)
+            os.close(self._handle)

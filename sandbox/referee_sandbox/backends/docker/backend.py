@@ -1,0 +1,170 @@
+"""Containers and their volumes."""
+
+import tarfile
+import tempfile
+import time
+from collections.abc import Mapping
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import Any
+
+import docker
+import docker.errors
+from docker.types import LogConfig, Mount
+
+from referee_sandbox.backends.base import (
+    BOT_FOLDER,
+    LIBRARY_FOLDER,
+    SYSTEM_PATH,
+    Program,
+    Sandbox,
+    Unavailable,
+)
+from referee_sandbox.backends.docker.container import ContainerProcess
+from referee_sandbox.backends.docker.image import ensure_image
+from referee_sandbox.errors import HostError
+from referee_sandbox.limits import MB, SHARED_MEMORY_MB, Limits
+from referee_sandbox.owner import is_abandoned, owned_name
+from referee_sandbox.process import Process
+
+LABEL = "referee.made-at"
+_AGENT_MB = 8
+_STALE_SECONDS = 3600
+"""When what was made in another container or on another host, and is idle, may be removed."""
+
+
+def _stale(name: str, labels: Mapping[str, str]) -> bool:
+    return is_abandoned(name, if_unknown=time.time() - float(labels[LABEL]) > _STALE_SECONDS)
+
+
+def connect() -> docker.APIClient:
+    try:
+        api = docker.from_env(timeout=300).api
+        engine = api.info()
+    except (docker.errors.DockerException, OSError) as error:
+        if "Permission denied" in str(error):
+            remedy = "Run: sudo usermod -aG docker $USER, and log in again."
+            raise Unavailable("You may not use its engine.", remedy) from error
+        remedy = "Install and start Docker Desktop, or run: sudo apt-get install docker.io"
+        raise Unavailable("No engine answers.", remedy) from error
+    if not (engine.get("MemoryLimit") and engine.get("PidsLimit")):
+        remedy = "Give it the memory and pids cgroup controllers."
+        raise Unavailable("Its engine can't limit memory and processes.", remedy)
+    return api
+
+
+class Docker(Sandbox):
+    name = "docker"
+
+    def _open(self) -> None:
+        self._volumes: dict[Path, str] = {}
+        self._api = connect()
+        try:
+            self._clear_abandoned()
+            self._image = ensure_image(self._api, self.say)
+        except (HostError, OSError) as error:
+            remedy = "\nCheck that it can reach Debian's image and packages."
+            raise Unavailable(str(error), remedy) from error
+
+    def _clear_abandoned(self) -> None:
+        for container in self._api.containers(all=True, filters={"label": LABEL}):
+            name = container["Names"][0].lstrip("/") if container["Names"] else ""
+            is_idle = container["State"] != "running"
+            if is_abandoned(name) or (is_idle and _stale(name, container["Labels"])):
+                with suppress(docker.errors.APIError):  # another referee is doing the same
+                    self._api.remove_container(name, force=True)
+        for volume in self._api.volumes(filters={"label": LABEL})["Volumes"] or []:
+            if _stale(volume["Name"], volume["Labels"]):
+                with suppress(docker.errors.APIError):  # that, or it is in use
+                    self._api.remove_volume(volume["Name"])
+
+    def enforcement(self) -> dict[str, str]:
+        return {
+            "network, files": "a read-only container with no network or capabilities, and seccomp",
+            "scratch space": "a sized tmpfs",
+            "memory": "the container's cgroup",
+            "processes": "the container's cgroup",
+            "time": "the cgroup's CPU time and sampled sleep, measured inside the container",
+        }
+
+    def fingerprint(self, program: Program) -> str:
+        return self._image
+
+    def _create(self, undo: ExitStack, **host: Any) -> str:
+        name = owned_name()
+        undo.callback(self._remove, name)
+        self._api.create_container(
+            self._image,
+            name=name,
+            labels={LABEL: str(time.time())},
+            hostname="sandbox",
+            user="65534:65534",
+            stdin_open=True,
+            use_config_proxy=False,
+            host_config=self._api.create_host_config(
+                network_mode="none",
+                read_only=True,
+                cap_drop=["ALL"],
+                init=False,
+                security_opt=["no-new-privileges"],
+                ipc_mode="private",
+                # The default would write all of a bot's output to the host's disk.
+                log_config=LogConfig(type="none"),
+                **host,
+            ),
+        )
+        return name
+
+    def _remove(self, name: str) -> None:
+        try:
+            with suppress(docker.errors.NotFound):
+                self._api.remove_container(name, force=True)
+        except OSError as error:
+            raise HostError(f"Docker could not remove a container: {error}") from error
+
+    def _volume_of(self, folder: Path) -> str:
+        """A bind mount would be a path on the engine's host, so files go through the API."""
+        if name := self._volumes.get(folder):
+            with suppress(docker.errors.NotFound):
+                self._api.inspect_volume(name)
+                return name
+        name = self._volumes[folder] = owned_name()
+        self._api.create_volume(name, labels={LABEL: str(time.time())})
+        with ExitStack() as undo, tempfile.TemporaryFile(dir=self.cache.folder) as packed:
+            undo.callback(self._api.remove_volume, name)
+            with tarfile.open(fileobj=packed, mode="w") as archive:
+                archive.add(folder, ".")
+            packed.seek(0)
+            with ExitStack() as filling:
+                carrier = self._create(filling, mounts=[Mount(BOT_FOLDER, name)])
+                self._api.put_archive(carrier, BOT_FOLDER, packed)
+            undo.pop_all()
+        return name
+
+    def _launch(self, program: Program, limits: Limits) -> Process:
+        folders = {BOT_FOLDER: program.folder, LIBRARY_FOLDER: program.library}
+        mounts = [
+            Mount(place, self._volume_of(folder), read_only=True, no_copy=True)
+            for place, folder in folders.items()
+            if folder
+        ]
+        memory = (limits.memory_mb + _AGENT_MB) * MB
+        variables = program.variables(limits, [SYSTEM_PATH]) | {"PYTHONPATH": LIBRARY_FOLDER}
+        with ExitStack() as undo:
+            name = self._create(
+                undo,
+                mounts=mounts,
+                mem_limit=memory,
+                memswap_limit=memory,
+                pids_limit=limits.processes + 1,
+                shm_size=SHARED_MEMORY_MB * MB,
+                tmpfs={"/tmp": f"exec,mode=1777,size={limits.scratch_mb}m"},
+            )
+            return ContainerProcess(self._api, name, undo, program.command, variables)
+
+    def close(self) -> None:
+        for name in self._volumes.values():
+            with suppress(OSError):  # the next start clears it
+                self._api.remove_volume(name)
+        self._volumes.clear()
+        self._api.close()

@@ -1,0 +1,125 @@
+"""Unpacked and built bots, kept on this host by digest. Any of it can be made again."""
+
+import fcntl
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from referee_sandbox.errors import HostError
+from referee_sandbox.limits import MB
+from referee_sandbox.owner import is_abandoned, owned_name
+from referee_sandbox.recipe import Recipe, read_recipe
+from referee_sandbox.unpack import digest_of, unpack
+
+DAY = 24 * 3600
+KEEP_DAYS = 30
+KEEP_MB = 2048
+"""How much is kept besides what was used in the last day."""
+
+
+class Source(NamedTuple):
+    folder: Path
+    digest: str
+    recipe: Recipe
+
+
+def default_folder() -> Path:
+    if chosen := os.environ.get("REFEREE_CACHE"):
+        return Path(chosen)
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "referee")
+    with suppress(OSError):
+        usual.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if usual.stat().st_uid == os.geteuid():
+            return usual
+    return Path(tempfile.gettempdir(), f"referee-cache-{os.geteuid()}")  # an account with no home
+
+
+class Cache:
+    def __init__(self, folder: Path | None = None) -> None:
+        folder = folder or default_folder()
+        folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+        if folder.lstat().st_uid != os.geteuid():
+            raise HostError(f"{folder} belongs to another user. Set REFEREE_CACHE to your own.")
+        self.folder = folder.resolve()
+        self._kept, self._scratch = self.folder / "kept", self.folder / "scratch"
+        for part in (self._kept, self._scratch):
+            part.mkdir(exist_ok=True, mode=0o700)
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        folder = self._scratch / owned_name()
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder, ignore_errors=True)
+
+    def find(self, key: str) -> Path | None:
+        try:
+            os.utime(self._kept / key)
+        except FileNotFoundError:
+            return None
+        return self._kept / key
+
+    def keep(self, key: str, folder: Path) -> Path:
+        """Move a finished folder in. It appears whole or not at all."""
+        try:
+            return folder.rename(self._kept / key)
+        except OSError:
+            if found := self.find(key):
+                return found
+            raise
+
+    def make_once(self, key: str, make: Callable[[Path], object]) -> Path:
+        """The folder under `key`. If there is none, `make` creates it at the path it is given."""
+        if found := self.find(key):
+            return found
+        # A fixed set of locks, so that none ever has to be removed.
+        with (self.folder / f"lock-{key[-1]}").open("w") as lock, self.scratch() as scratch:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            if found := self.find(key):
+                return found
+            make(scratch / "made")
+            return self.keep(key, scratch / "made")
+
+    @contextmanager
+    def inspect(self, path: Path, name: str | None = None) -> Iterator[Source]:
+        """Unpack a bot for as long as the block lasts."""
+        with self.scratch() as scratch:
+            folder = scratch / "bot"
+            unpack(path, folder, name=name)
+            yield Source(folder, digest_of(folder), read_recipe(folder))
+
+    def add_source(self, path: Path, name: str | None = None) -> Source:
+        with self.inspect(path, name) as source:
+            return source._replace(folder=self.keep(f"source-{source.digest}", source.folder))
+
+    def find_source(self, digest: str) -> Source | None:
+        folder = self.find(f"source-{digest}")
+        return Source(folder, digest, read_recipe(folder)) if folder else None
+
+    def clear_abandoned(self) -> None:
+        for folder in self._scratch.iterdir():
+            with suppress(FileNotFoundError):
+                if is_abandoned(folder.name, if_unknown=_age(folder) > DAY):
+                    shutil.rmtree(folder, ignore_errors=True)
+
+    def clear_old(self) -> None:
+        room = KEEP_MB * MB
+        with suppress(FileNotFoundError):  # another process is doing the same
+            idle = sorted((_age(folder), folder) for folder in self._kept.iterdir())
+            for age, folder in idle:
+                if age > DAY:
+                    room -= sum(path.stat().st_size for path in folder.rglob("*"))
+                    if room < 0 or age > KEEP_DAYS * DAY:
+                        with self.scratch() as scratch:
+                            folder.rename(scratch / "old")
+
+
+def _age(path: Path) -> float:
+    return time.time() - path.stat().st_mtime

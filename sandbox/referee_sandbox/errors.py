@@ -1,0 +1,16 @@
+class HostError(Exception):
+    """This machine failed. It is never a bot's fault."""
+
+
+class NotInstalled(HostError):
+    """This machine lacks something. The message says how to get it."""
+
+
+class BadBot(Exception):
+    """A bot can't be accepted. The message tells its author why."""
+
+
+class BuildFailed(BadBot):
+    def __init__(self, reason: str, output: str) -> None:
+        super().__init__(f"{reason}\n{output}".rstrip())
+        self.reason, self.output = reason, output

@@ -1,0 +1,37 @@
+"""Names for what a process makes, so that the next start can clear what a dead one left."""
+
+import hashlib
+import os
+import re
+from functools import cache
+from pathlib import Path
+
+_NAME = re.compile(r"referee-([0-9a-f]{8})-(\d+)-[0-9a-f]+")
+
+
+@cache
+def _place() -> str:
+    """Where process ids mean the same as here."""
+    namespace = Path("/proc/self/ns/pid")
+    inode = namespace.stat().st_ino if namespace.exists() else 0
+    return hashlib.sha256(f"{os.uname().nodename} {inode}".encode()).hexdigest()[:8]
+
+
+def owned_name() -> str:
+    return f"referee-{_place()}-{os.getpid()}-{os.urandom(5).hex()}"
+
+
+def is_abandoned(name: str, *, if_unknown: bool = False) -> bool:
+    """Whether its maker has ended. For another host or container we can't tell."""
+    found = _NAME.fullmatch(name)
+    if not found:
+        return False
+    if found[1] != _place():
+        return if_unknown
+    try:
+        os.kill(int(found[2]), 0)
+    except ProcessLookupError:
+        return True
+    except PermissionError:
+        pass
+    return False

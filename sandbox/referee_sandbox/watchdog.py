@@ -1,0 +1,143 @@
+"""Meters for where there is no cgroup: a thread samples the program, and stops it at the limit."""
+
+import os
+import re
+import threading
+import time
+from abc import abstractmethod
+from collections.abc import Callable
+from contextlib import suppress
+
+import psutil
+
+from referee_sandbox import procfs
+from referee_sandbox.meter import Meter
+
+SAMPLE_SECONDS = 0.01
+_TICK_NS = 10**9 // os.sysconf("SC_CLK_TCK")
+_PAGE = os.sysconf("SC_PAGE_SIZE")
+
+
+class Watchdog(Meter):
+    def __init__(
+        self, root: int, limit_bytes: int, stop: Callable[[], None], *, with_root: bool = True
+    ) -> None:
+        self._with_root = with_root
+        self._root, self._limit, self._stop = root, limit_bytes, stop
+        self._living = {root: 0}
+        self._ended_ns = self._unsampled_ns = self._peak = 0
+        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+        self._thread.start()
+
+    @abstractmethod
+    def _family(self) -> set[int]: ...
+
+    @abstractmethod
+    def _cpu_of(self, pid: int) -> int: ...
+
+    @abstractmethod
+    def _memory_of(self, family: set[int]) -> int: ...
+
+    def _reaped_ns(self, family: set[int]) -> int:
+        """The time of ended children that the system has counted, however short they were."""
+        return 0
+
+    def _watch(self) -> None:
+        while not self._closed.wait(SAMPLE_SECONDS):
+            family = self._family()
+            reaped_ns = self._reaped_ns(family)
+            with self._lock:
+                self._ended_ns += sum(ns for pid, ns in self._living.items() if pid not in family)
+                self._living = {pid: self._living.get(pid, 0) for pid in family}
+                self._unsampled_ns = max(self._unsampled_ns, reaped_ns - self._ended_ns)
+            self.cpu_ns()
+            self._peak = max(self._peak, self._memory_of(family))
+            if self.over_memory():
+                self._stop()
+                return
+
+    def cpu_ns(self) -> int:
+        with self._lock:
+            for pid, before in self._living.items():
+                self._living[pid] = max(before, self._cpu_of(pid))
+            return sum(self._living.values()) + self._ended_ns + self._unsampled_ns
+
+    def over_memory(self) -> bool:
+        return self._peak > self._limit
+
+    def peak_bytes(self) -> int:
+        return self._peak
+
+    def close(self) -> None:
+        self._closed.set()
+        self._thread.join()
+
+
+class LinuxWatchdog(Watchdog):
+    def _family(self) -> set[int]:
+        return {pid for pid, _ in procfs.threads(self._root)}
+
+    def _cpu_of(self, pid: int) -> int:
+        try:
+            return time.clock_gettime_ns((~pid << 3) | 2)  # what clock_getcpuclockid returns
+        except OSError:
+            return 0
+
+    def _reaped_ns(self, family: set[int]) -> int:
+        # A child reaped since the listing would count twice, so it must still be whole after.
+        ticks = sum(int(n) for pid in family for n in procfs.stat_fields(f"/proc/{pid}")[13:15])
+        return ticks * _TICK_NS if all(map(self._cpu_of, family)) else 0
+
+    def _memory_of(self, family: set[int]) -> int:
+        # One thread each, but a living one: a process whose first has ended reports nothing.
+        pages = {}
+        for pid, folder in procfs.threads(self._root):
+            if pid not in pages:
+                resident = sum(map(int, procfs.read(f"{folder}/statm").split()[1:2]))
+                if resident:
+                    pages[pid] = (folder, resident * _PAGE)
+        total = sum(resident for _, resident in pages.values())
+        if total <= self._limit:
+            return total
+        # That counted a page once for each process that shares it. This is exact, but slower.
+        total = 0
+        for folder, resident in pages.values():
+            rollup = procfs.read(f"{folder}/smaps_rollup")
+            shares = re.findall(rb"(?:Pss_Anon|Pss_Shmem|SwapPss): +(\d+)", rollup)
+            total += sum(map(int, shares)) * 1024 if shares else resident
+        return total
+
+    def rest(self) -> procfs.Rest | None:
+        return procfs.rest(self._root, with_root=self._with_root)
+
+
+class PortableWatchdog(Watchdog):
+    """For systems without /proc, which don't say whether a thread could run."""
+
+    QUIET_SECONDS = 0.1
+    _last_ran = (-1, 0.0)
+
+    def _family(self) -> set[int]:
+        with suppress(psutil.Error):
+            return {self._root, *(p.pid for p in psutil.Process(self._root).children(True))}
+        return set()
+
+    def _cpu_of(self, pid: int) -> int:
+        with suppress(psutil.Error):
+            return int(sum(psutil.Process(pid).cpu_times()[:2]) * 1e9)
+        return 0
+
+    def _memory_of(self, family: set[int]) -> int:
+        total = 0
+        for pid in family:
+            with suppress(psutil.Error):
+                total += psutil.Process(pid).memory_info().rss
+        return total
+
+    def rest(self) -> procfs.Rest | None:
+        """It counts as asleep once it has not run at all for longer than a core's queue takes."""
+        cpu_ns, now = self.cpu_ns(), time.monotonic()
+        if cpu_ns - self._last_ran[0] > 10**6 or self._last_ran[0] < 0:
+            self._last_ran = (cpu_ns, now)
+        return procfs.Rest() if now - self._last_ran[1] > self.QUIET_SECONDS else None
