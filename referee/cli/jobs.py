@@ -70,6 +70,7 @@ class _Job:
                 self._pipe.send(("failed", str(error)))
 
     def _play(self, sandbox: Sandbox, task: Task) -> None:
+        sandbox.release_idle()
         match = Match(sandbox, self._rules, task.bots, task.seed, self._tick)
         match.forfeits, match.on_game = task.forfeits, self._count
         try:

@@ -5,7 +5,7 @@ import hashlib
 import py_compile
 import shutil
 import sys
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -55,8 +55,8 @@ def names_for(paths: Iterable[Path]) -> list[str]:
     return list(names)
 
 
-def make_bot(sandbox: Sandbox, game: type[Game], name: str, source: Source) -> Bot:
-    program, output = prepare(sandbox, source)
+def make_bot(sandbox: Sandbox, game: type[Game], name: str, source: Source, tick: Callable[[], None] = lambda: None) -> Bot:
+    program, output = prepare(sandbox, source, tick)
     if program.may_use_python:
         digest, files = _library(game.__module__)
         library = sandbox.cache.make_once(f"library-{digest}", lambda into: _copy(files, into))

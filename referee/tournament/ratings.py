@@ -42,7 +42,7 @@ class Difference:
 
 
 class Ratings:
-    def __init__(self, counted: Counted, pin: tuple[str, float] | None = None) -> None:
+    def __init__(self, counted: Counted) -> None:
         self.results = Results(counted)
         self._fit = fit = Fit(self.results)
         self._group = self.results.groups()
@@ -53,16 +53,18 @@ class Ratings:
         second = self._skewed(apart, fit.stretch_up, fit.own_variance)
         self._doubt = np.where(abs(first - apart**0.5) > abs(second - apart**0.5), first, second)
 
-        if pin:
-            anchor = self.results.index[pin[0]]
-            self._elo = pin[1] + ELO * (fit.strength - fit.strength[anchor])
-            self._below, self._above = self._doubt[:, anchor], self._doubt[anchor]
-        elif self.results.size:
+        if self.results.size:
             self._elo = MEAN + ELO * (fit.strength - fit.strength.mean())
             means = fit.covariance.mean(axis=1)
             centred = np.maximum(variance - 2 * means + means.mean(), 0)
             self._below = self._skewed(centred, fit.stretch_down, fit.own_variance)
             self._above = self._skewed(centred, fit.stretch_up, fit.own_variance)
+
+    def pin(self, name: str, elo: float) -> None:
+        """Fix one bot's rating. The others' intervals are then for their distance from it."""
+        anchor, strength = self.results.index[name], self._fit.strength
+        self._elo = elo + ELO * (strength - strength[anchor])
+        self._below, self._above = self._doubt[:, anchor], self._doubt[anchor]
 
     @staticmethod
     def _skewed(variance: Floats, stretch: Floats, own: Floats) -> Floats:

@@ -10,6 +10,7 @@ from referee.tournament.outcomes import Counted
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+Cell = tuple[float, int] | None
 
 
 class Results:
@@ -58,24 +59,30 @@ class Results:
                 reached = np.flatnonzero(met[reached].any(axis=0) & (group < 0))
         return group
 
-    def crosstable(self, names: Iterable[str]) -> list[list[tuple[float, int] | None]]:
+    def pairs(self, names: Iterable[str]) -> tuple[Floats, Floats]:
         """For each pair, the first's share of the points that the two took, and their games.
 
         Points are counted seat for seat, so a bot gains nothing by having had more seats.
         """
         first = self.first.astype(float)
         games = self.by_pair(self.all_games * first, first)
-        points = self.by_pair(self.points * self.repeats[:, None] * first, first)
-        share = np.divide(
-            points, points + points.T, np.full_like(points, 0.5), where=points + points.T > 0
-        )
-        chosen = np.array([self.index[name] for name in names], np.intp)
         np.fill_diagonal(games, 0)
+        points = self.by_pair(self.points * self.repeats[:, None] * first, first)
+        both = points + points.T
+        share = np.divide(points, both, np.full_like(both, 0.5), where=both > 0)
+        chosen = np.array([self.index[name] for name in names], np.intp)
         cells = np.ix_(chosen, chosen)
-        return [
-            [(part, int(count)) if count else None for part, count in zip(*row, strict=True)]
-            for row in zip(share[cells].round(4).tolist(), games[cells].tolist(), strict=True)
-        ]
+        return share[cells], games[cells]
+
+    def crosstable(self, names: Iterable[str]) -> list[list[Cell]]:
+        return as_cells(*self.pairs(names))
+
+
+def as_cells(shares: Floats, games: Floats) -> list[list[Cell]]:
+    return [
+        [(round(share, 4), int(count)) if count else None for share, count in zip(*row, strict=True)]
+        for row in zip(shares.tolist(), games.tolist(), strict=True)
+    ]
 
 
 def sums(places: Ints, values: Floats, size: int) -> Floats:

@@ -14,6 +14,7 @@ from referee.tournament.budget import USUAL_GAMES_EACH
 MOST_DEALS = 48
 """At one table. It is a multiple of the number of orders in which up to five bots can sit."""
 PLACEMENT_TABLES = 7
+GUEST_GAMES = 16
 # Where in the field a newcomer's first opponents stand, from the weakest to the strongest.
 _SPREAD = (0.5, 0.85, 0.15, 0.67, 0.33, 1.0, 0.0)
 
@@ -23,6 +24,7 @@ class Pairing(NamedTuple):
     """In their order round the table."""
     deals: int
     is_placement: bool = False
+    has_guest: bool = False
 
     @property
     def games(self) -> int:
@@ -30,7 +32,10 @@ class Pairing(NamedTuple):
 
 
 class Schedule:
-    """`owners` has the bots in order of arrival. Two with one owner, unless None, never meet."""
+    """`owners` has the bots in order of arrival. Two with one owner, unless None, never meet.
+
+    `guests` are slow yardsticks: they are owed no games, and sit once with each other bot.
+    """
 
     def __init__(
         self,
@@ -39,6 +44,7 @@ class Schedule:
         elo: Mapping[str, float] | None = None,
         *,
         is_ladder: bool = False,
+        guests: Sequence[str] = (),
     ) -> None:
         self._names = list(owners)
         self._index = {name: bot for bot, name in enumerate(self._names)}
@@ -51,7 +57,8 @@ class Schedule:
             ],
             int,
         )
-        self._is_ladder = is_ladder
+        self._is_ladder, self._players = is_ladder, players
+        self._met_guest = {guest: np.zeros(count, bool) for guest in guests}
         self._elo = np.array([(elo or {}).get(name, np.nan) for name in self._names])
         self._size = min(players, len(set(self._owner.tolist())))
         self._opponents = count - np.bincount(self._owner, minlength=count)[self._owner]
@@ -86,6 +93,10 @@ class Schedule:
         self._turn += 1
         self.games += games
         here = [self._index[name] for name in bots if name in self._index]
+        if guests := self._met_guest.keys() & set(bots):
+            for guest in guests:
+                self._met_guest[guest][here] = True
+            return
         for place, bot in enumerate(here):
             self._games[bot] += games
             self._tables[bot] += 1
@@ -112,6 +123,8 @@ class Schedule:
     def pick(self, most_deals: int | None = None) -> Pairing | None:
         """The next table, which `record` must then be told of, or None if nobody is owed games."""
         owed = self._shortfall()
+        if pairing := self._guest_table(is_placed=(self._tables >= PLACEMENT_TABLES) | (owed == 0)):
+            return pairing
         waiting = np.flatnonzero(owed > 0)
         if not waiting.size:
             return None
@@ -131,6 +144,19 @@ class Schedule:
             deals = min(self._step, lacking)
         names = [self._names[bot] for bot in self._seated(table)]
         return Pairing(names, int(min(deals, most_deals or deals)), bool(is_placement))
+
+    def _guest_table(self, is_placed: np.ndarray) -> Pairing | None:
+        for guest, met in self._met_guest.items():
+            for first in np.flatnonzero(is_placed & ~met)[:1]:
+                table = [int(first)]
+                while len(table) < min(self._size, self._players - 1):
+                    table.append(self._companion(table, is_placement=False))
+                names = [*(self._names[bot] for bot in table), guest]
+                return Pairing(names, max(1, GUEST_GAMES // len(names)), has_guest=True)
+        return None
+
+    def has_played(self, name: str) -> bool:
+        return bool(self._tables[self._index[name]])
 
     def _companion(self, table: list[int], is_placement: bool) -> int:
         free = np.flatnonzero(~np.isin(self._owner, self._owner[table]))

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+from collections.abc import Callable
 from pathlib import Path
 
 from referee_sandbox.archives import archive_members, copy_out
@@ -24,9 +25,9 @@ COPYFILE_DISABLE=1 exec tar -cf - .
 
 
 def prepare(
-    sandbox: Sandbox, source: Source, *, seconds: float = BUILD_SECONDS
+    sandbox: Sandbox, source: Source, tick: Callable[[], None] = lambda: None, *, seconds: float = BUILD_SECONDS
 ) -> tuple[Program, str]:
-    """A program that is ready to run, and what its build printed."""
+    """A program that is ready to run, and what its build printed. `tick` may raise to stop it."""
     recipe = source.recipe
     is_custom = recipe.language == CUSTOM
     run = recipe.run if is_custom else f"exec {recipe.run}"
@@ -40,7 +41,7 @@ def prepare(
     def make(folder: Path) -> None:
         folder.mkdir()
         archive = folder.with_name("built.tar")
-        output = _run(sandbox, builder, archive, seconds)
+        output = _run(sandbox, builder, archive, seconds, tick)
         (folder / "output").write_text(output, encoding="utf-8")
         try:
             with archive_members(archive) as members:
@@ -53,10 +54,11 @@ def prepare(
     return program._replace(folder=built / "bot"), (built / "output").read_text(encoding="utf-8")
 
 
-def _run(sandbox: Sandbox, builder: Program, archive: Path, seconds: float) -> str:
+def _run(sandbox: Sandbox, builder: Program, archive: Path, seconds: float, tick: Callable[[], None]) -> str:
     log, state = Log(_LOG_BYTES), 0
     with sandbox.launch(builder, BUILD_LIMITS) as process, archive.open("wb") as file:
         while not state & ENDED:
+            tick()
             stdout, stderr, used_ns, state = process.talk()
             file.write(stdout)
             log.write(stderr)

@@ -20,6 +20,7 @@ DAY = 24 * 3600
 KEEP_DAYS = 30
 KEEP_MB = 2048
 """How much is kept besides what was used in the last day."""
+_PATIENCE_SECONDS = 300
 
 
 class Source(NamedTuple):
@@ -47,7 +48,8 @@ class Cache:
             raise HostError(f"{folder} belongs to another user. Set REFEREE_CACHE to your own.")
         self.folder = folder.resolve()
         self._kept, self._scratch = self.folder / "kept", self.folder / "scratch"
-        for part in (self._kept, self._scratch):
+        self._locks = self.folder / "locks"
+        for part in (self._kept, self._scratch, self._locks):
             part.mkdir(exist_ok=True, mode=0o700)
 
     @contextmanager
@@ -75,13 +77,24 @@ class Cache:
                 return found
             raise
 
+    @contextmanager
+    def lock(self, name: str) -> Iterator[None]:
+        """Saves doing the same work twice. Nothing depends on it, so a frozen holder is let be."""
+        with (self._locks / name).open("w") as file:
+            deadline = time.monotonic() + _PATIENCE_SECONDS
+            while time.monotonic() < deadline:
+                with suppress(BlockingIOError):
+                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                    break
+                time.sleep(0.02)
+            yield
+
     def make_once(self, key: str, make: Callable[[Path], object]) -> Path:
         """The folder under `key`. If there is none, `make` creates it at the path it is given."""
         if found := self.find(key):
             return found
         # A fixed set of locks, so that none ever has to be removed.
-        with (self.folder / f"lock-{key[-1]}").open("w") as lock, self.scratch() as scratch:
-            fcntl.flock(lock, fcntl.LOCK_EX)
+        with self.lock(key[-2:]), self.scratch() as scratch:
             if found := self.find(key):
                 return found
             make(scratch / "made")

@@ -1,0 +1,1 @@
+"""The site, its API, the scheduler and the workers."""

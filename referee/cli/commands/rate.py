@@ -37,7 +37,9 @@ def command(files: tuple[Path, ...], pin: str | None, crosstable: bool, as_json:
         raise Failure(f"There are {len(names):,} bots; the limit is {MOST_BOTS:,}.")
     if pinned and pinned[0] not in names:
         raise Failure(f"--pin names {pinned[0]!r}, which is in none of these games.")
-    ratings = Ratings(outcomes.items(), pinned)
+    ratings = Ratings(outcomes.items())
+    if pinned:
+        ratings.pin(*pinned)
     standings = ratings.standings()
     if as_json:
         say_json({"bots": standings})

@@ -98,8 +98,11 @@ class Sandbox(ABC):
         """Changes when the program's toolchain does. Raises MissingToolchain if there is none."""
         return " ".join(toolchain.fingerprint for toolchain in program.toolchains())
 
-    def close(self) -> None:  # noqa: B027 - most back ends keep nothing between programs
-        pass
+    def release_idle(self) -> None:  # noqa: B027 - most back ends keep nothing between programs
+        """Free what is kept for programs that have not run lately. None may be running."""
+
+    def close(self) -> None:  # noqa: B027
+        """Free all of it."""
 
     def __enter__(self) -> Self:
         return self

@@ -29,6 +29,7 @@ from referee_sandbox.process import Process
 
 LABEL = "referee.made-at"
 _AGENT_MB = 8
+_KEPT_VOLUMES = 32
 _STALE_SECONDS = 3600
 """When what was made in another container or on another host, and is idle, may be removed."""
 
@@ -61,7 +62,8 @@ class Docker(Sandbox):
         self._api = connect()
         try:
             self._clear_abandoned()
-            self._image = ensure_image(self._api, self.say)
+            with self.cache.lock("image"):
+                self._image = ensure_image(self._api, self.say)
         except (HostError, OSError) as error:
             remedy = "\nCheck that it can reach Debian's image and packages."
             raise Unavailable(str(error), remedy) from error
@@ -124,7 +126,8 @@ class Docker(Sandbox):
 
     def _volume_of(self, folder: Path) -> str:
         """A bind mount would be a path on the engine's host, so files go through the API."""
-        if name := self._volumes.get(folder):
+        if name := self._volumes.pop(folder, None):
+            self._volumes[folder] = name  # the latest used come last
             with suppress(docker.errors.NotFound):
                 self._api.inspect_volume(name)
                 return name
@@ -162,9 +165,11 @@ class Docker(Sandbox):
             )
             return ContainerProcess(self._api, name, undo, program.command, variables)
 
-    def close(self) -> None:
-        for name in self._volumes.values():
+    def release_idle(self, keep: int = _KEPT_VOLUMES) -> None:
+        while len(self._volumes) > keep:
             with suppress(OSError):  # the next start clears it
-                self._api.remove_volume(name)
-        self._volumes.clear()
+                self._api.remove_volume(self._volumes.pop(next(iter(self._volumes))))
+
+    def close(self) -> None:
+        self.release_idle(keep=0)
         self._api.close()

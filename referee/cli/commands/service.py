@@ -1,0 +1,40 @@
+from pathlib import Path
+
+import click
+
+from referee.cli.server_options import data_option, server_settings
+from referee.cli.terminal import say
+
+
+@click.command()
+@click.argument("part", type=click.Choice(["site", "scheduler", "worker", "tables"]))
+@click.option("--bind", default="127.0.0.1:8000", show_default=True, help="Where the site listens.")
+@click.option("--supervised", is_flag=True, hidden=True)
+@data_option
+def command(part: str, bind: str, supervised: bool, data: Path | None) -> None:
+    """Run one part of the server. A worker plays matches; `tables` hosts people's live games.
+
+    The parts find each other through REFEREE_DATABASE_URL and REFEREE_BROKER_URL.
+
+    \b
+    Example:
+      referee service worker
+    """
+    from referee_server.processes import parts
+    from referee_server.services.founding import open_site
+
+    with server_settings(data) as settings:
+        if supervised:
+            parts.stop_with_parent()
+        if part == "scheduler":
+            parts.run_scheduler(settings)
+        elif part != "site":
+            parts.run_worker(settings, "matches" if part == "worker" else "tables")
+        else:
+            if not supervised:
+                database = open_site(settings)
+                site = settings.public_url or f"http://{bind.replace('0.0.0.0', '127.0.0.1')}"
+                if link := parts.organiser_link(database, site):
+                    say(f"Open this link to make the organiser's account: {link}")
+                database.engine.dispose()
+            parts.run_site(settings, bind)

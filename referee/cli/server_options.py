@@ -1,0 +1,37 @@
+"""What the server's commands share. They import the server only when they run."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from referee.cli.errors import HOST_FAILED, Failure
+
+if TYPE_CHECKING:
+    from referee_server.settings import Settings
+
+data_option = click.option(
+    "--data", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
+    help="Where the site is kept. [default: REFEREE_DATA, or ./referee-data]",
+)
+
+
+@contextmanager
+def server_settings(data: Path | None) -> Iterator["Settings"]:
+    """Inside the block, the server's own errors become sentences."""
+    from sqlalchemy.exc import DBAPIError
+
+    from referee_server.processes.parts import set_up_logging
+    from referee_server.services.refusals import Refused
+    from referee_server.settings import load_settings
+
+    set_up_logging()
+    try:
+        yield load_settings(data)
+    except Refused as error:
+        raise Failure(error.message) from error
+    except DBAPIError as error:
+        why = str(error.orig).strip().split("\n")[0]
+        raise Failure(f"The database can't be used: {why}", HOST_FAILED) from error

@@ -1,0 +1,85 @@
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from referee_server.db.base import Base, Document, Id, MadeAt
+from referee_server.db.contests import Contest, Entrant
+
+
+class Bot(Base):
+    __tablename__ = "bots"
+    __table_args__ = (UniqueConstraint("contest_id", "key"),)
+    id: Mapped[Id]
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"))
+    entrant_id: Mapped[int | None] = mapped_column(ForeignKey("entrants.id"), index=True)
+    """None for a house bot."""
+    name: Mapped[str]
+    key: Mapped[str]
+    is_withdrawn: Mapped[bool] = mapped_column(default=False)
+    is_disqualified: Mapped[bool] = mapped_column(default=False)
+    is_guest: Mapped[bool] = mapped_column(default=False)
+    """A slow house bot, which plays one short match with each version."""
+    pinned_elo: Mapped[float | None]
+    contest: Mapped[Contest] = relationship()
+    entrant: Mapped[Entrant | None] = relationship()
+    versions: Mapped[list["Version"]] = relationship(back_populates="bot", order_by="Version.id")
+
+    @property
+    def is_house(self) -> bool:
+        return self.entrant_id is None
+
+    @property
+    def owner(self) -> str:
+        return self.entrant.name if self.entrant else "house"
+
+
+class Version(Base):
+    """One set of files. They never change."""
+
+    __tablename__ = "versions"
+    __table_args__ = (UniqueConstraint("bot_id", "digest"),)
+    id: Mapped[Id]
+    bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
+    number: Mapped[int]
+    status: Mapped[str] = mapped_column(index=True)  # checking, active, failed or retired
+    upload: Mapped[str] = mapped_column(index=True)
+    """The SHA-256 of the file as it was sent."""
+    file_name: Mapped[str]
+    digest: Mapped[str]
+    """Of the files once unpacked."""
+    source_files: Mapped[Document] = mapped_column(deferred=True)
+    """A digest for each, to tell copies by."""
+    language: Mapped[str]
+    reason: Mapped[str | None]
+    build_output: Mapped[str] = mapped_column(default="", deferred=True)
+    slowest_ms: Mapped[float | None]
+    peak_mb: Mapped[float | None]
+    created_at: Mapped[MadeAt]
+    bot: Mapped[Bot] = relationship(back_populates="versions", lazy="joined", innerjoin=True)
+
+    @property
+    def has_passed(self) -> bool:
+        return self.status in ("active", "retired")
+
+    @property
+    def label(self) -> str:
+        return self.bot.name if self.status == "active" else f"{self.bot.name}@{self.id}"
+
+
+class Submission(Base):
+    """An owner's wish that a version should play: an upload, or a roll-back."""
+
+    __tablename__ = "submissions"
+    id: Mapped[Id]
+    version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"), index=True)
+    received_at: Mapped[float]
+    version: Mapped[Version] = relationship()
+
+
+class Chunk(Base):
+    """A piece of an upload, small enough not to hold the database's lock for long."""
+
+    __tablename__ = "chunks"
+    upload: Mapped[str] = mapped_column(primary_key=True)
+    number: Mapped[int] = mapped_column(primary_key=True)
+    stored_at: Mapped[float]
+    content: Mapped[bytes] = mapped_column(deferred=True)

@@ -1,0 +1,58 @@
+from typing import Any
+
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
+from referee_server.db.people import User
+
+
+class Contest(Base):
+    __tablename__ = "contests"
+    id: Mapped[Id]
+    slug: Mapped[str] = mapped_column(unique=True)
+    title: Mapped[str]
+    description: Mapped[str] = mapped_column(default="")
+    rules: Mapped[Document]
+    languages: Mapped[list[Any] | None]
+    is_public: Mapped[bool] = mapped_column(default=True)
+    replays: Mapped[str] = mapped_column(default="everyone")  # or players, or organisers
+    bots_each: Mapped[int] = mapped_column(default=1)
+    uploads_a_day: Mapped[int] = mapped_column(default=100)
+    challenges_a_day: Mapped[int] = mapped_column(default=10)
+    time_zone: Mapped[str] = mapped_column(default="UTC")
+    opens_at: Mapped[float | None]
+    deadline: Mapped[float | None]
+    is_paused: Mapped[bool] = mapped_column(default=False)
+    ladder_games: Mapped[int | None]
+    ladder_hours: Mapped[float | None]
+    final_games: Mapped[int | None]
+    final_hours: Mapped[float | None]
+    grading_games: Mapped[int] = mapped_column(default=200)
+    created_at: Mapped[MadeAt]
+
+
+class Entrant(Base):
+    """A team in one contest. A person is a team of one, with no name of its own."""
+
+    __tablename__ = "entrants"
+    __table_args__ = (NEVER_REUSE_IDS,)
+    id: Mapped[Id]
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), index=True)
+    team: Mapped[str | None]
+    extended_to: Mapped[float | None]
+    contest: Mapped[Contest] = relationship()
+    members: Mapped[list["Member"]] = relationship(back_populates="entrant", lazy="selectin")
+
+    @property
+    def name(self) -> str:
+        return self.team or next((each.user.name for each in self.members), "(not joined)")
+
+
+class Member(Base):
+    __tablename__ = "members"
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    entrant_id: Mapped[int] = mapped_column(ForeignKey("entrants.id"), index=True)
+    user: Mapped[User] = relationship(lazy="joined")
+    entrant: Mapped[Entrant] = relationship(back_populates="members")

@@ -1,0 +1,102 @@
+"""Connections, and the one rule for writing."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Self
+
+import orjson
+from sqlalchemy import URL, Connection, create_engine, event, make_url, text
+from sqlalchemy.exc import ArgumentError
+from sqlalchemy.orm import Session
+
+from referee_sandbox.errors import NotInstalled
+from referee_server.settings import Settings
+
+FILE_NAME = "referee.sqlite3"
+_SQLITE_PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "journal_size_limit = 67108864")
+_WRITERS_LOCK = 0x52454652
+_NOW = {
+    "sqlite": text("SELECT (julianday('now') - 2440587.5) * 86400"),
+    "postgresql": text("SELECT extract(epoch FROM clock_timestamp())"),
+}
+
+
+class Database:
+    def __init__(self, url: URL) -> None:
+        self.is_sqlite = url.get_backend_name() == "sqlite"
+        self.engine = create_engine(
+            url if self.is_sqlite else url.set(drivername="postgresql+psycopg"),
+            connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 10},
+            pool_pre_ping=not self.is_sqlite,
+            max_overflow=-1 if self.is_sqlite else 12,
+            hide_parameters=True,  # an error would otherwise log a seed or a password's hash
+            json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS).decode(),
+            json_deserializer=orjson.loads,
+        )
+        if self.is_sqlite:
+            event.listen(self.engine, "connect", _set_up_sqlite)
+        event.listen(self.engine, "begin", _begin)
+
+    @classmethod
+    def at(cls, path: Path) -> Self:
+        return cls(URL.create("sqlite", database=str(path)))
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        if not settings.database_url:
+            return cls.at(settings.data / FILE_NAME)
+        wrong = "REFEREE_DATABASE_URL should look like postgresql://user:password@host/name."
+        try:
+            url = make_url(settings.database_url)
+        except (ArgumentError, ValueError) as error:
+            raise NotInstalled(wrong) from error
+        if url.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
+            raise NotInstalled(wrong)
+        return cls(url)
+
+    def session(self) -> Session:
+        return Session(self.engine, expire_on_commit=False)
+
+
+def _set_up_sqlite(connection: Any, _: object) -> None:
+    connection.isolation_level = None  # so that `_begin` decides
+    for pragma in _SQLITE_PRAGMAS:
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin(connection: Connection) -> None:
+    writes = connection.get_execution_options().get("writes")
+    if connection.dialect.name == "sqlite":
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+    elif writes:
+        # A writer that freezes or loses its network is cut off, so it can't keep the lock.
+        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '15s'")
+        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
+
+
+@contextmanager
+def writing(db: Session) -> Iterator[Session]:
+    """A short transaction with no other writer, on either database.
+
+    So whatever is read inside it is still true at its end. Objects loaded before it are read
+    afresh. Hash passwords and unpack archives outside it.
+    """
+    assert not (db.new or db.dirty or db.info.get("is_writing"))
+    db.rollback()
+    db.expire_all()
+    try:
+        db.info["is_writing"] = True
+        db.connection(execution_options={"writes": True})
+        yield db
+        db.commit()
+    except BaseException:
+        db.rollback()
+        raise
+    finally:
+        db.info["is_writing"] = False
+
+
+def now(db: Session) -> float:
+    """The database's clock, the only one that all hosts agree on."""
+    return float(db.scalar(_NOW[db.get_bind().dialect.name]))

@@ -1,0 +1,74 @@
+from sqlalchemy import ForeignKey
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from referee_server.db.base import NEVER_REUSE_IDS, Base, Id, MadeAt
+
+
+class Setting(Base):
+    __tablename__ = "settings"
+    name: Mapped[str] = mapped_column(primary_key=True)
+    value: Mapped[str]
+
+
+class User(Base):
+    __tablename__ = "users"
+    id: Mapped[Id]
+    name: Mapped[str]
+    key: Mapped[str] = mapped_column(unique=True)
+    """The name, folded so that look-alikes can't both be taken."""
+    password_hash: Mapped[str]
+    session_key: Mapped[str] = mapped_column(unique=True)
+    """What a login cookie holds. A new password gets a new one, which ends the old sessions."""
+    is_organiser: Mapped[bool] = mapped_column(default=False)
+    real_name: Mapped[str] = mapped_column(default="")
+    email: Mapped[str] = mapped_column(default="")
+    created_at: Mapped[MadeAt]
+
+    # What Flask-Login asks of a user.
+    is_active = is_authenticated = True
+    is_anonymous = False
+
+    def get_id(self) -> str:
+        return self.session_key
+
+
+class Token(Base):
+    __tablename__ = "tokens"
+    __table_args__ = (NEVER_REUSE_IDS,)
+    id: Mapped[Id]
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), index=True)
+    digest: Mapped[str] = mapped_column(unique=True)
+    label: Mapped[str]
+    created_at: Mapped[MadeAt]
+    user: Mapped[User] = relationship()
+
+
+class Invitation(Base):
+    """A secret link: to make the first organiser, to join, or to set a new password."""
+
+    __tablename__ = "invitations"
+    __table_args__ = (NEVER_REUSE_IDS,)
+    id: Mapped[Id]
+    secret: Mapped[str] = mapped_column(unique=True)
+    kind: Mapped[str]  # organiser, join, roster or reset
+    uses_left: Mapped[int | None]
+    expires_at: Mapped[float | None]
+    contest_id: Mapped[int | None] = mapped_column(ForeignKey("contests.id"), index=True)
+    entrant_id: Mapped[int | None] = mapped_column(ForeignKey("entrants.id"))
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    """Whose password it resets, or who took up this row of a roster."""
+    real_name: Mapped[str] = mapped_column(default="")
+    email: Mapped[str] = mapped_column(default="")
+    created_at: Mapped[MadeAt]
+    user: Mapped[User | None] = relationship()
+
+
+class Act(Base):
+    """Something that an organiser did."""
+
+    __tablename__ = "acts"
+    id: Mapped[Id]
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    text: Mapped[str]
+    at: Mapped[MadeAt]
+    user: Mapped[User | None] = relationship(lazy="joined")

@@ -1,0 +1,1 @@
+"""Starts each part of the server, and all of them together."""

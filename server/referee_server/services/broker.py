@@ -1,0 +1,78 @@
+"""Celery. A message only wakes a worker, so one that is lost or repeated costs only time."""
+
+import logging
+import uuid
+from pathlib import Path
+from queue import Empty
+from typing import Any
+
+from celery import Celery
+from kombu.transport import filesystem
+from kombu.utils.json import dumps, loads
+
+from referee_server.settings import Settings
+
+WAKE = "referee.wake"
+log = logging.getLogger(__name__)
+
+
+class _FolderChannel(filesystem.Channel):  # type: ignore[misc]
+    """Kombu's own lets a reader see a half-written file, and then the worker stops for good."""
+
+    supports_fanout = False  # which would keep bindings in such files too
+
+    def _put(self, queue: str, payload: object, **_: Any) -> None:
+        draft = Path(self.data_folder_out, uuid.uuid4().hex)
+        try:
+            draft.write_text(dumps(payload))
+            draft.rename(f"{draft}.{queue}.msg")
+        finally:
+            draft.unlink(missing_ok=True)
+
+    def _get(self, queue: str) -> Any:
+        for path in Path(self.data_folder_in).glob(f"*.{queue}.msg"):
+            try:
+                content = path.read_bytes()
+                path.unlink()  # whoever manages this has the message
+                return loads(content)
+            except (FileNotFoundError, ValueError):
+                continue
+        raise Empty
+
+
+class FolderTransport(filesystem.Transport):  # type: ignore[misc]
+    Channel = _FolderChannel
+
+
+def make_celery(settings: Settings) -> Celery:
+    app = Celery("referee", set_as_current=False, fixups=[])
+    if settings.broker_url:
+        options: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True}
+        app.conf.broker_url = settings.broker_url
+    else:
+        folder = settings.data / "broker"
+        folder.mkdir(exist_ok=True)
+        options = {"data_folder_in": str(folder), "data_folder_out": str(folder), "polling_interval": 0.05}
+        app.conf.update(broker_url="filesystem://", broker_transport=f"{__name__}:FolderTransport")
+    app.conf.update(
+        # Without max_retries, sending to a broker that is down waits for ever.
+        broker_transport_options=options | {"max_retries": 0},
+        broker_connection_retry_on_startup=True,
+        broker_connection_max_retries=None,
+        task_publish_retry=False,
+        task_ignore_result=True,
+        worker_prefetch_multiplier=1,
+        worker_enable_remote_control=False,
+        worker_hijack_root_logger=False,
+        worker_redirect_stdouts=False,
+    )
+    return app
+
+
+def wake(celery: Celery, role: str = "matches", workers: int = 1) -> None:
+    """If the broker is down, the scheduler's next round does this again."""
+    try:
+        for _ in range(workers):
+            celery.send_task(WAKE, queue=role)
+    except Exception as error:  # each transport has errors of its own
+        log.warning("No worker could be woken: %s", error)

@@ -1,0 +1,63 @@
+"""How the server is doing: its workers, its queue and its disk."""
+
+import os
+import shutil
+import socket
+from dataclasses import dataclass
+
+from sqlalchemy import func, select, text
+from sqlalchemy.orm import Session
+
+from referee_server.db import Match, Worker, now
+from referee_server.settings import Settings
+
+PACE_SECONDS = 60
+
+
+def process_name() -> str:
+    return f"{socket.gethostname()}:{os.getpid()}"
+
+
+def report_in(db: Session, settings: Settings, role: str, sandbox: str | None = None, problem: str | None = None) -> None:
+    db.merge(Worker(name=process_name(), role=role, seen_at=now(db), sandbox=sandbox, problem=problem))
+    if settings.pulse_file and not problem:
+        settings.pulse_file.touch()
+
+
+def fit_workers(db: Session, settings: Settings, role: str) -> int:
+    """Those that were seen within a lease, and can play."""
+    query = select(func.count()).select_from(Worker).filter_by(role=role, problem=None)
+    return db.scalar(query.where(Worker.seen_at > now(db) - settings.lease_seconds)) or 0
+
+
+@dataclass
+class Health:
+    moment: float
+    workers: list[Worker]
+    fit_workers: int
+    queue: list[tuple[str, str, int]]
+    """A kind, a state and the number of such matches, for all but the finished."""
+    games: int
+    games_a_second: float
+    database_bytes: int
+    free_bytes: int
+
+
+def health(db: Session, settings: Settings) -> Health:
+    moment, games = now(db), select(func.coalesce(func.sum(Match.games), 0))
+    counts = select(Match.kind, Match.state, func.count()).group_by(Match.kind, Match.state)
+    unfinished = Match.state.in_(("waiting", "running", "set aside"))
+    size = {
+        "sqlite": "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
+        "postgresql": "SELECT pg_database_size(current_database())",
+    }[db.get_bind().dialect.name]
+    return Health(
+        moment=moment,
+        workers=list(db.scalars(select(Worker).order_by(Worker.role, Worker.seen_at.desc()))),
+        fit_workers=fit_workers(db, settings, "matches"),
+        queue=[(kind, state, count) for kind, state, count in db.execute(counts.where(unfinished))],
+        games=db.scalars(games).one(),
+        games_a_second=db.scalars(games.where(Match.finished_at > moment - PACE_SECONDS)).one() / PACE_SECONDS,
+        database_bytes=db.scalar(text(size)),
+        free_bytes=shutil.disk_usage(settings.data).free,
+    )

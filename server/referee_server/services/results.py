@@ -1,0 +1,149 @@
+"""A finished match: stored once, and read back with only the parts that a viewer may see."""
+
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import orjson
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee.match.records import SavedGame
+from referee.match.trial import OPPONENT
+from referee.tournament.outcomes import outcome_of
+from referee_sandbox.text import Log
+from referee_server.db import Match, MatchGames, Private, now
+from referee_server.services.access import Viewer
+from referee_server.services.refusals import Refused
+
+LOG_BYTES = 64 * 1024
+NOTE_BYTES = 256 * 1024
+PERSON = "person"
+"""Stands in a live game's seats for the user who played."""
+
+
+def _pack(value: object) -> bytes:
+    return zlib.compress(orjson.dumps(value), 4)
+
+
+def unpack(packed: bytes) -> Any:
+    return orjson.loads(zlib.decompress(packed))
+
+
+class Result:
+    """Worked out before the transaction that stores it, to keep that short."""
+
+    def __init__(self, lineup: Sequence[int], games: Sequence[SavedGame], logs: Mapping[str, Log]) -> None:
+        self.games = len(games)
+        deals: dict[str, list[tuple[list[str], list[int]]]] = {}
+        versions = {str(place): str(version) for place, version in enumerate(lineup)}
+        for game in games:
+            seats = [versions.get(name, name) for name in game.seats]
+            deals.setdefault(game.deal, []).append((seats, game.winners))
+        self.deals = len(deals)
+        self._outcomes = list(Counter(map(outcome_of, deals.values())).items())
+        self._packed = _pack([_public(game) for game in games])
+        self._scores = [_score(str(place), games) for place in range(len(lineup))]
+        self._private = [_private(name, games, logs.get(name)) for name in versions]
+
+    def store(self, db: Session, match: Match, seconds: float) -> None:
+        match.state, match.lease, match.error = "done", None, None
+        match.finished_at, match.seconds = now(db), seconds
+        match.games, match.outcomes = self.games, self._outcomes
+        db.add(MatchGames(match_id=match.id, packed=self._packed))
+        for each, score, private in zip(match.participants, self._scores, self._private, strict=True):
+            each.points, each.faults, each.first_fault, each.first_loss = score
+            if private:
+                db.add(Private(match_id=match.id, place=each.place, **private))
+
+
+def _public(game: SavedGame) -> dict[str, Any]:
+    fields = game.as_json()
+    fields.pop("notes", None)
+    fields.pop("logs", None)
+    fields["faults"] = [{key: fault[key] for key in ("seat", "kind", "at")} for fault in game.faults]
+    return fields
+
+
+def _score(name: str, games: Sequence[SavedGame]) -> tuple[float, int, Any, Any]:
+    points, faults, first_fault, first_loss = 0.0, 0, None, None
+    for number, game in enumerate(games, 1):
+        won = game.points()[name]
+        points += won
+        if fault := next((each for each in game.faults if game.seats[each["seat"]] == name), None):
+            faults += 1
+            place = {"game": number, "seat": fault["seat"], "move": fault["at"] + 1}
+            first_fault = first_fault or place | {"kind": fault["kind"]}
+        elif not (won or first_loss):
+            first_loss = {"game": number, "seat": game.seats.index(name), "move": len(game.moves)}
+    return points, faults, first_fault, first_loss
+
+
+def _private(name: str, games: Sequence[SavedGame], log: Log | None) -> dict[str, Any] | None:
+    details: dict[str, str] = {}
+    remarks: dict[str, dict[str, list[dict[str, Any]]]] = {}
+    room = NOTE_BYTES
+    for number, game in enumerate(games, 1):
+        for fault in game.faults:
+            if game.seats[fault["seat"]] == name:
+                # A forfeit's detail is the same for every later game, and is stored once.
+                if fault["detail"] != next(reversed(details.values()), None):
+                    details[str(number)] = fault["detail"]
+        for kind, entries in (("notes", game.notes), ("logs", game.logs)):
+            for entry in entries:
+                if game.seats[entry["seat"]] == name and (kind == "logs" or room > 0):
+                    room -= len(entry["text"]) + 24 if kind == "notes" else 0
+                    remarks.setdefault(str(number), {}).setdefault(kind, []).append(entry)
+    text = log.text() if log else ""
+    if not (details or remarks or text):
+        return None
+    logs = _pack({"log": text, "games": remarks}) if text or remarks else None
+    return {"details": details, "logs": logs, "log_bytes": len(logs or b"")}
+
+
+def names_in(match: Match, *, as_labels: bool = False) -> dict[str, str]:
+    """What to show for each name in its stored games. They stay distinct."""
+    names = {OPPONENT: "random#trial", PERSON: f"@{match.user.name}" if match.user else PERSON}
+    seen: Counter[str] = Counter()
+    for each in match.participants:
+        name = each.version.label if as_labels else each.version.bot.name
+        seen[name] += 1
+        names[str(each.place)] = name if seen[name] == 1 else f"{name}#{seen[name]}"
+    return names
+
+
+def games_of(db: Session, match: Match, *, as_labels: bool = False) -> list[SavedGame]:
+    """Without the private parts."""
+    stored, names = db.get(MatchGames, match.id), names_in(match, as_labels=as_labels)
+    return [
+        SavedGame.from_json(fields | {"seats": [names[name] for name in fields["seats"]]})
+        for fields in (unpack(stored.packed) if stored else [])
+    ]
+
+
+def game_for(viewer: Viewer, match: Match, games: list[SavedGame], number: int) -> SavedGame:
+    """One of those games, with the details, notes and logs of the bots that are the viewer's."""
+    if not 1 <= number <= len(games):
+        raise Refused(f"This match has {len(games)} games.", 404)
+    game = games[number - 1]
+    stored = unpack(viewer.db.get_one(MatchGames, match.id).packed)[number - 1]
+    for private in viewer.db.scalars(select(Private).filter_by(match_id=match.id)):
+        if viewer.sees_inside(match.participants[private.place].version.bot):
+            for fault in game.faults:
+                if stored["seats"][fault["seat"]] == str(private.place):
+                    latest = max(int(key) for key in private.details if int(key) <= number)
+                    fault["detail"] = private.details[str(latest)]
+            remarks = unpack(private.logs)["games"].get(str(number), {}) if private.logs else {}
+            game.notes += remarks.get("notes", [])
+            game.logs += remarks.get("logs", [])
+    return game
+
+
+def log_for(viewer: Viewer, match: Match, place: int) -> str:
+    if place >= len(match.participants):
+        raise Refused("This match has no such bot.", 404)
+    viewer.require_inside(match.participants[place].version.bot)
+    private = viewer.db.get(Private, (match.id, place))
+    text = unpack(private.logs)["log"] if private and private.logs else ""
+    return text or "It printed nothing, or its log was old and has been cleared.\n"

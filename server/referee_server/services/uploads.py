@@ -1,0 +1,141 @@
+"""From a file that someone sent to a version that waits for its check."""
+
+import shutil
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from referee.match.bots import sample_bots
+from referee.match.trial import check_language
+from referee_sandbox.cache import Cache, Source
+from referee_sandbox.errors import BadBot
+from referee_sandbox.languages import language_of
+from referee_sandbox.text import printable
+from referee_sandbox.unpack import files_in
+from referee_server.db import Bot, Contest, Entrant, Submission, User, Version, now, writing
+from referee_server.services import bots, entrants, files, queue
+from referee_server.services.refusals import Refused, folded, one_line
+from referee_server.services.site import log_act
+
+DAY = 24 * 3600
+SLOW_SAMPLES = ("search",)
+_MOST_COMPARED, _SMALLEST_COMPARED = 200, 64
+
+
+class Upload(NamedTuple):
+    """The columns of a version that come from its files."""
+
+    upload: str
+    file_name: str
+    digest: str
+    source_files: dict[str, str]
+    language: str
+
+
+def source_files(source: Source) -> dict[str, str]:
+    """A digest of each file that could be someone's own work."""
+    every = [name for name in files_in(source.folder) if "node_modules" not in name.parts]
+    names = [name for name in every if language_of(name)] or every
+    large = [name for name in names if (source.folder / name).stat().st_size >= _SMALLEST_COMPARED]
+    return {printable(str(name)): files.sha256(source.folder / name) for name in large[:_MOST_COMPARED]}
+
+
+def examine(cache: Cache, path: Path, file_name: str, languages: list[str] | None = None) -> Upload:
+    file_name = printable(file_name.replace("\\", "/").rpartition("/")[2])
+    file_name = " ".join(file_name.split())[-60:] or "upload"
+    try:
+        with cache.inspect(path, file_name) as source:
+            language = source.recipe.language
+            check_language(language, languages)
+            return Upload(files.sha256(path), file_name, source.digest, source_files(source), language)
+    except BadBot as error:
+        raise Refused(printable(str(error)), field="file") from error
+
+
+def receive(
+    db: Session, cache: Cache, user: User, contest: Contest, name: str | None, stream: IO[bytes],
+    file_name: str, *, as_house: bool = False,
+) -> Version:
+    """It counts as received now, when all of it has arrived. This makes its own transactions."""
+    received_at = now(db)
+    name = one_line(name, 40, "A bot's name", "name")
+    if not folded(name) or set(name) & set("@#"):
+        raise Refused("Give the bot a name, without @ or #.", field="name")
+    # Asked now to refuse quickly, and again below, where the answer can't change.
+    _admit(db, contest, entrants.entrant_of(db, contest, user), name, received_at, as_house)
+    languages = None if as_house else contest.languages
+    db.rollback()
+    with cache.scratch() as scratch:
+        path = scratch / "upload"
+        with path.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        upload = examine(cache, path, file_name, languages)
+        files.store(db, path)
+    with writing(db):
+        entrant = None if as_house else entrants.enter(db, contest, user)
+        bot = _admit(db, contest, entrant, name, received_at, as_house)
+        version = _submit(db, bot or _new_bot(db, contest, entrant, name), upload, received_at)
+        if as_house:
+            log_act(db, user, f"uploaded the house bot {name} to {contest.slug}")
+    return version
+
+
+def _admit(
+    db: Session, contest: Contest, entrant: Entrant | None, name: str, at: float, as_house: bool
+) -> Bot | None:
+    """The bot of that name, if this upload may go to it, or None if it may make a new one."""
+    bot = db.scalar(select(Bot).filter_by(contest_id=contest.id, key=folded(name)))
+    if not as_house:
+        bots.require_open(contest, entrant, at)
+    if bot and not (bot.is_house if as_house else entrant and bot.entrant_id == entrant.id):
+        raise Refused(f"The name {bot.name} is taken in this contest.", 409, "name")
+    if bot and bot.is_disqualified:
+        raise Refused("This bot has been disqualified.", 403)
+    if entrant and not as_house:
+        bots.require_room(db, contest, entrant, bot)
+        recent = select(func.count(Submission.id)).join(Version).join(Bot)
+        recent = recent.where(Bot.entrant_id == entrant.id, Submission.received_at > at - DAY)
+        if (db.scalar(recent) or 0) >= contest.uploads_a_day:
+            raise Refused(f"You have had this contest's {contest.uploads_a_day} uploads in 24 hours.", 429)
+    return bot
+
+
+def _new_bot(db: Session, contest: Contest, entrant: Entrant | None, name: str) -> Bot:
+    db.add(bot := Bot(contest=contest, entrant=entrant, name=name, key=folded(name)))
+    db.flush()
+    return bot
+
+
+def _submit(db: Session, bot: Bot, upload: Upload, at: float, *, is_trusted: bool = False) -> Version:
+    version = db.scalar(select(Version).filter_by(bot_id=bot.id, digest=upload.digest))
+    needs_check = not version or version.status == "failed"
+    if not version:
+        number = db.scalar(select(func.count(Version.id)).filter_by(bot_id=bot.id)) or 0
+        db.add(version := Version(bot=bot, number=number + 1, status="checking", **upload._asdict()))
+        db.flush()
+    db.add(Submission(version_id=version.id, received_at=at))
+    bot.is_withdrawn = False
+    if is_trusted:
+        version.status = "retired"
+    elif needs_check:
+        version.status, version.reason = "checking", None
+        queue.add_check(db, version)
+    bots.choose_active(db, bot)
+    return version
+
+
+def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, name: str) -> None:
+    """As a house bot. Our Python samples need no trial: every worker can run them."""
+    if name not in sample_bots():
+        raise Refused(f"There is no sample bot {name}.", field="sample")
+    (path,) = sample_bots()[name].glob("[Mm]ain.*")
+    bot = _admit(db, contest, None, name, 0, as_house=True) or _new_bot(db, contest, None, name)
+    bot.is_guest = name in SLOW_SAMPLES
+    for chunk in files.chunks_of(path):
+        db.merge(chunk)
+    upload = examine(cache, path, path.name)
+    _submit(db, bot, upload, now(db), is_trusted=upload.language == "python")
+    if by:
+        log_act(db, by, f"added the house bot {name} to {contest.slug}")

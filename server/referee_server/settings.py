@@ -1,0 +1,42 @@
+"""What differs from one host to another. Each is read from REFEREE_<NAME>."""
+
+from pathlib import Path
+
+from pydantic import Field, ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from referee_sandbox.errors import NotInstalled
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix="REFEREE_", env_ignore_empty=True)
+
+    data: Path = Path("referee-data")
+    database_url: str | None = None
+    broker_url: str | None = None
+    sandbox: str = "auto"
+    public_url: str | None = Field(None, pattern=r"^https?://[^/\s]+/?$")
+    proxies: int = Field(0, ge=0)
+    """How many reverse proxies stand in front, whose X-Forwarded headers are believed."""
+    tables: int = Field(8, ge=0)
+    """How many people may be playing against bots at once."""
+    lease_seconds: float = Field(20, ge=2)
+    log_days: float = Field(30, gt=0)
+    log_mb: float = Field(1024, gt=0)
+    pulse_file: Path | None = None
+    """Touched while a scheduler or a worker is well, for a container's health check."""
+
+    @property
+    def confined_sandbox(self) -> str:
+        """The server has no way to run a bot unconfined, whatever the command line is set to."""
+        return self.sandbox if self.sandbox in ("bubblewrap", "docker") else "auto"
+
+
+def load_settings(data: Path | None = None) -> Settings:
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise NotInstalled(f"REFEREE_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
+    settings.data = (data or settings.data).expanduser().resolve()
+    return settings

@@ -1,0 +1,81 @@
+"""Plays a person's game against bots. It can be taken up again from its last question."""
+
+import time
+from typing import Any
+
+from sqlalchemy import select
+
+from referee.games import Event, Game
+from referee.match.bot_seat import Usage
+from referee.match.deals import Deal
+from referee.match.lineup import Lineup
+from referee.match.records import SavedGame
+from referee.match.replay import Replay
+from referee.match.seat import Seat
+from referee.match.table import Table, new_record
+from referee.viewer.frames import verdict
+from referee_sandbox.backends import Sandbox
+from referee_server.db import LiveTable
+from referee_server.services import tables
+from referee_server.services.results import Result
+from referee_server.tasks.job import Abandoned, Job
+
+_LOOK_SECONDS = 0.05
+_TOLD_MOVES = 40
+
+
+class _Person(Seat):
+    def __init__(self, job: Job, seat: int, names: list[str], record: SavedGame) -> None:
+        self._job, self._seat, self._names, self._record = job, seat, names, record
+
+    def shown(self, game: Game, events: list[Event]) -> dict[str, Any]:
+        told = [game.describe(event, self._names) for event in events[-_TOLD_MOVES:]]
+        told += [
+            f"{self._names[fault['seat']]} has faulted ({fault['kind']}), and can't win."
+            for fault in self._record.faults
+        ]
+        return {"view": game.view(self._seat), "told": told}
+
+    def choose(self, game: Game, events: list[Event]) -> str:
+        with self._job.holding() as (db, match):
+            table = db.get_one(LiveTable, match.id)
+            # After a restart this question is the stored one, and may have been answered.
+            if not table.record or table.record["moves"] != self._record.moves:
+                # Counting our own questions, since the number of moves would betray a `hold`.
+                turn = (table.shown or {}).get("turn", 0) + 1
+                table.shown = self.shown(game, events) | {"legal": game.legal, "turn": turn}
+                table.record, table.move = self._record.as_json(), None
+        query = select(LiveTable.move).filter_by(match_id=match.id)
+        while True:
+            self._job.tick()
+            with self._job.database.session() as db:
+                row = db.execute(query).first()
+            if not row:
+                raise Abandoned
+            if row.move:
+                return str(row.move)
+            time.sleep(_LOOK_SECONDS)
+
+
+def host(job: Job, sandbox: Sandbox) -> str:
+    rules, players = job.rules, job.passed_bots(sandbox)
+    deal = Deal(rules.game_class, rules.players, job.match.seed, 0)
+    with job.holding() as (db, match):
+        table = db.get_one(LiveTable, match.id)
+        seat, names = table.seat, tables.shown_names(table)
+        record = SavedGame.from_json(table.record) if table.record else new_record(rules, deal, tables.seats_at(table))
+    person = _Person(job, seat, names, record)
+    usage = {bot.name: Usage() for bot in players}
+    with Lineup(sandbox, rules, players, usage, job.tick) as lineup:
+        Table(rules.game_class, deal, record, lineup.seat(record) | {seat: person}).play()
+
+    replay = Replay(record)
+    events = [step.event for step in replay.steps() if step.event]
+    result = Result(job.match.lineup, [record], {name: each.log for name, each in usage.items()})
+    with job.holding() as (db, match):
+        result.store(db, match, job.seconds)
+        table = db.get_one(LiveTable, match.id)
+        record.seats = names
+        table.shown = person.shown(replay.game, events) | {"verdict": verdict(record)}
+        table.record = table.move = None
+    return f"{len(record.moves)} moves"

@@ -1,0 +1,50 @@
+"""Checks an upload, or plays a match."""
+
+from referee.match.loop import Match
+from referee.match.trial import MOVE_LOG_ROOM, run_trial
+from referee_sandbox.backends import Sandbox
+from referee_sandbox.errors import BadBot, BuildFailed
+from referee_sandbox.limits import MB
+from referee_sandbox.text import Log, printable
+from referee_server.services import bots, finals
+from referee_server.services.results import LOG_BYTES, Result
+from referee_server.tasks.job import Job
+
+
+def check(job: Job, sandbox: Sandbox) -> str:
+    trial = None
+    try:
+        bot = job.bot(sandbox, 0)
+        trial = run_trial(sandbox, job.rules, bot, job.match.seed, job.tick)
+        reason, build_output = trial.failure, bot.build_output
+    except BadBot as error:
+        reason = printable(str(error))
+        build_output = error.output if isinstance(error, BuildFailed) else ""
+    result = Result(job.match.lineup, trial.games if trial else [], {"0": trial.usage.log} if trial else {})
+    with job.holding() as (db, match):
+        result.store(db, match, job.seconds)
+        version = match.participants[0].version
+        version.status, version.reason = "failed" if reason else "retired", reason
+        version.build_output = build_output
+        if trial:
+            version.slowest_ms = round(trial.usage.slowest_ns / 1e6, 1)
+            version.peak_mb = round(trial.usage.peak_bytes / MB, 1)
+        bots.choose_active(db, version.bot)
+    return "failed" if reason else "passed"
+
+
+def play(job: Job, sandbox: Sandbox) -> str:
+    """As many of its deals as fit in its time, and at least one."""
+    planned, players = job.match, job.passed_bots(sandbox)
+    match = Match(sandbox, job.rules, players, planned.seed, job.tick)
+    for usage in match.usage.values():
+        usage.log, usage.move_log_room = Log(LOG_BYTES), MOVE_LOG_ROOM
+    deals = range(planned.first_deal, planned.first_deal + planned.deals)
+    block = match.play_block(deals, pass_seconds=planned.most_seconds / len(players))
+    games = [game for deal in block for game in deal]
+    result = Result(planned.lineup, games, {name: usage.log for name, usage in match.usage.items()})
+    with job.holding() as (db, row):
+        result.store(db, row, job.seconds)
+        if row.kind == "grading":
+            finals.continue_grading(db, row, result.deals)
+    return f"{result.games} games"

@@ -1,0 +1,159 @@
+"""A Celery worker: woken by a message, it claims and plays matches until there are none."""
+
+import errno
+import logging
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from celery import signals
+from sqlalchemy import delete
+from sqlalchemy.exc import OperationalError, SQLAlchemyError
+
+from referee_sandbox.backends import Sandbox, open_sandbox
+from referee_sandbox.errors import HostError
+from referee_sandbox.self_check import breaches
+from referee_sandbox.text import printable, shortened
+from referee_sandbox.toolchains import MissingToolchain
+from referee_server.db import Database, Worker, writing
+from referee_server.services import health, queue
+from referee_server.services.broker import WAKE, make_celery
+from referee_server.services.founding import cache_of
+from referee_server.settings import Settings
+from referee_server.tasks import live, playing
+from referee_server.tasks.job import Abandoned, Job
+
+log = logging.getLogger(__name__)
+_WORK = {"trial": playing.check, "live": live.host}
+_RECHECK_SECONDS = 10
+_TIDY_SECONDS = 3600
+
+
+def confined_sandbox(settings: Settings, name: str | None = None) -> Sandbox:
+    secrets = [settings.data, Path.cwd()]
+    return open_sandbox(name or settings.confined_sandbox, cache_of(settings), secrets, log.info)
+
+
+def prove_confinement(settings: Settings) -> str:
+    """The name of a sandbox that has just held a probe to every limit."""
+    with confined_sandbox(settings) as sandbox:
+        if found := breaches(sandbox):
+            raise HostError(f"The {sandbox.name} sandbox fails its check. {' '.join(found)}")
+        return sandbox.name
+
+
+class Player:
+    """`role` is matches or tables, and names its queue."""
+
+    def __init__(self, settings: Settings, database: Database, role: str) -> None:
+        self._settings, self._database, self._role = settings, database, role
+        self._sandbox: str | None = None
+        self._problem: str | None = "It is starting."
+        self._checked_at = float("inf")
+        self._jobs: set[Job] = set()
+        self._stopping = threading.Event()
+
+    def run(self) -> None:
+        celery = make_celery(self._settings)
+        celery.task(name=WAKE)(lambda: self._drain())
+        signals.worker_shutting_down.connect(self._stop, weak=False)
+        signals.setup_logging.connect(lambda **_: None, weak=False)  # ours is set up already
+        heart = threading.Thread(target=self._beat, daemon=True)
+        heart.start()
+        self._check_host()
+        # A table mostly waits for its person, so one process hosts them all.
+        slots = max(1, self._settings.tables) if self._role == "tables" else 1
+        celery.Worker(
+            queues=[self._role], pool_cls="threads" if slots > 1 else "solo", concurrency=slots,
+            quiet=True, without_gossip=True, without_mingle=True, without_heartbeat=True,
+        ).start()
+        self._stop()
+        heart.join()
+        with suppress(SQLAlchemyError), self._database.session() as db, writing(db):
+            db.execute(delete(Worker).filter_by(name=health.process_name()))
+
+    def _stop(self, **_: object) -> None:
+        self._stopping.set()
+        for job in self._jobs.copy():
+            job.abandon.set()
+
+    def _check_host(self) -> None:
+        try:
+            self._sandbox, problem = prove_confinement(self._settings), None
+        except (HostError, OSError) as error:
+            problem = printable(str(error))
+            if problem != self._problem:
+                log.error("Playing nothing until this is mended: %s", problem)
+        self._problem, self._checked_at = problem, time.monotonic()
+        self._report()
+
+    def _beat(self) -> None:
+        tidied_at = time.monotonic()
+        while not self._stopping.wait(self._settings.lease_seconds / 5):
+            self._report()
+            if self._problem and time.monotonic() - self._checked_at > _RECHECK_SECONDS:
+                self._check_host()
+            if time.monotonic() - tidied_at > _TIDY_SECONDS:
+                tidied_at = time.monotonic()
+                with suppress(OSError):
+                    cache_of(self._settings).clear_old()
+
+    def _report(self) -> None:
+        try:
+            with self._database.session() as db, writing(db):
+                health.report_in(db, self._settings, self._role, self._sandbox, self._problem)
+                for job in self._jobs.copy():
+                    if not queue.renew(db, job.match.id, job.lease, self._settings.lease_seconds):
+                        job.abandon.set()
+        except (SQLAlchemyError, OSError) as error:
+            log.warning("Leases could not be renewed: %s", _brief(error))
+
+    def _drain(self) -> None:
+        sandbox = None
+        try:
+            while not (self._stopping.is_set() or self._problem) and (job := self._claim()):
+                self._jobs.add(job)
+                try:
+                    sandbox = sandbox or confined_sandbox(self._settings, self._sandbox)
+                    sandbox.release_idle()
+                    outcome = _WORK.get(job.match.kind, playing.play)(job, sandbox)
+                    log.info("Finished %s: %s in %.1f s", job.title, outcome, job.seconds)
+                except Exception as error:
+                    self._give_up(job, error)
+                finally:
+                    self._jobs.discard(job)
+        except SQLAlchemyError as error:
+            log.warning("The database can't be used: %s", _brief(error))
+        finally:
+            if sandbox:
+                sandbox.close()
+
+    def _claim(self) -> Job | None:
+        with self._database.session() as db, writing(db):
+            match = queue.claim(db, self._role, self._settings.lease_seconds)
+            return Job(self._database, match) if match else None
+
+    def _give_up(self, job: Job, error: Exception) -> None:
+        """A try counts against the match only if this host and the database are well."""
+        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+        is_ours = is_full or isinstance(error, Abandoned | OperationalError)
+        if not isinstance(error, Abandoned):
+            is_expected = isinstance(error, HostError | OSError | SQLAlchemyError)
+            log.error("Could not finish %s: %s", job.title, _brief(error), exc_info=not is_expected)
+            if is_ours:
+                self._stopping.wait(2)
+            elif not isinstance(error, MissingToolchain):
+                self._check_host()
+        with suppress(Abandoned), job.holding() as (db, match):
+            if is_ours or self._problem:
+                queue.give_back(db, match)
+            else:
+                lacks = f"{queue.LACKS} " if isinstance(error, MissingToolchain) else ""
+                queue.fail(db, match, lacks + _brief(error))
+
+
+def _brief(error: BaseException) -> str:
+    error = getattr(error, "orig", None) or error
+    said = str(error) if isinstance(error, HostError) else f"{type(error).__name__}: {error}"
+    return shortened(printable(said).strip(), 2000)
