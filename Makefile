@@ -2,8 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 # uv would otherwise ignore the certificates that a school's proxy needs.
 UV := UV_SYSTEM_CERTS=1 $(BIN)/uv
+COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
-.PHONY: run test lint install lock bench-ratings bench-deadline
+.PHONY: run test lint install lock up bench
 
 run: install
 	@exec $(BIN)/referee serve $(ARGS)
@@ -38,8 +39,22 @@ lock: $(BIN)/uv
 	$(UV) pip compile --quiet --universal --python-version 3.11 --generate-hashes --no-header \
 		--no-annotate --group dev pyproject.toml -o requirements.lock $(ARGS)
 
-bench-ratings: install
-	$(BIN)/python -m benchmarks.ratings_at_scale
+up: .env
+	$(COMPOSE) build
+	$(COMPOSE) up --detach $(ARGS)
+	@echo "For the link that makes the organiser's account, run: $(COMPOSE) logs site"
 
-bench-deadline: install
-	$(BIN)/python -m benchmarks.deadline_night
+.env:
+	umask 077; for name in DATABASE BROKER; do \
+		echo "REFEREE_$${name}_PASSWORD=$$(od -An -N24 -tx1 /dev/urandom | tr -d ' \n')"; \
+	done >$@
+
+bench: install
+	$(BIN)/python -m benchmarks.speed $(ARGS)
+
+# The rest of benchmarks/: make bench-scale runs scale.py, and make soak-kills soak_kills.py.
+bench-%: install
+	$(BIN)/python -m benchmarks.$* $(ARGS)
+
+soak-%: install
+	$(BIN)/python -m benchmarks.soak_$* $(ARGS)

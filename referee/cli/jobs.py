@@ -203,11 +203,9 @@ class Jobs:
             try:
                 kind, *content = pipe.recv()
             except (EOFError, ConnectionResetError):
-                kind, content = (
-                    ("done", [{}, {}])
-                    if self._stopping or self.interrupted
-                    else ("failed", ["A process that was playing games was killed."])
-                )
+                kind, content = "failed", ["A process that was playing games was killed."]
+                if self._stopping or self.interrupted:
+                    kind, content = "done", [{}, {}]
             if kind == "played":
                 self.games_played += content[0]
                 self._busy[pipe].deals += content[1]

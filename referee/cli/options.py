@@ -26,7 +26,7 @@ FILE_TO_WRITE = click.Path(dir_okay=False, writable=True, path_type=Path)
 MOST_GAMES = 10**9
 
 
-class BotName(click.ParamType):
+class BotName(click.types.StringParamType):
     name = "bot"
 
     def shell_complete(
@@ -153,12 +153,9 @@ class Setup:
                 raise Failure(f"--option takes KEY=VALUE, not {option!r}.")
             options[key] = value
         players = base["players"] if self.players is None else self.players
-        limits = {
-            name: value
-            for name in ("move_ms", "reserve_ms", "memory_mb")
-            if (value := base.get(name) if getattr(self, name) is None else getattr(self, name))
-            is not None
-        }
+        flags = {name: getattr(self, name) for name in ("move_ms", "reserve_ms", "memory_mb")}
+        limits = {name: base[name] for name in flags if name in base}
+        limits |= {name: number for name, number in flags.items() if number is not None}
         return Rules.checked(
             game.name, options, table_size(game, bots, players) if bots else players, **limits
         )

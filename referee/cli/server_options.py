@@ -13,7 +13,9 @@ if TYPE_CHECKING:
     from referee_server.settings import Settings
 
 data_option = click.option(
-    "--data", type=click.Path(file_okay=False, path_type=Path), metavar="DIR",
+    "--data",
+    type=click.Path(file_okay=False, path_type=Path),
+    metavar="DIR",
     help="Where the site is kept. [default: REFEREE_DATA, or ./referee-data]",
 )
 

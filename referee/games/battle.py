@@ -276,7 +276,7 @@ class Battle(Game):
         events: Sequence[Event],
         rng: Shuffler,
     ) -> Self:
-        seen = Counter(view["removed"])
+        seen: Counter[int] = Counter(view["removed"])
         for army in view["seats"]:
             seen.update(card for pile in army["front"] + army["base"] for card in pile["cards"])
         unseen = list((Counter(cls.cards(players)) - seen).elements())

@@ -9,7 +9,7 @@ from referee.games.durak import strengths
 from referee.kit.turn import Turn
 
 # A few piles that stand for all that the face-down cards could be, by how many those are.
-_LIKELY = {
+_LIKELY: dict[int, list[tuple[int, ...]]] = {
     0: [()],
     1: [(3,), (6,), (9,), (12,)],
     2: [(13, 7), (11, 9), (9, 3), (6, 3)],

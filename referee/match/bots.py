@@ -55,7 +55,13 @@ def names_for(paths: Iterable[Path]) -> list[str]:
     return list(names)
 
 
-def make_bot(sandbox: Sandbox, game: type[Game], name: str, source: Source, tick: Callable[[], None] = lambda: None) -> Bot:
+def make_bot(
+    sandbox: Sandbox,
+    game: type[Game],
+    name: str,
+    source: Source,
+    tick: Callable[[], None] = lambda: None,
+) -> Bot:
     program, output = prepare(sandbox, source, tick)
     if program.may_use_python:
         digest, files = _library(game.__module__)

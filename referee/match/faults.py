@@ -74,7 +74,8 @@ def silent(
     asked, example = ("hello", '{"ready": true}') if starting else ("a turn", '{"move": "…"}')
     if deadlocked:
         words = [
-            f"It did not answer {asked}: after {used_ms:,.0f} ms nothing but input could wake it."
+            f"It did not answer {asked}: after {used_ms:,.0f} ms of its {allowed_ms:,.0f},"
+            " nothing but input could wake it."
         ]
     else:
         words = [f"It used {used_ms:,.0f} ms on {asked}, and had {allowed_ms:,.0f} ms."]

@@ -19,10 +19,11 @@ class ReplyReader:
 
     def feed(self, data: bytes, key: str) -> dict[str, Any] | None:
         """The first line with `key`, if `data` completes one. All else goes to the log."""
-        if not (self.unfinished or self._overlong) and data.count(b"\n") == 1 and data[-1] == 10:
-            if reply := _as_reply(data, key):  # nearly always, so it is worth a short cut
-                self.last_line = b""
-                return reply
+        # Nearly always `data` is just the reply, so that is worth a short cut.
+        is_one_line = data.find(10) == len(data) - 1 and not (self.unfinished or self._overlong)
+        if is_one_line and (reply := _as_reply(data, key)):
+            self.last_line = b""
+            return reply
 
         text, start = self.unfinished + data, 0
         whole = text.rfind(b"\n") + 1

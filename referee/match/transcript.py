@@ -22,7 +22,8 @@ class Message(NamedTuple):
 def transcript(record: SavedGame, seat: int, until: int | None = None) -> Iterator[Message]:
     """Up to and including move `until`, or the bot's fault, or the end."""
     replay = Replay(record)
-    game, steps, reserves = replay.game, replay.steps(), dict(map(tuple, record.reserves))
+    game, steps = replay.game, replay.steps()
+    reserves = {pair[0]: pair[1] for pair in record.reserves}
     yield Message(protocol.hello(record.game, replay.options), "ready")
     yield Message(protocol.start(seat, len(record.seats), record.seeds[seat]))
 

@@ -39,7 +39,7 @@ class Results:
     @property
     def all_games(self) -> Floats:
         """Each row's games in all the deals that came out so, as a column."""
-        return (self.games * self.repeats)[:, None]
+        return np.asarray(self.games * self.repeats)[:, None]
 
     def by_bot(self, per_seat: Floats) -> Floats:
         return sums(self.bots, per_seat * self.taken, self.size)
@@ -80,7 +80,10 @@ class Results:
 
 def as_cells(shares: Floats, games: Floats) -> list[list[Cell]]:
     return [
-        [(round(share, 4), int(count)) if count else None for share, count in zip(*row, strict=True)]
+        [
+            (round(share, 4), int(count)) if count else None
+            for share, count in zip(*row, strict=True)
+        ]
         for row in zip(shares.tolist(), games.tolist(), strict=True)
     ]
 

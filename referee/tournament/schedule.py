@@ -109,7 +109,7 @@ class Schedule:
         """The games that each bot is still owed."""
         if self._size < 2:
             return np.zeros(len(self._names), int)
-        owed = np.maximum(self.share - self._games, 0)
+        owed: np.ndarray = np.maximum(self.share - self._games, 0)
         if self._size == 2 and self._all_pairs:
             for bot in np.flatnonzero(owed == 0):
                 owed[bot] = 2 * (self._opponents[bot] - np.count_nonzero(self._met[bot]) + 1)
@@ -160,11 +160,11 @@ class Schedule:
 
     def _companion(self, table: list[int], is_placement: bool) -> int:
         free = np.flatnonzero(~np.isin(self._owner, self._owner[table]))
-        cost = self._met[np.ix_(table, free)].sum(axis=0)
+        cost = self._met[table][:, free].sum(axis=0)
         if self._size > 2:  # at larger tables, meeting evenly doesn't by itself mean playing evenly
-            cost = cost + self._games[free]
+            cost = cost + self._games[free] / 2
         if is_placement:
-            strangers = free[~self._met[np.ix_(table[:1], free)].any(axis=0)]
+            strangers = free[self._met[table[0], free] == 0]
             rated = strangers[np.isfinite(self._elo[strangers])]
             if rated.size:
                 ranked = rated[np.argsort(self._elo[rated], kind="stable")]

@@ -25,7 +25,11 @@ COPYFILE_DISABLE=1 exec tar -cf - .
 
 
 def prepare(
-    sandbox: Sandbox, source: Source, tick: Callable[[], None] = lambda: None, *, seconds: float = BUILD_SECONDS
+    sandbox: Sandbox,
+    source: Source,
+    tick: Callable[[], None] = lambda: None,
+    *,
+    seconds: float = BUILD_SECONDS,
 ) -> tuple[Program, str]:
     """A program that is ready to run, and what its build printed. `tick` may raise to stop it."""
     recipe = source.recipe
@@ -54,7 +58,9 @@ def prepare(
     return program._replace(folder=built / "bot"), (built / "output").read_text(encoding="utf-8")
 
 
-def _run(sandbox: Sandbox, builder: Program, archive: Path, seconds: float, tick: Callable[[], None]) -> str:
+def _run(
+    sandbox: Sandbox, builder: Program, archive: Path, seconds: float, tick: Callable[[], None]
+) -> str:
     log, state = Log(_LOG_BYTES), 0
     with sandbox.launch(builder, BUILD_LIMITS) as process, archive.open("wb") as file:
         while not state & ENDED:

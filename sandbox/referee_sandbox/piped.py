@@ -16,7 +16,7 @@ _EXIT_SECONDS = 1.0
 
 
 class PipedProcess(Process):
-    """Make it, add to `undo` whatever else stops it, then call `measure`, which takes over `undo`."""
+    """Add to `undo` whatever else stops it, then call `measure`, which takes `undo` over."""
 
     def __init__(
         self,

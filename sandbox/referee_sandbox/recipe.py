@@ -51,7 +51,8 @@ def read_recipe(folder: Path) -> Recipe:
         example = _as_settings(_recipe(folder, files, candidates[0]))
         raise BadBot(
             f"More than one file could be the program: {_listed(candidates)}. Remove all but one,"
-            f" name just one main{candidates[0].suffix}, or add a file bot.toml that says:\n{example}"
+            f" name just one main{candidates[0].suffix}, or add a file bot.toml that says:"
+            f"\n{example}"
         )
     return _recipe(folder, files, candidates[0])
 

@@ -14,7 +14,7 @@ _PROBE = """
 import os, socket, sys, time
 
 def fill():
-    with open("/tmp/filler", "wb") as file:
+    with open(os.environ["TMPDIR"] + "/filler", "wb") as file:
         file.write(bytes(8 << 20))
 
 def fork():

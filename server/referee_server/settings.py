@@ -13,16 +13,16 @@ class Settings(BaseSettings):
 
     data: Path = Path("referee-data")
     database_url: str | None = None
-    broker_url: str | None = None
+    broker_url: str | None = Field(default=None, pattern=r"^rediss?://")
     sandbox: str = "auto"
-    public_url: str | None = Field(None, pattern=r"^https?://[^/\s]+/?$")
-    proxies: int = Field(0, ge=0)
+    public_url: str | None = Field(default=None, pattern=r"^https?://[^/\s]+/?$")
+    proxies: int = Field(default=0, ge=0)
     """How many reverse proxies stand in front, whose X-Forwarded headers are believed."""
-    tables: int = Field(8, ge=0)
+    tables: int = Field(default=8, ge=0)
     """How many people may be playing against bots at once."""
-    lease_seconds: float = Field(20, ge=2)
-    log_days: float = Field(30, gt=0)
-    log_mb: float = Field(1024, gt=0)
+    lease_seconds: float = Field(default=20, ge=2)
+    log_days: float = Field(default=30, gt=0)
+    log_mb: float = Field(default=1024, gt=0)
     pulse_file: Path | None = None
     """Touched while a scheduler or a worker is well, for a container's health check."""
 

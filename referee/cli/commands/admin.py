@@ -1,4 +1,5 @@
 import shutil
+import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -42,7 +43,11 @@ def _changing_user(data: Path | None, name: str) -> Iterator[tuple["Session", "U
     from referee_server.services.accounts import find_user
     from referee_server.services.founding import open_site
 
-    with server_settings(_folder(data)) as settings, open_site(settings).session() as db, writing(db):
+    with (
+        server_settings(_folder(data)) as settings,
+        open_site(settings).session() as db,
+        writing(db),
+    ):
         if not (user := find_user(db, name)):
             raise Failure(f"There is no user {name}. Add one with: referee admin add-user {name}")
         yield db, user
@@ -150,7 +155,7 @@ def backup(file: Path, data: Path | None) -> None:
             back_up(database, draft := Path(scratch, "backup"))
             if is_piped:
                 with draft.open("rb") as whole:
-                    shutil.copyfileobj(whole, click.get_binary_stream("stdout"))
+                    shutil.copyfileobj(whole, sys.stdout.buffer)
             else:
                 draft.replace(file)
                 remark(f"Wrote {file}.")

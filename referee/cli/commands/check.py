@@ -74,9 +74,8 @@ def command(given: str, save: Path | None, as_json: bool, **flags: Any) -> None:
             games = counted(len(trial.games), "trial game")
             say(f"{name} passed: {games} of {rules.game} with no fault.", bold=True, fg="green")
         if trial:
-            say(
-                f"Slowest move: {slowest_ms} ms, of {rules.move_ms} and a reserve of {rules.reserve_ms}."
-            )
+            clock = f"{rules.move_ms} and a reserve of {rules.reserve_ms}"
+            say(f"Slowest move: {slowest_ms} ms, of {clock}.")
             say(f"Peak memory: {peak_mb} MB, of {rules.memory_mb}.")
     if reason:
         raise click.exceptions.Exit(FAILED)

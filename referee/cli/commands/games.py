@@ -34,7 +34,6 @@ def command(as_json: bool) -> None:
         say(game.name, bold=True, nl=False)
         say(f"  {game.sizes_in_words()} players, usually {game.usual_size}\n  {game.summary}")
         for name, option in game.known_options.items():
-            say(
-                f"  --option {name}={spell(option.default)}\n      {option.meaning}: {option.allowed}."
-            )
+            say(f"  --option {name}={spell(option.default)}")
+            say(f"      {option.meaning}: {option.allowed}.")
         say()

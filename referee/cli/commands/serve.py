@@ -8,10 +8,19 @@ from referee.cli.terminal import say
 
 
 @click.command()
-@click.option("--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in.")
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="[default: 8000]")
-@click.option("--workers", type=click.IntRange(0, 256), default=usable_cores, metavar="N",
-              help="Matches played side by side. [default: the usable cores]")
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="0.0.0.0 lets other machines in."
+)
+@click.option(
+    "--port", type=click.IntRange(0, 65535), default=8000, metavar="N", help="[default: 8000]"
+)
+@click.option(
+    "--workers",
+    type=click.IntRange(0, 256),
+    default=usable_cores,
+    metavar="N",
+    help="Matches played side by side. [default: the usable cores]",
+)
 @data_option
 def command(host: str, port: int, workers: int, data: Path | None) -> None:
     """Run the site, the scheduler and the workers, with no other service. Ctrl-C stops it all.

@@ -31,7 +31,9 @@ class Database:
             pool_pre_ping=not self.is_sqlite,
             max_overflow=-1 if self.is_sqlite else 12,
             hide_parameters=True,  # an error would otherwise log a seed or a password's hash
-            json_serializer=lambda value: orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS).decode(),
+            json_serializer=lambda value: orjson.dumps(
+                value, option=orjson.OPT_NON_STR_KEYS
+            ).decode(),
             json_deserializer=orjson.loads,
         )
         if self.is_sqlite:

@@ -61,7 +61,9 @@ class Match(Base):
 class Participant(Base):
     __tablename__ = "participants"
     __table_args__ = (Index(None, "version_id", "match_id"),)
-    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id", ondelete="CASCADE"), primary_key=True)
+    match_id: Mapped[int] = mapped_column(
+        ForeignKey("matches.id", ondelete="CASCADE"), primary_key=True
+    )
     place: Mapped[int] = mapped_column(primary_key=True)
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
     points: Mapped[float] = mapped_column(default=0)
@@ -97,7 +99,9 @@ class LiveTable(Base):
     """A person's game against bots. The site writes `move`; a worker writes the rest."""
 
     __tablename__ = "live_tables"
-    match_id: Mapped[int] = mapped_column(ForeignKey("matches.id", ondelete="CASCADE"), primary_key=True)
+    match_id: Mapped[int] = mapped_column(
+        ForeignKey("matches.id", ondelete="CASCADE"), primary_key=True
+    )
     seat: Mapped[int]
     touched_at: Mapped[float]
     move: Mapped[str | None]

@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-
 import threading
 import warnings
 from typing import Any
@@ -46,10 +45,16 @@ def run_site(settings: Settings, bind: str) -> None:
     class Site(BaseApplication):  # type: ignore[misc]
         def load_config(self) -> None:
             chosen = {
-                "bind": bind, "worker_class": "gthread", "threads": _THREADS, "loglevel": "warning",
+                "bind": bind,
+                "worker_class": "gthread",
+                "threads": _THREADS,
+                "loglevel": "warning",
                 # Without Redis the rate limits are counted in memory, so there is one process.
-                "workers": 2 if settings.broker_url else 1, "graceful_timeout": 5, "timeout": 120,
-                "forwarded_allow_ips": "", "control_socket_disable": True,
+                "workers": 2 if settings.broker_url else 1,
+                "graceful_timeout": 5,
+                "timeout": 120,
+                "forwarded_allow_ips": "",
+                "control_socket_disable": True,
             }
             for name, value in chosen.items():
                 if name in self.cfg.settings:

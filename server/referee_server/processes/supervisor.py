@@ -34,7 +34,9 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 class _Child:
-    def __init__(self, settings: Settings, arguments: list[str], keep: tuple[int, ...] = ()) -> None:
+    def __init__(
+        self, settings: Settings, arguments: list[str], keep: tuple[int, ...] = ()
+    ) -> None:
         self._command = [sys.executable, "-P", "-m", "referee", "service", *arguments]
         self._command += ["--data", str(settings.data), "--supervised"]
         self._name, self._keep = arguments[0], keep
@@ -42,11 +44,17 @@ class _Child:
 
     def _start(self) -> None:
         # In a session of its own, so that Ctrl-C reaches it only once, through us.
-        self.process = subprocess.Popen(self._command, stdin=subprocess.PIPE, pass_fds=self._keep, start_new_session=True)
+        self.process = subprocess.Popen(
+            self._command, stdin=subprocess.PIPE, pass_fds=self._keep, start_new_session=True
+        )
 
     def revive(self) -> None:
         if self.process.poll() is not None:
-            log.warning("The %s ended with status %d; starting it again.", self._name, self.process.returncode)
+            log.warning(
+                "The %s ended with status %d; starting it again.",
+                self._name,
+                self.process.returncode,
+            )
             self.kill()
             with suppress(OSError):  # the next round tries again
                 self._start()
@@ -58,7 +66,9 @@ class _Child:
         self.process.communicate()
 
 
-def serve(settings: Settings, host: str, port: int, workers: int, say: Callable[[str], None]) -> None:
+def serve(
+    settings: Settings, host: str, port: int, workers: int, say: Callable[[str], None]
+) -> None:
     with _listen(host, port) as listener:
         database = open_site(settings)
         # Before there are children: this may build Docker's image, or move us to a cgroup.
@@ -66,7 +76,9 @@ def serve(settings: Settings, host: str, port: int, workers: int, say: Callable[
             confinement = f"Bots are confined by {prove_confinement(settings)}."
         except HostError as error:
             confinement = f"NO BOT WILL PLAY until this is mended. {error}"
-        shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(host, f"[{host}]" if ":" in host else host)
+        shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
+            host, f"[{host}]" if ":" in host else host
+        )
         site = settings.public_url or f"http://{shown_host}:{listener.getsockname()[1]}"
         link = organiser_link(database, site)
         database.engine.dispose()
@@ -74,8 +86,14 @@ def serve(settings: Settings, host: str, port: int, workers: int, say: Callable[
         stopping = threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             signal.signal(number, lambda *_: stopping.set())
-        children = [_Child(settings, ["site", "--bind", f"fd://{listener.fileno()}"], (listener.fileno(),))]
-        parts = ["scheduler", *["worker"] * workers, *["tables"] * bool(workers and settings.tables)]
+        children = [
+            _Child(settings, ["site", "--bind", f"fd://{listener.fileno()}"], (listener.fileno(),))
+        ]
+        parts = [
+            "scheduler",
+            *["worker"] * workers,
+            *["tables"] * bool(workers and settings.tables),
+        ]
         children += [_Child(settings, [part]) for part in parts]
         say(f"Referee is running at {site}\nIts data is in {settings.data}. {confinement}")
         if link:

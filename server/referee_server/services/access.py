@@ -51,10 +51,11 @@ class Viewer:
         """Its files, build output, logs, notes and fault details."""
         return self.is_organiser or self.owns(bot)
 
-    def require_inside(self, bot: Bot) -> None:
-        self.logged_in()
+    def require_inside(self, bot: Bot) -> User:
+        user = self.logged_in()
         if not self.sees_inside(bot):
             raise Refused("Only this bot's owners may do that.", 403)
+        return user
 
     def sees_replay(self, match: Match) -> bool:
         if match.state != "done":

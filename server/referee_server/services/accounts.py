@@ -46,8 +46,11 @@ def add_user(db: Session, name: str, password_hash: str, *, is_organiser: bool =
     if folded(name) == "house" or find_user(db, name):
         raise Refused(f"The name {name} is taken.", 409, "name")
     user = User(
-        name=name, key=folded(name), password_hash=password_hash,
-        session_key=secrets.token_urlsafe(24), is_organiser=is_organiser,
+        name=name,
+        key=folded(name),
+        password_hash=password_hash,
+        session_key=secrets.token_urlsafe(24),
+        is_organiser=is_organiser,
     )
     db.add(user)
     db.flush()

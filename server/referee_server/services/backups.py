@@ -17,7 +17,9 @@ _LARGE_ROWS = ("chunks", "match_games", "private_parts", "round_robins")
 
 def _copy(source: Connection, target: Connection) -> None:
     for table in _TABLES:
-        rows = source.execute(select(table).execution_options(yield_per=8 if table.name in _LARGE_ROWS else 1000))
+        rows = source.execute(
+            select(table).execution_options(yield_per=8 if table.name in _LARGE_ROWS else 1000)
+        )
         for batch in rows.mappings().partitions():
             target.execute(insert(table), [dict(row) for row in batch])
 
@@ -37,26 +39,38 @@ def back_up(database: Database, path: Path) -> None:
 
 
 def restore(database: Database, settings: Settings, copy: Path, *, replace: bool) -> None:
-    """`copy` is a copy of the backup, since it is migrated. The site changes whole or not at all."""
+    """From a copy of the backup, since it is migrated. The site changes whole or not at all."""
     backup = Database.at(copy)
     try:
         _check(backup)
         migrate(backup)
         with backup.engine.connect() as source, database.session() as db, writing(db):
-            if db.scalar(select(Worker.name).where(Worker.seen_at > now(db) - settings.lease_seconds)):
+            if db.scalar(
+                select(Worker.name).where(Worker.seen_at > now(db) - settings.lease_seconds)
+            ):
                 raise Refused("This site is running. Stop it, wait half a minute, and try again.")
             if db.scalar(select(User.id).limit(1)) and not replace:
-                raise Refused("This site has users already. To discard all that it holds, add --replace.")
+                raise Refused(
+                    "This site has users already. To discard all that it holds, add --replace."
+                )
             if not database.is_sqlite:
                 db.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
             for table in reversed(_TABLES):
                 db.execute(table.delete())
             _copy(source, db.connection())
-            db.execute(update(Match).filter_by(state="running").values(state="waiting", lease=None, held_until=0))
+            db.execute(
+                update(Match)
+                .filter_by(state="running")
+                .values(state="waiting", lease=None, held_until=0)
+            )
             for table in () if database.is_sqlite else _TABLES:
                 if "id" in table.c:
                     sequence = func.pg_get_serial_sequence(table.name, "id")
-                    db.execute(select(func.setval(sequence, func.coalesce(func.max(table.c.id), 0) + 1, False)))
+                    db.execute(
+                        select(
+                            func.setval(sequence, func.coalesce(func.max(table.c.id), 0) + 1, False)
+                        )
+                    )
     finally:
         backup.engine.dispose()
 

@@ -25,6 +25,12 @@ def active_version(bot: Bot) -> Version | None:
     return next((version for version in bot.versions if version.status == "active"), None)
 
 
+def bots_of(db: Session, entrant: Entrant | None) -> list[Bot]:
+    if not entrant:
+        return []
+    return list(db.scalars(select(Bot).filter_by(entrant_id=entrant.id).order_by(Bot.id)))
+
+
 def in_play(db: Session, entrant: Entrant) -> list[Bot]:
     """The bots that count towards an entrant's limit. One that never passed doesn't."""
     query = select(Bot).filter_by(entrant_id=entrant.id, is_withdrawn=False)
@@ -63,7 +69,9 @@ def require_room(db: Session, contest: Contest, entrant: Entrant, bot: Bot | Non
     if len(others) >= contest.bots_each:
         raise Refused(
             f"This contest allows each entrant {contest.bots_each}, and you have"
-            f" {', '.join(others)}. Upload under that name, or withdraw it first.", 409, "name",
+            f" {', '.join(others)}. Upload under that name, or withdraw it first.",
+            409,
+            "name",
         )
 
 
@@ -103,12 +111,18 @@ def set_disqualified(db: Session, by: User, bot: Bot, is_disqualified: bool, why
     log_act(db, by, f"{deed} {bot.name} in {bot.contest.slug}" + (f": {why}" if why else ""))
 
 
-def set_house_role(db: Session, by: User, bot: Bot, pinned_elo: float | None, is_guest: bool) -> None:
+def set_house_role(
+    db: Session, by: User, bot: Bot, pinned_elo: float | None, is_guest: bool
+) -> None:
     if not bot.is_house:
         raise Refused("That is only for house bots.", 409)
     if pinned_elo is not None:
         db.execute(update(Bot).filter_by(contest_id=bot.contest_id).values(pinned_elo=None))
     bot.pinned_elo, bot.is_guest = pinned_elo, is_guest
     pin = "not pinned" if pinned_elo is None else f"pinned at {pinned_elo:g}"
-    log_act(db, by, f"set {bot.name} in {bot.contest.slug}: {pin}, {'slow' if is_guest else 'in full play'}")
+    log_act(
+        db,
+        by,
+        f"set {bot.name} in {bot.contest.slug}: {pin}, {'slow' if is_guest else 'in full play'}",
+    )
     note_change(db, bot.contest_id)

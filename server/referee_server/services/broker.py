@@ -16,12 +16,12 @@ WAKE = "referee.wake"
 log = logging.getLogger(__name__)
 
 
-class _FolderChannel(filesystem.Channel):  # type: ignore[misc]
+class _FolderChannel(filesystem.Channel):
     """Kombu's own lets a reader see a half-written file, and then the worker stops for good."""
 
     supports_fanout = False  # which would keep bindings in such files too
 
-    def _put(self, queue: str, payload: object, **_: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         draft = Path(self.data_folder_out, uuid.uuid4().hex)
         try:
             draft.write_text(dumps(payload))
@@ -29,7 +29,7 @@ class _FolderChannel(filesystem.Channel):  # type: ignore[misc]
         finally:
             draft.unlink(missing_ok=True)
 
-    def _get(self, queue: str) -> Any:
+    def _get(self, queue: str, timeout: Any = None) -> Any:
         for path in Path(self.data_folder_in).glob(f"*.{queue}.msg"):
             try:
                 content = path.read_bytes()
@@ -40,19 +40,27 @@ class _FolderChannel(filesystem.Channel):  # type: ignore[misc]
         raise Empty
 
 
-class FolderTransport(filesystem.Transport):  # type: ignore[misc]
+class FolderTransport(filesystem.Transport):
     Channel = _FolderChannel
 
 
 def make_celery(settings: Settings) -> Celery:
     app = Celery("referee", set_as_current=False, fixups=[])
     if settings.broker_url:
-        options: dict[str, Any] = {"socket_connect_timeout": 2, "socket_timeout": 5, "socket_keepalive": True}
+        options: dict[str, Any] = {
+            "socket_connect_timeout": 2,
+            "socket_timeout": 5,
+            "socket_keepalive": True,
+        }
         app.conf.broker_url = settings.broker_url
     else:
         folder = settings.data / "broker"
         folder.mkdir(exist_ok=True)
-        options = {"data_folder_in": str(folder), "data_folder_out": str(folder), "polling_interval": 0.05}
+        options = {
+            "data_folder_in": str(folder),
+            "data_folder_out": str(folder),
+            "polling_interval": 0.05,
+        }
         app.conf.update(broker_url="filesystem://", broker_transport=f"{__name__}:FolderTransport")
     app.conf.update(
         # Without max_retries, sending to a broker that is down waits for ever.

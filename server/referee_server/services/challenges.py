@@ -15,8 +15,11 @@ def left_today(db: Session, bot: Bot) -> int:
     """The quota is the entrant's, so a team shares it."""
     made = select(func.count(Match.id)).join(Participant).join(Version).join(Bot)
     made = made.where(
-        Match.contest_id == bot.contest_id, Match.kind == "challenge", Participant.place == 0,
-        Match.created_at > now(db) - DAY, Bot.entrant_id == bot.entrant_id,
+        Match.contest_id == bot.contest_id,
+        Match.kind == "challenge",
+        Participant.place == 0,
+        Match.created_at > now(db) - DAY,
+        Bot.entrant_id == bot.entrant_id,
     )
     return max(0, bot.contest.challenges_a_day - (db.scalar(made) or 0))
 
@@ -30,7 +33,12 @@ def challenge(db: Session, by: User, bot: Bot, opponent: Bot) -> Match:
     if bot.contest.is_paused:
         raise Refused("This contest is paused.", 409)
     if not left_today(db, bot):
-        raise Refused(f"You have had this contest's {bot.contest.challenges_a_day} challenges in 24 hours.", 429)
-    match = queue.add_match(db, bot.contest, "challenge", [ours.id, theirs.id], DEALS, user_id=by.id)
+        raise Refused(
+            f"You have had this contest's {bot.contest.challenges_a_day} challenges in 24 hours.",
+            429,
+        )
+    match = queue.add_match(
+        db, bot.contest, "challenge", [ours.id, theirs.id], DEALS, user_id=by.id
+    )
     db.flush()
     return match

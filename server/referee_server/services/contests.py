@@ -29,7 +29,9 @@ def change_contest(db: Session, by: User, contest: Contest, fields: dict[str, An
     changed = {name: value for name, value in fields.items() if getattr(contest, name) != value}
     if not changed:
         return
-    told = ", ".join(f"{name} from {getattr(contest, name)!r} to {value!r}" for name, value in changed.items())
+    told = ", ".join(
+        f"{name} from {getattr(contest, name)!r} to {value!r}" for name, value in changed.items()
+    )
     log_act(db, by, f"changed {contest.slug}: {told}")
     for name, value in changed.items():
         setattr(contest, name, value)
@@ -63,7 +65,9 @@ def note_change(db: Session, contest_id: int) -> None:
 
 
 def current(db: Session, contest: Contest, kind: str) -> RoundRobin | None:
-    return db.scalar(select(RoundRobin).filter_by(contest_id=contest.id, kind=kind, is_current=True))
+    return db.scalar(
+        select(RoundRobin).filter_by(contest_id=contest.id, kind=kind, is_current=True)
+    )
 
 
 def ladder_of(db: Session, contest: Contest) -> RoundRobin:

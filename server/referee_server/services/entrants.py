@@ -57,7 +57,7 @@ def move(db: Session, user: User, into: Entrant) -> None:
     db.execute(theirs.values(entrant_id=into.id))
     db.flush()
     if former is not into and not former.members:
-        for bot in db.scalars(select(Bot).filter_by(entrant_id=former.id)).all():
+        for bot in bots.bots_of(db, former):
             if len(bots.in_play(db, into)) >= into.contest.bots_each:
                 bots.set_withdrawn(db, bot)
             bot.entrant = into
@@ -91,7 +91,9 @@ def remove(db: Session, by: User, contest: Contest, user: User) -> None:
         if len(entrant.members) == 1:
             for bot in bots.in_play(db, entrant):
                 bots.set_withdrawn(db, bot)
-        for invitation in db.scalars(select(Invitation).filter_by(contest_id=contest.id, user_id=user.id)):
+        for invitation in db.scalars(
+            select(Invitation).filter_by(contest_id=contest.id, user_id=user.id)
+        ):
             db.delete(invitation)
         db.delete(member)
         db.flush()

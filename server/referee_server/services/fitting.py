@@ -18,6 +18,7 @@ from referee.tournament.ratings import Ratings
 from referee.tournament.schedule import Pairing, Schedule
 from referee_server.db import Match, Participant, RatingPoint, RoundRobin, writing
 from referee_server.services import bots, queue
+from referee_server.services.leaderboards import in_brief
 
 GUEST_SECONDS = 12
 _AHEAD_SECONDS = 3
@@ -28,14 +29,16 @@ _GROWTH_FOR_A_POINT = 1.15
 
 
 class Refit:
-    """It reads and computes with no lock held; `store` then gives way if another got there first."""
+    """It computes with no lock held; `store` then gives way if another got there first."""
 
     def __init__(self, db: Session, robin: RoundRobin, workers: int) -> None:
         started = time.monotonic()
         self._robin, self._contest = robin, robin.contest
         self._number, self._changes = robin.fit_number, robin.changes
         self._charted: dict[str, int] = (robin.fit or {}).get("charted", {})
-        self._versions = {str(each.id): each for each in db.scalars(bots.versions_in(robin.contest))}
+        self._versions = {
+            str(each.id): each for each in db.scalars(bots.versions_in(robin.contest))
+        }
         self._excluded = {each.id for each in self._versions.values() if each.bot.is_disqualified}
         finalists = set(robin.finalists or ()) - self._excluded
         self._field = {
@@ -64,17 +67,22 @@ class Refit:
     def _pin(self) -> tuple[str, float] | None:
         """The pinned bot's playing version, or else its latest that has games."""
         rated = [each for name, each in self._versions.items() if name in self._ratings]
-        for version in sorted(reversed(rated), key=lambda each: str(each.id) not in self._field):
+        for version in sorted(rated, key=lambda each: (str(each.id) not in self._field, -each.id)):
             if version.bot.pinned_elo is not None:
                 return str(version.id), version.bot.pinned_elo
         return None
 
     def _plan(self, workers: int, ahead_seconds: float) -> None:
         robin, contest, is_ladder = self._robin, self._contest, self._robin.kind == "ladder"
-        regulars = {name: each.bot.entrant_id for name, each in self._field.items() if not each.bot.is_guest}
+        regulars = {
+            name: each.bot.entrant_id for name, each in self._field.items() if not each.bot.is_guest
+        }
         schedule = Schedule(
-            regulars, robin.rules["players"], {each.name: each.elo for each in self._standings},
-            is_ladder=is_ladder, guests=[name for name in self._field if name not in regulars],
+            regulars,
+            robin.rules["players"],
+            {each.name: each.elo for each in self._standings},
+            is_ladder=is_ladder,
+            guests=[name for name in self._field if name not in regulars],
         )
         queued = games_queued = 0
         for _, state, lineup, deals, games, *_ in self._matches:
@@ -86,7 +94,11 @@ class Refit:
         done = [row for row in self._matches if row.state == "done"]
         recent, seconds = done[-_RECENT_MATCHES:], sum(row.seconds for row in done)
         pace = workers * sum(row.games for row in done) / seconds if seconds else None
-        budget = Budget(contest.ladder_games, contest.ladder_hours) if is_ladder else Budget(contest.final_games, contest.final_hours)
+        budget = (
+            Budget(contest.ladder_games, contest.ladder_hours)
+            if is_ladder
+            else Budget(contest.final_games, contest.final_hours)
+        )
         total = budget.in_games(pace)
         schedule.set_budget(total)
         # A ladder's budget sets each version's share, and new versions add to it. A final's is all.
@@ -105,7 +117,11 @@ class Refit:
             schedule.record(pairing.bots, pairing.games)
             self.pairings.append(pairing)
             queued, games_queued = queued + 1, games_queued + pairing.games
-        left = 0 if robin.is_over else games_queued + (schedule.games_left if queued or contest.is_paused else 0)
+        left = (
+            0
+            if robin.is_over
+            else games_queued + (schedule.games_left if queued or contest.is_paused else 0)
+        )
         self._forecast = forecast(left, schedule.share, pace, self._standings)
 
     def _document(self) -> dict[str, Any]:
@@ -115,14 +131,14 @@ class Refit:
             if name in everyone:
                 by_bot.setdefault(version.bot_id, []).append(name)
         self._new_points = [
-            each for each in self._standings
+            each
+            for each in self._standings
             if each.games >= _GROWTH_FOR_A_POINT * self._charted.get(each.name, 0)
         ]
         return {
             "standings": [vars(each) for each in self._standings],
             "retired": {
-                name: {key: each[key] for key in ("elo", "interval", "games", "score", "provisional")}
-                for name, each in everyone.items() if name not in self._field
+                name: in_brief(each) for name, each in everyone.items() if name not in self._field
             },
             "progress": {
                 later: asdict(difference) | {"over": self._versions[earlier].number}
@@ -153,17 +169,31 @@ class Refit:
             robin.fit, robin.crosstable = self._fit, self._crosstable
             for start in range(0, len(self._unfitted), 5000):
                 fitted = update(Match).where(Match.id.in_(self._unfitted[start : start + 5000]))
-                db.execute(fitted.values(fit_number=robin.fit_number), execution_options={"synchronize_session": False})
+                db.execute(
+                    fitted.values(fit_number=robin.fit_number),
+                    execution_options={"synchronize_session": False},
+                )
             db.add_all(
-                RatingPoint(round_robin_id=robin.id, version_id=int(each.name), elo=each.elo,
-                            low=each.interval[0], high=each.interval[1])
-                for each in self._new_points if robin.kind == "ladder"
+                RatingPoint(
+                    round_robin_id=robin.id,
+                    version_id=int(each.name),
+                    elo=each.elo,
+                    low=each.interval[0],
+                    high=each.interval[1],
+                )
+                for each in self._new_points
+                if robin.kind == "ladder"
             )
             for pairing in self.pairings if robin.is_current else ():
                 queue.add_match(
-                    db, contest, robin.kind, list(map(int, pairing.bots)), pairing.deals,
+                    db,
+                    contest,
+                    robin.kind,
+                    list(map(int, pairing.bots)),
+                    pairing.deals,
                     goes_as="placement" if pairing.is_placement else None,
-                    round_robin_id=robin.id, rules=robin.rules,
+                    round_robin_id=robin.id,
+                    rules=robin.rules,
                     most_seconds=GUEST_SECONDS if pairing.has_guest else queue.MATCH_SECONDS,
                 )
             bots.drop_outdated_matches(db, contest.id)

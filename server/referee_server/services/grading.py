@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from referee.match.bots import sample_bots
 from referee_sandbox.cache import Cache
-from referee_server.db import Bot, Entrant, Invitation, Revision, Version
+from referee_server.db import Entrant, Invitation, Revision, Version
 from referee_server.services import bots, contests, entrants, files
 from referee_server.services.times import on_the_wall
 from referee_server.services.uploads import source_files
@@ -20,8 +20,12 @@ def people_of(db: Session, contest_id: int) -> dict[int, list[tuple[str, str, st
     """Each entrant's user names, real names and addresses. The roster's word outranks their own."""
     people: dict[int, list[tuple[str, str, str]]] = defaultdict(list)
     listed = set()
-    for row in db.scalars(select(Invitation).filter_by(contest_id=contest_id, kind="roster").order_by(Invitation.id)):
-        people[row.entrant_id or 0].append((row.user.name if row.user else "", row.real_name, row.email))
+    for row in db.scalars(
+        select(Invitation).filter_by(contest_id=contest_id, kind="roster").order_by(Invitation.id)
+    ):
+        people[row.entrant_id or 0].append(
+            (row.user.name if row.user else "", row.real_name, row.email)
+        )
         listed.add(row.user_id)
     for entrant in db.scalars(select(Entrant).filter_by(contest_id=contest_id)):
         users = (each.user for each in entrant.members if each.user_id not in listed)
@@ -47,7 +51,9 @@ def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
     def marks(version: Version) -> str:
         found = []
         for name, digest in version.source_files.items():
-            others = [who for who, owner in holders[digest].items() if owner != version.bot.entrant_id]
+            others = [
+                who for who, owner in holders[digest].items() if owner != version.bot.entrant_id
+            ]
             if others:
                 more = f" and {len(others) - 5} more" if len(others) > 5 else ""
                 found.append(f"{name} is identical to {', '.join(others[:5])}{more}")
@@ -57,7 +63,7 @@ def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
 
 
 def _why_absent(db: Session, entrant: Entrant) -> str:
-    theirs = db.scalars(select(Bot).filter_by(entrant_id=entrant.id)).all()
+    theirs = bots.bots_of(db, entrant)
     if not theirs:
         return "no upload" if entrant.members else "never joined"
     if any(bot.is_disqualified for bot in theirs):
@@ -74,12 +80,28 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
     places = {row["version"]: (place, row) for place, row in enumerate(ranked, 1)}
     house = sorted({name for grade in content["grades"].values() for name in grade["house"]})
     header = [
-        "entrant", "users", "names", "emails", "bot", "version", "uploaded", "rank", "elo", "low",
-        "high", "games", *(f"vs {name}" for name in house), "faults", "status", "identical",
+        "entrant",
+        "users",
+        "names",
+        "emails",
+        "bot",
+        "version",
+        "uploaded",
+        "rank",
+        "elo",
+        "low",
+        "high",
+        "games",
+        *(f"vs {name}" for name in house),
+        "faults",
+        "status",
+        "identical",
     ]
 
     def about(entrant: Entrant) -> dict[str, Any]:
-        columns = ("; ".join(filter(None, column)) for column in zip(*people[entrant.id], strict=True))
+        columns = (
+            "; ".join(filter(None, column)) for column in zip(*people[entrant.id], strict=True)
+        )
         return {"entrant": entrant.name, **dict(zip(header[1:4], columns, strict=False))}
 
     rows = []
@@ -89,7 +111,9 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
         sent = bots.last_passing(db, bot, contests.deadline_for(contest, bot.entrant))
         moment = sent.received_at if sent and sent.version_id == version.id else version.created_at
         row = about(bot.entrant) | {
-            "bot": bot.name, "version": version.number, "faults": grade["faults"],
+            "bot": bot.name,
+            "version": version.number,
+            "faults": grade["faults"],
             "uploaded": on_the_wall(moment, contest.time_zone).isoformat(" ", "seconds"),
             "status": "disqualified" if version.id in content["excluded"] else "no rated games",
             "identical": copies[version.id],
@@ -100,7 +124,10 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
             row |= dict(zip(("low", "high"), standing["interval"], strict=True))
             row["status"] = "provisional" if standing["provisional"] else "rated"
         if version.id not in content["excluded"]:
-            row |= {f"vs {name}": round(points / games, 4) for name, (points, games) in grade["house"].items()}
+            row |= {
+                f"vs {name}": round(points / games, 4)
+                for name, (points, games) in grade["house"].items()
+            }
         rows.append(row)
     entered = {version.bot.entrant_id for version in finalists}
     for entrant in entrants.entrants_in(db, contest):

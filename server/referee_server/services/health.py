@@ -18,8 +18,16 @@ def process_name() -> str:
     return f"{socket.gethostname()}:{os.getpid()}"
 
 
-def report_in(db: Session, settings: Settings, role: str, sandbox: str | None = None, problem: str | None = None) -> None:
-    db.merge(Worker(name=process_name(), role=role, seen_at=now(db), sandbox=sandbox, problem=problem))
+def report_in(
+    db: Session,
+    settings: Settings,
+    role: str,
+    sandbox: str | None = None,
+    problem: str | None = None,
+) -> None:
+    db.merge(
+        Worker(name=process_name(), role=role, seen_at=now(db), sandbox=sandbox, problem=problem)
+    )
     if settings.pulse_file and not problem:
         settings.pulse_file.touch()
 
@@ -57,7 +65,8 @@ def health(db: Session, settings: Settings) -> Health:
         fit_workers=fit_workers(db, settings, "matches"),
         queue=[(kind, state, count) for kind, state, count in db.execute(counts.where(unfinished))],
         games=db.scalars(games).one(),
-        games_a_second=db.scalars(games.where(Match.finished_at > moment - PACE_SECONDS)).one() / PACE_SECONDS,
+        games_a_second=db.scalars(games.where(Match.finished_at > moment - PACE_SECONDS)).one()
+        / PACE_SECONDS,
         database_bytes=db.scalar(text(size)),
         free_bytes=shutil.disk_usage(settings.data).free,
     )

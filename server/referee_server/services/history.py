@@ -1,7 +1,7 @@
 """Lists of a contest's or a bot's past: matches, mishaps and ratings."""
 
 from sqlalchemy import Select, select
-from sqlalchemy.orm import selectinload
+from sqlalchemy.orm import Session, selectinload
 
 from referee_server.db import Bot, Contest, Match, Participant, RatingPoint, Version
 from referee_server.services.access import Viewer
@@ -18,14 +18,27 @@ def matches_in(viewer: Viewer, contest: Contest) -> Select[Match]:
 
 
 def matches_of(viewer: Viewer, versions: list[Version]) -> Select[Match]:
-    theirs = select(Participant.match_id).where(Participant.version_id.in_([each.id for each in versions]))
+    theirs = select(Participant.match_id).where(
+        Participant.version_id.in_([each.id for each in versions])
+    )
     return _matches(viewer).where(Match.id.in_(theirs))
+
+
+def trials_of(db: Session, version: Version) -> list[Match]:
+    query = select(Match).join(Participant).where(Participant.version_id == version.id)
+    return list(db.scalars(query.where(Match.kind == "trial").order_by(Match.id)))
 
 
 def mishaps(viewer: Viewer, version: Version, kind: str, most: int = 5) -> list[Participant]:
     """Its latest matches with a `first_fault`, or with a `first_loss`, that can be watched."""
-    query = select(Participant).join(Match).where(
-        Participant.version_id == version.id, getattr(Participant, kind).is_not(None), viewer.visible_matches(),
+    query = (
+        select(Participant)
+        .join(Match)
+        .where(
+            Participant.version_id == version.id,
+            getattr(Participant, kind).is_not(None),
+            viewer.visible_matches(),
+        )
     )
     found = viewer.db.scalars(query.order_by(Participant.match_id.desc()).limit(most))
     return [each for each in found.all() if viewer.sees_replay(each.match)]

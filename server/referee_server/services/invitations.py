@@ -16,9 +16,13 @@ DAY = 24 * 3600
 RESET_DAYS = 3
 
 
-def new_invitation(db: Session, kind: str, days: float | None = None, **fields: object) -> Invitation:
+def new_invitation(
+    db: Session, kind: str, days: float | None = None, **fields: object
+) -> Invitation:
     expires_at = time.time() + days * DAY if days else None
-    invitation = Invitation(secret=secrets.token_urlsafe(24), kind=kind, expires_at=expires_at, **fields)
+    invitation = Invitation(
+        secret=secrets.token_urlsafe(24), kind=kind, expires_at=expires_at, **fields
+    )
     db.add(invitation)
     return invitation
 
@@ -32,7 +36,9 @@ def organiser_invitation(db: Session) -> Invitation | None:
     return found or new_invitation(db, "organiser", uses_left=1)
 
 
-def invite(db: Session, by: User, contest: Contest | None, uses: int | None, days: int) -> Invitation:
+def invite(
+    db: Session, by: User, contest: Contest | None, uses: int | None, days: int
+) -> Invitation:
     log_act(db, by, f"made an invitation link to {contest.slug if contest else 'the site'}")
     return new_invitation(db, "join", days, uses_left=uses, contest_id=contest and contest.id)
 
@@ -72,9 +78,14 @@ def accept(db: Session, invitation: Invitation, user: User) -> None:
     elif invitation.entrant_id:
         taken = select(Invitation.id).filter_by(contest_id=invitation.contest_id, user_id=user.id)
         if db.scalar(taken):
-            raise Refused("You have joined this contest already, and this link is someone else's.", 409)
+            raise Refused(
+                "You have joined this contest already, and this link is someone else's.", 409
+            )
         invitation.user_id = user.id
-        user.real_name, user.email = invitation.real_name or user.real_name, invitation.email or user.email
+        user.real_name, user.email = (
+            invitation.real_name or user.real_name,
+            invitation.email or user.email,
+        )
         entrants.move(db, user, db.get_one(Entrant, invitation.entrant_id))
     elif invitation.contest_id:
         entrants.enter(db, db.get_one(Contest, invitation.contest_id), user)

@@ -20,14 +20,21 @@ Row = dict[str, Any]
 
 
 def unfitted(robin: RoundRobin) -> ColumnElement[bool]:
-    return and_(Match.round_robin_id == robin.id, Match.fit_number.is_(None), Match.kind == robin.kind)
+    return and_(
+        Match.round_robin_id == robin.id, Match.fit_number.is_(None), Match.kind == robin.kind
+    )
 
 
 def as_row(standing: Row, version: Version) -> Row:
     bot = version.bot
     return standing | {
-        "name": bot.name, "owner": bot.owner, "bot": bot.id, "version": version.id,
-        "number": version.number, "language": version.language, "is_house": bot.is_house,
+        "name": bot.name,
+        "owner": bot.owner,
+        "bot": bot.id,
+        "version": version.id,
+        "number": version.number,
+        "language": version.language,
+        "is_house": bot.is_house,
         "entrant": bot.entrant_id,
     }
 
@@ -46,7 +53,11 @@ def leaderboard(db: Session, contest: Contest) -> Leaderboard:
     pending = _pending(db, contest, ladder)  # first, so that 0 never goes with an older fit
     fit = db.scalar(select(RoundRobin.fit).filter_by(id=ladder.id)) or {}
     active = {str(version.id): version for version in bots.active_versions(db, contest)}
-    rows = [as_row(each, active.pop(each["name"])) for each in fit.get("standings", []) if each["name"] in active]
+    rows = [
+        as_row(each, active.pop(each["name"]))
+        for each in fit.get("standings", [])
+        if each["name"] in active
+    ]
     return Leaderboard(rows, list(active.values()), pending, fit)
 
 
@@ -54,21 +65,31 @@ def _pending(db: Session, contest: Contest, ladder: RoundRobin) -> int:
     """In one statement, since work passes from each of these counts to another."""
     matches = select(func.count(Match.id))
     ladders = matches.where(unfitted(ladder), Match.state != "set aside")
-    checks = matches.filter_by(contest_id=contest.id, kind="trial").where(Match.state.in_(queue.UNFINISHED))
+    checks = matches.filter_by(contest_id=contest.id, kind="trial").where(
+        Match.state.in_(queue.UNFINISHED)
+    )
     unplanned = select(RoundRobin.changes - RoundRobin.fitted_changes).filter_by(id=ladder.id)
-    counts = db.execute(select(*(query.scalar_subquery() for query in (ladders, checks, unplanned)))).one()
+    counts = db.execute(
+        select(*(query.scalar_subquery() for query in (ladders, checks, unplanned)))
+    ).one()
     return int(counts[0] + counts[1] or min(counts[2], 1))
+
+
+def in_brief(standing: Row) -> Row:
+    return {key: standing[key] for key in ("elo", "interval", "games", "score", "provisional")}
 
 
 def rating_of(fit: dict[str, Any], version: Version) -> Row | None:
     name = str(version.id)
-    listed = (each for each in fit.get("standings", []) if each["name"] == name)
+    listed = (in_brief(each) for each in fit.get("standings", []) if each["name"] == name)
     return next(listed, None) or fit.get("retired", {}).get(name)
 
 
 class Crosstable:
     def __init__(self, db: Session, contest: Contest) -> None:
-        stored = select(RoundRobin.fit, RoundRobin.crosstable).filter_by(id=ladder_of(db, contest).id)
+        stored = select(RoundRobin.fit, RoundRobin.crosstable).filter_by(
+            id=ladder_of(db, contest).id
+        )
         fit, packed = db.execute(stored).one()
         active = {str(version.id): version for version in bots.active_versions(db, contest)}
         standings = fit["standings"] if fit else []
@@ -90,13 +111,18 @@ def rated_games(db: Session, contest: Contest) -> Iterator[bytes]:
     ladder_id, fit_number, fit = db.execute(stored.filter_by(id=ladder_of(db, contest).id)).one()
     excluded = set(fit["excluded"] if fit else ())
     labels = {version.id: version.label for version in db.scalars(bots.versions_in(contest))}
-    query = select(Match.id, Match.lineup).where(Match.round_robin_id == ladder_id, Match.fit_number <= fit_number)
+    query = select(Match.id, Match.lineup).where(
+        Match.round_robin_id == ladder_id, Match.fit_number <= fit_number
+    )
     for match_id, lineup in db.execute(query.order_by(Match.id)).all():
         if excluded.isdisjoint(lineup):
             packed = db.scalars(select(MatchGames.packed).filter_by(match_id=match_id)).one()
             db.rollback()  # a slow reader must not keep a snapshot, or a connection
             yield b"".join(
-                orjson.dumps(game | {"seats": [labels[lineup[int(name)]] for name in game["seats"]]}) + b"\n"
+                orjson.dumps(
+                    game | {"seats": [labels[lineup[int(name)]] for name in game["seats"]]}
+                )
+                + b"\n"
                 for game in unpack(packed)
                 if game["winners"]
             )

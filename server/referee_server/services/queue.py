@@ -22,21 +22,41 @@ LACKS = "The server lacks a toolchain."
 # Matches go in order of age, and these count as that many seconds older. So a ladder's match can
 # be overtaken by new versions' first matches, but not for ever.
 HEAD_START = {
-    "trial": 2e8, "final": 1e8, "grading": 1e8, "placement": 300, "challenge": 120, "ladder": 0,
+    "trial": 2e8,
+    "final": 1e8,
+    "grading": 1e8,
+    "placement": 300,
+    "challenge": 120,
+    "ladder": 0,
     "live": 0,
 }
-_NOT_ITS_FAULT = "This is not your bot's fault: the server could not check it, and an organiser can have it tried again."
+_NOT_ITS_FAULT = (
+    "This is not your bot's fault: the server could not check it."
+    " An organiser can have it tried again."
+)
 
 
 def add_match(
-    db: Session, contest: Contest, kind: str, lineup: Sequence[int], deals: int, *,
-    goes_as: str | None = None, **fields: Any,
+    db: Session,
+    contest: Contest,
+    kind: str,
+    lineup: Sequence[int],
+    deals: int,
+    *,
+    goes_as: str | None = None,
+    **fields: Any,
 ) -> Match:
     fields = {"rules": contest.rules, "seed": new_seed(), "most_seconds": MATCH_SECONDS} | fields
     match = Match(
-        contest_id=contest.id, kind=kind, lineup=list(lineup), deals=deals,
-        turn=now(db) - HEAD_START[goes_as or kind], **fields,
-        participants=[Participant(place=place, version_id=each) for place, each in enumerate(lineup)],
+        contest_id=contest.id,
+        kind=kind,
+        lineup=list(lineup),
+        deals=deals,
+        turn=now(db) - HEAD_START[goes_as or kind],
+        **fields,
+        participants=[
+            Participant(place=place, version_id=each) for place, each in enumerate(lineup)
+        ],
     )
     db.add(match)
     return match
@@ -46,9 +66,14 @@ def add_check(db: Session, version: Version) -> None:
     """Checks go first, but only one for each entrant: their others wait their turn."""
     theirs = Match.participants.any(Participant.version_id == version.id)
     db.execute(delete(Match).filter_by(kind="trial", state="set aside").where(theirs))
-    checking = select(func.count(Version.id)).join(Bot).where(
-        Version.status == "checking", Bot.entrant_id == version.bot.entrant_id,
-        Bot.contest_id == version.bot.contest_id,
+    checking = (
+        select(func.count(Version.id))
+        .join(Bot)
+        .where(
+            Version.status == "checking",
+            Bot.entrant_id == version.bot.entrant_id,
+            Bot.contest_id == version.bot.contest_id,
+        )
     )
     goes_as = "trial" if db.scalar(checking) == 1 else "ladder"
     add_match(db, version.bot.contest, "trial", [version.id], TRIAL_DEALS, goes_as=goes_as)
@@ -62,7 +87,9 @@ def claimable(role: str, moment: float) -> ColumnElement[bool]:
     """Waiting, or held by a worker that has stopped renewing its lease."""
     paused = select(Contest.id).filter_by(is_paused=True)
     return and_(
-        Match.state.in_(UNFINISHED), Match.held_until <= moment, in_queue(role),
+        Match.state.in_(UNFINISHED),
+        Match.held_until <= moment,
+        in_queue(role),
         or_(Match.kind.in_(("trial", "live")), Match.contest_id.not_in(paused)),
     )
 

@@ -34,7 +34,9 @@ def unpack(packed: bytes) -> Any:
 class Result:
     """Worked out before the transaction that stores it, to keep that short."""
 
-    def __init__(self, lineup: Sequence[int], games: Sequence[SavedGame], logs: Mapping[str, Log]) -> None:
+    def __init__(
+        self, lineup: Sequence[int], games: Sequence[SavedGame], logs: Mapping[str, Log]
+    ) -> None:
         self.games = len(games)
         deals: dict[str, list[tuple[list[str], list[int]]]] = {}
         versions = {str(place): str(version) for place, version in enumerate(lineup)}
@@ -52,7 +54,9 @@ class Result:
         match.finished_at, match.seconds = now(db), seconds
         match.games, match.outcomes = self.games, self._outcomes
         db.add(MatchGames(match_id=match.id, packed=self._packed))
-        for each, score, private in zip(match.participants, self._scores, self._private, strict=True):
+        for each, score, private in zip(
+            match.participants, self._scores, self._private, strict=True
+        ):
             each.points, each.faults, each.first_fault, each.first_loss = score
             if private:
                 db.add(Private(match_id=match.id, place=each.place, **private))
@@ -62,7 +66,9 @@ def _public(game: SavedGame) -> dict[str, Any]:
     fields = game.as_json()
     fields.pop("notes", None)
     fields.pop("logs", None)
-    fields["faults"] = [{key: fault[key] for key in ("seat", "kind", "at")} for fault in game.faults]
+    fields["faults"] = [
+        {key: fault[key] for key in ("seat", "kind", "at")} for fault in game.faults
+    ]
     return fields
 
 
@@ -86,10 +92,10 @@ def _private(name: str, games: Sequence[SavedGame], log: Log | None) -> dict[str
     room = NOTE_BYTES
     for number, game in enumerate(games, 1):
         for fault in game.faults:
-            if game.seats[fault["seat"]] == name:
-                # A forfeit's detail is the same for every later game, and is stored once.
-                if fault["detail"] != next(reversed(details.values()), None):
-                    details[str(number)] = fault["detail"]
+            # A forfeit's detail is the same for every later game, and is stored once.
+            is_new = fault["detail"] != next(reversed(details.values()), None)
+            if is_new and game.seats[fault["seat"]] == name:
+                details[str(number)] = fault["detail"]
         for kind, entries in (("notes", game.notes), ("logs", game.logs)):
             for entry in entries:
                 if game.seats[entry["seat"]] == name and (kind == "logs" or room > 0):
@@ -102,32 +108,35 @@ def _private(name: str, games: Sequence[SavedGame], log: Log | None) -> dict[str
     return {"details": details, "logs": logs, "log_bytes": len(logs or b"")}
 
 
-def names_in(match: Match, *, as_labels: bool = False) -> dict[str, str]:
+def names_in(match: Match) -> dict[str, str]:
     """What to show for each name in its stored games. They stay distinct."""
     names = {OPPONENT: "random#trial", PERSON: f"@{match.user.name}" if match.user else PERSON}
     seen: Counter[str] = Counter()
     for each in match.participants:
-        name = each.version.label if as_labels else each.version.bot.name
+        name = each.version.bot.name
         seen[name] += 1
         names[str(each.place)] = name if seen[name] == 1 else f"{name}#{seen[name]}"
     return names
 
 
-def games_of(db: Session, match: Match, *, as_labels: bool = False) -> list[SavedGame]:
+def _named(stored: dict[str, Any], names: dict[str, str]) -> SavedGame:
+    return SavedGame.from_json(stored | {"seats": [names[name] for name in stored["seats"]]})
+
+
+def games_of(viewer: Viewer, match: Match) -> list[SavedGame]:
     """Without the private parts."""
-    stored, names = db.get(MatchGames, match.id), names_in(match, as_labels=as_labels)
-    return [
-        SavedGame.from_json(fields | {"seats": [names[name] for name in fields["seats"]]})
-        for fields in (unpack(stored.packed) if stored else [])
-    ]
+    viewer.require_replay(match)
+    names = names_in(match)
+    return [_named(game, names) for game in unpack(viewer.db.get_one(MatchGames, match.id).packed)]
 
 
-def game_for(viewer: Viewer, match: Match, games: list[SavedGame], number: int) -> SavedGame:
-    """One of those games, with the details, notes and logs of the bots that are the viewer's."""
-    if not 1 <= number <= len(games):
-        raise Refused(f"This match has {len(games)} games.", 404)
-    game = games[number - 1]
+def game_for(viewer: Viewer, match: Match, number: int) -> SavedGame:
+    """With the details, notes and logs of the bots that are the viewer's."""
+    viewer.require_replay(match)
+    if not 1 <= number <= match.games:
+        raise Refused(f"This match has {match.games} games.", 404)
     stored = unpack(viewer.db.get_one(MatchGames, match.id).packed)[number - 1]
+    game = _named(stored, names_in(match))
     for private in viewer.db.scalars(select(Private).filter_by(match_id=match.id)):
         if viewer.sees_inside(match.participants[private.place].version.bot):
             for fault in game.faults:

@@ -51,8 +51,13 @@ def apply(db: Session, by: User, contest: Contest, people: list[Person]) -> int:
             entrant = teams[folded(person.team)] = entrants.team_named(db, contest, person.team)
         if not invitation:
             new_invitation(
-                db, "roster", uses_left=1, contest_id=contest.id, entrant_id=entrant.id,
-                real_name=person.name, email=person.email,
+                db,
+                "roster",
+                uses_left=1,
+                contest_id=contest.id,
+                entrant_id=entrant.id,
+                real_name=person.name,
+                email=person.email,
             )
         elif invitation.user:
             entrants.move(db, invitation.user, entrant)

@@ -37,9 +37,15 @@ def as_text(content: bytes) -> str:
     if len(content) > MOST_BYTES:
         raise Refused("A roster may be up to 1 MB.", field="file")
     is_workbook = content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
-    text = None if is_workbook else from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    text = (
+        None
+        if is_workbook
+        else from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    )
     if text is None:
-        raise Refused('This is not a CSV file. In your spreadsheet, save it as "CSV UTF-8".', field="file")
+        raise Refused(
+            'This is not a CSV file. In your spreadsheet, save it as "CSV UTF-8".', field="file"
+        )
     return str(text)
 
 
@@ -72,7 +78,8 @@ def read_roster(text: str) -> list[Person]:
     if not readings:
         raise Refused(
             "No header was found. Add a row that names the columns: name (or first name and last"
-            " name), email and, if you like, team.", field="file",
+            " name), email and, if you like, team.",
+            field="file",
         )
     columns, ((_, header), *rows) = max(readings, key=lambda reading: len(reading[0]))
     for places in columns.values():
@@ -86,10 +93,24 @@ def read_roster(text: str) -> list[Person]:
         if _columns(cells) == columns or cells[0].startswith("#"):
             continue  # the header again on a new page, or a comment
         if any(map(str.strip, cells[len(header) :])):
-            raise Refused(f"Line {line} has more cells than the header. Put quotes round a name with a comma.", field="file")
-        person = _person(line, {column: "".join(cells[places[0] : places[0] + 1]) for column, places in columns.items()})
-        if (twin := people.setdefault(person.key, person))[1:] != person[1:] or (twin != person and not person.email):
-            raise Refused(f"Lines {twin.line} and {line} both have {person.email or person.name}.", field="file")
+            raise Refused(
+                f"Line {line} has more cells than the header. Quote a name with a comma.",
+                field="file",
+            )
+        person = _person(
+            line,
+            {
+                column: "".join(cells[places[0] : places[0] + 1])
+                for column, places in columns.items()
+            },
+        )
+        if (twin := people.setdefault(person.key, person))[1:] != person[1:] or (
+            twin != person and not person.email
+        ):
+            raise Refused(
+                f"Lines {twin.line} and {line} both have {person.email or person.name}.",
+                field="file",
+            )
     if not people:
         raise Refused("There is nobody under the header.", field="file")
     return list(people.values())
@@ -98,7 +119,7 @@ def read_roster(text: str) -> list[Person]:
 def _person(line: int, cells: dict[str, str]) -> Person:
     def cell(column: str, most: int = 100) -> str:
         text = cells.get(column, "").replace("\ufeff", "").replace("\u200b", "")
-        if '\n' in text.strip() and "@" in text:
+        if "\n" in text.strip() and "@" in text:
             raise Refused(f"A quotation mark before line {line} is never closed.", field="file")
         return one_line(text, most, f"Line {line}: the {column}", "file")
 

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from referee_server.db import Bot, Contest, LiveTable, Match, User, now
+from referee_server.db import Bot, Contest, LiveTable, Match, User, now, writing
 from referee_server.services import bots, queue
 from referee_server.services.refusals import Refused
 from referee_server.services.results import PERSON, names_in
@@ -19,7 +19,9 @@ def open_table_of(db: Session, user: User) -> Match | None:
     return db.scalar(select(Match).filter_by(user_id=user.id).where(*_OPEN))
 
 
-def sit_down(db: Session, user: User, contest: Contest, opponents: list[Bot], most_tables: int) -> Match:
+def sit_down(
+    db: Session, user: User, contest: Contest, opponents: list[Bot], most_tables: int
+) -> LiveTable:
     """A person has one table, so this leaves any other."""
     players = contest.rules["players"]
     versions = [bots.active_version(bot) for bot in opponents if bot.contest_id == contest.id]
@@ -30,16 +32,18 @@ def sit_down(db: Session, user: User, contest: Contest, opponents: list[Bot], mo
         raise Refused("Every table is taken. Try again in a few minutes.", 429)
     lineup = [version.id for version in versions if version]
     match = queue.add_match(db, contest, "live", lineup, 1, user_id=user.id)
-    db.add(LiveTable(match=match, seat=secrets.randbelow(players), touched_at=now(db)))
+    db.add(table := LiveTable(match=match, seat=secrets.randbelow(players), touched_at=now(db)))
     db.flush()
-    return match
+    return table
 
 
 def table_for(db: Session, user: User, number: int) -> LiveTable:
     """Not even an organiser may look over a player's shoulder."""
     table = db.get(LiveTable, number)
     if not table or table.match.user_id != user.id:
-        raise Refused(f"You have no such table. One is closed after {IDLE_MINUTES} idle minutes.", 404)
+        raise Refused(
+            f"You have no such table. One is closed after {IDLE_MINUTES} idle minutes.", 404
+        )
     return table
 
 
@@ -60,21 +64,32 @@ def state_of(table: LiveTable) -> dict[str, Any]:
         raise Refused("The server could not keep this table going.", 503)
     is_your_turn = bool(shown.get("legal")) and table.move is None
     return {
-        "id": match.id, "game": match.rules["game"], "names": shown_names(table), "seat": table.seat,
+        "id": match.id,
+        "game": match.rules["game"],
+        "names": shown_names(table),
+        "seat": table.seat,
         "status": "over" if match.state == "done" else "your turn" if is_your_turn else "waiting",
-        "turn": shown.get("turn", 0), "view": shown.get("view"), "told": shown.get("told", []),
-        "legal": shown["legal"] if is_your_turn else [], "verdict": shown.get("verdict"),
+        "turn": shown.get("turn", 0),
+        "told": shown.get("told", []),
+        "legal": shown["legal"] if is_your_turn else [],
+        **{key: shown.get(key) for key in ("view", "event", "winners", "verdict")},
     }
 
 
-def make_move(db: Session, table: LiveTable, turn: int, move: str) -> None:
-    """`turn` stops a double click, or an old tab, from answering a later question."""
-    state = state_of(table)
-    if state["status"] != "your turn" or turn != state["turn"]:
-        raise Refused("It is not your turn, or the game has moved on.", 409)
-    if move not in state["legal"]:
-        raise Refused(f"That move is not legal. These are: {', '.join(state['legal'])}.")
-    table.move, table.touched_at = move, now(db)
+def make_move(db: Session, user: User, number: int, turn: int, move: str) -> LiveTable:
+    """`turn` stops a double click, or an old tab, from answering a later question.
+
+    This makes its own transaction.
+    """
+    with writing(db):
+        table = table_for(db, user, number)
+        state = state_of(table)
+        if state["status"] != "your turn" or turn != state["turn"]:
+            raise Refused("It is not your turn, or the game has moved on.", 409)
+        if move not in state["legal"]:
+            raise Refused(f"That move is not legal. These are: {', '.join(state['legal'])}.")
+        table.move, table.touched_at = move, now(db)
+    return table
 
 
 def leave(db: Session, table: LiveTable) -> None:

@@ -39,7 +39,9 @@ def source_files(source: Source) -> dict[str, str]:
     every = [name for name in files_in(source.folder) if "node_modules" not in name.parts]
     names = [name for name in every if language_of(name)] or every
     large = [name for name in names if (source.folder / name).stat().st_size >= _SMALLEST_COMPARED]
-    return {printable(str(name)): files.sha256(source.folder / name) for name in large[:_MOST_COMPARED]}
+    return {
+        printable(str(name)): files.sha256(source.folder / name) for name in large[:_MOST_COMPARED]
+    }
 
 
 def examine(cache: Cache, path: Path, file_name: str, languages: list[str] | None = None) -> Upload:
@@ -49,14 +51,23 @@ def examine(cache: Cache, path: Path, file_name: str, languages: list[str] | Non
         with cache.inspect(path, file_name) as source:
             language = source.recipe.language
             check_language(language, languages)
-            return Upload(files.sha256(path), file_name, source.digest, source_files(source), language)
+            return Upload(
+                files.sha256(path), file_name, source.digest, source_files(source), language
+            )
     except BadBot as error:
         raise Refused(printable(str(error)), field="file") from error
 
 
 def receive(
-    db: Session, cache: Cache, user: User, contest: Contest, name: str | None, stream: IO[bytes],
-    file_name: str, *, as_house: bool = False,
+    db: Session,
+    cache: Cache,
+    user: User,
+    contest: Contest,
+    name: str | None,
+    stream: IO[bytes],
+    file_name: str,
+    *,
+    as_house: bool = False,
 ) -> Version:
     """It counts as received now, when all of it has arrived. This makes its own transactions."""
     received_at = now(db)
@@ -98,7 +109,9 @@ def _admit(
         recent = select(func.count(Submission.id)).join(Version).join(Bot)
         recent = recent.where(Bot.entrant_id == entrant.id, Submission.received_at > at - DAY)
         if (db.scalar(recent) or 0) >= contest.uploads_a_day:
-            raise Refused(f"You have had this contest's {contest.uploads_a_day} uploads in 24 hours.", 429)
+            raise Refused(
+                f"You have had this contest's {contest.uploads_a_day} uploads in 24 hours.", 429
+            )
     return bot
 
 
@@ -108,12 +121,16 @@ def _new_bot(db: Session, contest: Contest, entrant: Entrant | None, name: str) 
     return bot
 
 
-def _submit(db: Session, bot: Bot, upload: Upload, at: float, *, is_trusted: bool = False) -> Version:
+def _submit(
+    db: Session, bot: Bot, upload: Upload, at: float, *, is_trusted: bool = False
+) -> Version:
     version = db.scalar(select(Version).filter_by(bot_id=bot.id, digest=upload.digest))
     needs_check = not version or version.status == "failed"
     if not version:
         number = db.scalar(select(func.count(Version.id)).filter_by(bot_id=bot.id)) or 0
-        db.add(version := Version(bot=bot, number=number + 1, status="checking", **upload._asdict()))
+        db.add(
+            version := Version(bot=bot, number=number + 1, status="checking", **upload._asdict())
+        )
         db.flush()
     db.add(Submission(version_id=version.id, received_at=at))
     bot.is_withdrawn = False

@@ -25,7 +25,8 @@ class Job:
         self.database, self.match, self.lease = database, match, match.lease
         """`match` is as it was when claimed, and belongs to no session."""
         self.rules = Rules(**match.rules)
-        self.title = f"{match.kind} match {match.id} ({', '.join(each.version.label for each in match.participants)})"
+        bots = ", ".join(each.version.label for each in match.participants)
+        self.title = f"{match.kind} match {match.id} ({bots})"
         self.abandon = threading.Event()
         self._started = time.monotonic()
 
@@ -48,11 +49,15 @@ class Job:
 
     def bot(self, sandbox: Sandbox, place: int) -> Bot:
         with self.database.session() as db:
-            source = files.source_of(db, sandbox.cache, db.get_one(Version, self.match.lineup[place]))
+            source = files.source_of(
+                db, sandbox.cache, db.get_one(Version, self.match.lineup[place])
+            )
         return make_bot(sandbox, self.rules.game_class, str(place), source, self.tick)
 
     def passed_bots(self, sandbox: Sandbox) -> list[Bot]:
         try:
             return [self.bot(sandbox, place) for place in range(len(self.match.lineup))]
         except BadBot as error:
-            raise HostError(f"A version that has passed its check won't build here: {error}") from error
+            raise HostError(
+                f"A version that has passed its check won't build here: {error}"
+            ) from error

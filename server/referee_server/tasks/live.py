@@ -34,7 +34,11 @@ class _Person(Seat):
             f"{self._names[fault['seat']]} has faulted ({fault['kind']}), and can't win."
             for fault in self._record.faults
         ]
-        return {"view": game.view(self._seat), "told": told}
+        return {
+            "view": game.view(self._seat),
+            "told": told,
+            "event": events[-1] if events else None,
+        }
 
     def choose(self, game: Game, events: list[Event]) -> str:
         with self._job.holding() as (db, match):
@@ -63,7 +67,11 @@ def host(job: Job, sandbox: Sandbox) -> str:
     with job.holding() as (db, match):
         table = db.get_one(LiveTable, match.id)
         seat, names = table.seat, tables.shown_names(table)
-        record = SavedGame.from_json(table.record) if table.record else new_record(rules, deal, tables.seats_at(table))
+        record = (
+            SavedGame.from_json(table.record)
+            if table.record
+            else new_record(rules, deal, tables.seats_at(table))
+        )
     person = _Person(job, seat, names, record)
     usage = {bot.name: Usage() for bot in players}
     with Lineup(sandbox, rules, players, usage, job.tick) as lineup:
@@ -76,6 +84,9 @@ def host(job: Job, sandbox: Sandbox) -> str:
         result.store(db, match, job.seconds)
         table = db.get_one(LiveTable, match.id)
         record.seats = names
-        table.shown = person.shown(replay.game, events) | {"verdict": verdict(record)}
+        table.shown = person.shown(replay.game, events) | {
+            "verdict": verdict(record),
+            "winners": record.winners,
+        }
         table.record = table.move = None
     return f"{len(record.moves)} moves"

@@ -20,7 +20,9 @@ def check(job: Job, sandbox: Sandbox) -> str:
     except BadBot as error:
         reason = printable(str(error))
         build_output = error.output if isinstance(error, BuildFailed) else ""
-    result = Result(job.match.lineup, trial.games if trial else [], {"0": trial.usage.log} if trial else {})
+    result = Result(
+        job.match.lineup, trial.games if trial else [], {"0": trial.usage.log} if trial else {}
+    )
     with job.holding() as (db, match):
         result.store(db, match, job.seconds)
         version = match.participants[0].version

@@ -102,6 +102,8 @@ class Scheduler:
         moment, count = now(db), select(func.count(Match.id))
         for role, slots in (("matches", 1), ("tables", self._settings.tables)):
             if waiting := db.scalar(count.where(queue.claimable(role, moment))):
-                busy = count.where(queue.in_queue(role), Match.state == "running", Match.held_until > moment)
+                busy = count.where(
+                    queue.in_queue(role), Match.state == "running", Match.held_until > moment
+                )
                 idle = slots * health.fit_workers(db, self._settings, role) - (db.scalar(busy) or 0)
                 wake(self._celery, role, min(waiting, idle))

@@ -56,17 +56,26 @@ class Player:
 
     def run(self) -> None:
         celery = make_celery(self._settings)
-        celery.task(name=WAKE)(lambda: self._drain())
+
+        def wake() -> None:
+            self.drain()
+
+        celery.task(wake, name=WAKE)
         signals.worker_shutting_down.connect(self._stop, weak=False)
         signals.setup_logging.connect(lambda **_: None, weak=False)  # ours is set up already
         heart = threading.Thread(target=self._beat, daemon=True)
         heart.start()
-        self._check_host()
+        self.check_host()
         # A table mostly waits for its person, so one process hosts them all.
         slots = max(1, self._settings.tables) if self._role == "tables" else 1
         celery.Worker(
-            queues=[self._role], pool_cls="threads" if slots > 1 else "solo", concurrency=slots,
-            quiet=True, without_gossip=True, without_mingle=True, without_heartbeat=True,
+            queues=[self._role],
+            pool_cls="threads" if slots > 1 else "solo",
+            concurrency=slots,
+            quiet=True,
+            without_gossip=True,
+            without_mingle=True,
+            without_heartbeat=True,
         ).start()
         self._stop()
         heart.join()
@@ -78,7 +87,7 @@ class Player:
         for job in self._jobs.copy():
             job.abandon.set()
 
-    def _check_host(self) -> None:
+    def check_host(self) -> None:
         try:
             self._sandbox, problem = prove_confinement(self._settings), None
         except (HostError, OSError) as error:
@@ -93,7 +102,7 @@ class Player:
         while not self._stopping.wait(self._settings.lease_seconds / 5):
             self._report()
             if self._problem and time.monotonic() - self._checked_at > _RECHECK_SECONDS:
-                self._check_host()
+                self.check_host()
             if time.monotonic() - tidied_at > _TIDY_SECONDS:
                 tidied_at = time.monotonic()
                 with suppress(OSError):
@@ -109,7 +118,8 @@ class Player:
         except (SQLAlchemyError, OSError) as error:
             log.warning("Leases could not be renewed: %s", _brief(error))
 
-    def _drain(self) -> None:
+    def drain(self) -> None:
+        """Play until there is nothing to claim."""
         sandbox = None
         try:
             while not (self._stopping.is_set() or self._problem) and (job := self._claim()):
@@ -144,7 +154,7 @@ class Player:
             if is_ours:
                 self._stopping.wait(2)
             elif not isinstance(error, MissingToolchain):
-                self._check_host()
+                self.check_host()
         with suppress(Abandoned), job.holding() as (db, match):
             if is_ours or self._problem:
                 queue.give_back(db, match)

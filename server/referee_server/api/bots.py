@@ -1,0 +1,108 @@
+from typing import Any
+
+from flask import Response
+
+from referee_server.api import schemas
+from referee_server.api.blueprint import api, needs_token
+from referee_server.db import Bot, Match, Version, now, writing
+from referee_server.http.context import db, site, viewer, wake
+from referee_server.http.downloads import download_version
+from referee_server.http.safety import limit_uploads
+from referee_server.services import bots, challenges, history, leaderboards, uploads
+from referee_server.services.contests import ladder_of
+
+
+def _described(version: Version) -> dict[str, Any]:
+    fit, is_theirs = (
+        ladder_of(db(), version.bot.contest).fit or {},
+        viewer().sees_inside(version.bot),
+    )
+    private = ("reason", "build_output", "slowest_ms", "peak_mb")
+    return {name: getattr(version, name) if is_theirs else None for name in private} | {
+        "id": version.id,
+        "status": version.status,
+        "bot": version.bot_id,
+        "number": version.number,
+        "language": version.language,
+        "created_at": version.created_at,
+        "rating": leaderboards.rating_of(fit, version),
+        "against_previous": fit.get("progress", {}).get(str(version.id)) if is_theirs else None,
+        "trials": [match.id for match in history.trials_of(db(), version)],
+    }
+
+
+@api.post("/contests/<slug>/bots")
+@limit_uploads
+@api.input(schemas.Upload, location="files", arg_name="given")
+@api.output(schemas.Version, 202)
+@needs_token
+def upload(slug: str, given: dict[str, Any]) -> dict[str, Any]:
+    """Upload a version of your bot. It is then checked."""
+    user, contest, file = viewer().logged_in(), viewer().contest(slug), given["file"]
+    version = uploads.receive(
+        db(), site().cache, user, contest, given["name"], file.stream, file.filename or ""
+    )
+    wake()
+    return _described(version)
+
+
+@api.get("/versions/<int:number>")
+@api.output(schemas.Version)
+def version(number: int) -> dict[str, Any]:
+    """A version's status and, for its owners, why it failed."""
+    return _described(viewer().version(number))
+
+
+@api.get("/versions/<int:number>/file")
+@api.doc(
+    security="token",
+    responses={200: {"description": "The file.", "content": {"application/octet-stream": {}}}},
+)
+def version_file(number: int) -> Response:
+    """A version's upload, as it was sent."""
+    return download_version(viewer().version(number))
+
+
+@api.post("/versions/<int:number>/activate")
+@api.output(schemas.Version)
+@needs_token
+def activate(number: int) -> dict[str, Any]:
+    """Roll back to a version that passed its check."""
+    found = viewer().version(number)
+    user = viewer().require_inside(found.bot)
+    with writing(db()):
+        bots.roll_back(db(), user, found, now(db()))
+    return _described(found)
+
+
+@api.get("/bots/<int:number>")
+@api.output(schemas.Bot)
+def bot(number: int) -> Bot:
+    """A bot and its versions."""
+    return viewer().bot(number)
+
+
+@api.post("/bots/<int:number>/withdraw")
+@api.output(schemas.Bot)
+@needs_token
+def withdraw(number: int) -> Bot:
+    """Take a bot out of play. An upload or a roll-back brings it back."""
+    found = viewer().bot(number)
+    user = viewer().require_inside(found)
+    with writing(db()):
+        bots.withdraw(db(), user, found, now(db()))
+    return found
+
+
+@api.post("/bots/<int:number>/challenges")
+@api.input(schemas.Challenge, arg_name="given")
+@api.output(schemas.Match, 202)
+@needs_token
+def challenge(number: int, given: dict[str, int]) -> Match:
+    """Have your bot play an unrated match against another."""
+    ours = viewer().bot(number)
+    user, theirs = viewer().require_inside(ours), viewer().bot(given["opponent"])
+    with writing(db()):
+        match = challenges.challenge(db(), user, ours, theirs)
+    wake()
+    return match

@@ -1,0 +1,63 @@
+from typing import Any
+
+from flask import Response
+
+from referee_server.api import schemas
+from referee_server.api.blueprint import api
+from referee_server.db import Contest
+from referee_server.http.context import db, viewer
+from referee_server.http.downloads import download_games
+from referee_server.services import leaderboards
+
+
+@api.get("/contests")
+@api.output(schemas.Contests)
+def contests() -> dict[str, Any]:
+    """The contests that you may see."""
+    return {"contests": viewer().contests()}
+
+
+@api.get("/contests/<slug>")
+@api.output(schemas.Contest)
+def contest(slug: str) -> Contest:
+    """A contest's rules and limits."""
+    return viewer().contest(slug)
+
+
+@api.get("/contests/<slug>/leaderboard")
+@api.output(schemas.Leaderboard)
+def leaderboard(slug: str) -> dict[str, Any]:
+    """The ladder, best first. A match is pending until its result is in the ratings."""
+    board = leaderboards.leaderboard(db(), viewer().contest(slug))
+    return {
+        "bots": board.rows,
+        "unrated": [version.bot.name for version in board.unrated],
+        "pending_matches": board.pending_matches,
+        "forecast": board.fit.get("forecast"),
+    }
+
+
+@api.get("/contests/<slug>/crosstable")
+@api.output(schemas.Crosstable)
+def crosstable(slug: str) -> dict[str, Any]:
+    """Each active bot against each other."""
+    table = leaderboards.Crosstable(db(), viewer().contest(slug))
+    return {"bots": [row["name"] for row in table.rows], "cells": table.cells()}
+
+
+@api.get("/contests/<slug>/final")
+@api.output(schemas.Final)
+def final(slug: str) -> dict[str, Any]:
+    """The final's published revisions, the latest first."""
+    return {"revisions": viewer().revisions(viewer().contest(slug))}
+
+
+@api.get("/contests/<slug>/games")
+@api.doc(
+    responses={
+        200: {"description": "One saved game a line.", "content": {"application/x-ndjson": {}}}
+    }
+)
+def games(slug: str) -> Response:
+    """Exactly the games in the ratings, without their private parts."""
+    return download_games(viewer().contest(slug))

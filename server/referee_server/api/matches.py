@@ -1,0 +1,55 @@
+from typing import Any
+
+from flask import Response, jsonify
+from sqlalchemy import Select
+
+from referee_server.api import schemas
+from referee_server.api.blueprint import api
+from referee_server.db import Match
+from referee_server.http.context import db, viewer
+from referee_server.services import history, results
+from referee_server.services.paging import page_of
+
+
+def _page(query: Select[Match], number: int) -> dict[str, Any]:
+    page = page_of(db(), query, number)
+    return {"matches": page.items, "next_page": number + 1 if page.has_more else None}
+
+
+@api.get("/contests/<slug>/matches")
+@api.input(schemas.Page, location="query", arg_name="given")
+@api.output(schemas.Matches)
+def contest_matches(slug: str, given: dict[str, int]) -> dict[str, Any]:
+    """A contest's finished matches, the latest first."""
+    return _page(history.matches_in(viewer(), viewer().contest(slug)), given["page"])
+
+
+@api.get("/bots/<int:number>/matches")
+@api.input(schemas.Page, location="query", arg_name="given")
+@api.output(schemas.Matches)
+def bot_matches(number: int, given: dict[str, int]) -> dict[str, Any]:
+    """A bot's finished matches, the latest first."""
+    return _page(history.matches_of(viewer(), viewer().bot(number).versions), given["page"])
+
+
+@api.get("/matches/<int:number>")
+@api.output(schemas.Match)
+def match(number: int) -> Match:
+    """A match's state and result."""
+    return viewer().match(number)
+
+
+@api.get("/matches/<int:number>/games/<int:game>")
+@api.doc(responses={200: {"description": "A saved game.", "content": {"application/json": {}}}})
+def game(number: int, game: int) -> Response:
+    """One game, counted from 1, with the notes, logs and fault details of your own bots."""
+    return jsonify(results.game_for(viewer(), viewer().match(number), game).as_json())
+
+
+@api.get("/matches/<int:number>/logs/<int:place>")
+@api.doc(
+    security="token", responses={200: {"description": "The log.", "content": {"text/plain": {}}}}
+)
+def log(number: int, place: int) -> Response:
+    """What your bot printed in a match."""
+    return Response(results.log_for(viewer(), viewer().match(number), place), mimetype="text/plain")

@@ -1,0 +1,81 @@
+"""A request's database session and viewer, and the site that it came to."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from celery import Celery
+from flask import Flask, current_app, g, request, url_for
+from flask_login import LoginManager, current_user
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee_sandbox.cache import Cache
+from referee_server.db import Database, User
+from referee_server.services import accounts, broker
+from referee_server.services.access import Viewer
+from referee_server.services.founding import cache_of
+from referee_server.services.refusals import Refused
+from referee_server.settings import Settings
+
+
+@dataclass
+class Site:
+    settings: Settings
+    database: Database
+    cache: Cache
+    celery: Celery
+
+
+def set_up(app: Flask, settings: Settings, database: Database) -> None:
+    cache = cache_of(settings)
+    cache.clear_abandoned()
+    app.extensions["referee"] = Site(settings, database, cache, broker.make_celery(settings))
+    LoginManager(app).user_loader(lambda key: db().scalar(select(User).filter_by(session_key=key)))
+    app.teardown_appcontext(lambda _: g.pop("db").close() if "db" in g else None)
+
+
+def site() -> Site:
+    found: Site = current_app.extensions["referee"]
+    return found
+
+
+def db() -> Session:
+    if "db" not in g:
+        g.db = site().database.session()
+    session: Session = g.db
+    return session
+
+
+def is_for_scripts() -> bool:
+    """Such a request is known by its token alone, never by a cookie, and gets JSON errors."""
+    return request.path.startswith("/api/") or request.path in ("/healthz", "/metrics")
+
+
+def viewer() -> Viewer:
+    if "viewer" not in g:
+        g.viewer = Viewer(db(), _user_of_token() if is_for_scripts() else _user_of_session())
+    found: Viewer = g.viewer
+    return found
+
+
+def _user_of_session() -> User | None:
+    return current_user._get_current_object() if current_user.is_authenticated else None
+
+
+def _user_of_token() -> User | None:
+    scheme, _, secret = request.headers.get("Authorization", "").partition(" ")
+    if scheme.lower() != "bearer":
+        return None
+    if not (user := accounts.user_of_token(db(), secret.strip())):
+        raise Refused("That token is not known here, or has been revoked.", 401)
+    return user
+
+
+def wake(role: str = "matches") -> None:
+    broker.wake(site().celery, role)
+
+
+def full_url(endpoint: str, **values: Any) -> str:
+    if public := site().settings.public_url:
+        return public.rstrip("/") + url_for(endpoint, **values)
+    return url_for(endpoint, _external=True, **values)

@@ -1,0 +1,22 @@
+"""The pages: a blueprint for each subject."""
+
+from importlib import import_module
+
+from flask import Blueprint, Flask
+
+from referee.viewer.page import ASSETS
+from referee_server.web import templating
+
+_SUBJECTS = """
+    home accounts joining contests uploads bots matches tables finals
+    organise settings entrants house
+"""
+
+
+def set_up(app: Flask) -> None:
+    for subject in _SUBJECTS.split():
+        app.register_blueprint(import_module(f"{__name__}.{subject}").blueprint)
+    app.register_blueprint(
+        Blueprint("viewer", __name__, static_folder=ASSETS, static_url_path="/viewer")
+    )
+    templating.set_up(app)

@@ -1,0 +1,124 @@
+"""A bot's page and a version's, and what their owners can do there."""
+
+from typing import Any
+
+from flask import Blueprint, Response, redirect, render_template, url_for
+from flask.typing import ResponseReturnValue
+
+from referee_server.db import Bot, Version, now, writing
+from referee_server.http.context import db, viewer, wake
+from referee_server.http.downloads import download_version
+from referee_server.services import bots, challenges, entrants, history, leaderboards
+from referee_server.services.contests import ladder_of
+from referee_server.services.paging import page_of, slice_of
+from referee_server.web.charts import rating_chart
+from referee_server.web.forms import done
+from referee_server.web.templating import page_number
+
+blueprint = Blueprint("bots", __name__)
+
+
+def _record(bot: Bot) -> tuple[int | None, list[tuple[dict[str, Any], float, int]]]:
+    """Its rank, and each opponent that it has met with its share of the points and their games."""
+    table = leaderboards.Crosstable(db(), bot.contest)
+    for place, row in enumerate(table.rows):
+        if row["bot"] == bot.id:
+            (cells,) = table.cells(slice(place, place + 1))
+            return place + 1, [
+                (other, *cell) for other, cell in zip(table.rows, cells, strict=True) if cell
+            ]
+    return None, []
+
+
+def _mishaps(version: Version | None) -> dict[str, Any]:
+    if not (version and viewer().sees_inside(version.bot)):
+        return {}
+    return {
+        kind: history.mishaps(viewer(), version, kind) for kind in ("first_fault", "first_loss")
+    }
+
+
+@blueprint.get("/bots/<int:number>")
+def bot(number: int) -> str:
+    found = viewer().bot(number)
+    contest, active = found.contest, bots.active_version(found)
+    fit, (rank, record) = ladder_of(db(), contest).fit or {}, _record(found)
+    theirs = bots.bots_of(db(), entrants.entrant_of(db(), contest, viewer().user))
+    challengers = [each for each in theirs if each is not found and bots.active_version(each)]
+    return render_template(
+        "bots/bot.html",
+        bot=found,
+        contest=contest,
+        active=active,
+        rank=rank,
+        progress=fit.get("progress", {}),
+        ratings={version.id: leaderboards.rating_of(fit, version) for version in found.versions},
+        chart=rating_chart(
+            history.rating_points(viewer(), found),
+            {each.id: each.number for each in found.versions},
+        ),
+        record=slice_of(record, page_number("opponents")),
+        versions=slice_of(found.versions[::-1], page_number("versions"), 15),
+        page=page_of(db(), history.matches_of(viewer(), found.versions), page_number(), 15),
+        mishaps=_mishaps(active or (found.versions[-1] if found.versions else None)),
+        challengers=[(each, challenges.left_today(db(), each)) for each in challengers]
+        if active
+        else [],
+    )
+
+
+@blueprint.get("/versions/<int:number>")
+def version(number: int) -> str:
+    found = viewer().version(number)
+    board = leaderboards.leaderboard(db(), found.bot.contest)
+    ranks = (place for place, row in enumerate(board.rows, 1) if row["version"] == found.id)
+    return render_template(
+        "bots/version.html",
+        version=found,
+        bot=found.bot,
+        contest=found.bot.contest,
+        board=board,
+        rank=next(ranks, None),
+        rating=leaderboards.rating_of(board.fit, found),
+        progress=board.fit.get("progress", {}).get(str(found.id)),
+        active=bots.active_version(found.bot),
+        trials=history.trials_of(db(), found),
+        mishaps=_mishaps(found),
+    )
+
+
+@blueprint.get("/versions/<int:number>/file")
+def version_file(number: int) -> Response:
+    return download_version(viewer().version(number))
+
+
+@blueprint.post("/versions/<int:number>/activate")
+def activate(number: int) -> ResponseReturnValue:
+    found = viewer().version(number)
+    user = viewer().require_inside(found.bot)
+    with writing(db()):
+        bots.roll_back(db(), user, found, now(db()))
+    return done(f"Version {found.number} is playing again.", ".bot", number=found.bot_id)
+
+
+@blueprint.post("/bots/<int:number>/withdraw")
+def withdraw(number: int) -> ResponseReturnValue:
+    found = viewer().bot(number)
+    user = viewer().require_inside(found)
+    with writing(db()):
+        bots.withdraw(db(), user, found, now(db()))
+    return done(
+        f"{found.name} is withdrawn. An upload or a roll-back brings it back.",
+        ".bot",
+        number=number,
+    )
+
+
+@blueprint.post("/bots/<int:number>/challenge/<int:opponent>")
+def challenge(number: int, opponent: int) -> ResponseReturnValue:
+    ours = viewer().bot(number)
+    user, theirs = viewer().require_inside(ours), viewer().bot(opponent)
+    with writing(db()):
+        match = challenges.challenge(db(), user, ours, theirs)
+    wake()
+    return redirect(url_for("matches.match", number=match.id), 303)

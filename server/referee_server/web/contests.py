@@ -1,0 +1,60 @@
+"""A contest's public pages."""
+
+from flask import Blueprint, Response, render_template
+
+from referee_server.db import now
+from referee_server.http.context import db, site, viewer
+from referee_server.http.downloads import download_games
+from referee_server.services import bots, contests, entrants, health, history, leaderboards
+from referee_server.services.paging import page_of, slice_of
+from referee_server.web.templating import page_number
+
+blueprint = Blueprint("contests", __name__, url_prefix="/contests/<slug>")
+LEADERBOARD_ROWS = 200
+CROSSTABLE_SIZE = 25
+
+
+@blueprint.get("")
+def contest(slug: str) -> str:
+    found = viewer().contest(slug)
+    board, entrant = (
+        leaderboards.leaderboard(db(), found),
+        entrants.entrant_of(db(), found, viewer().user),
+    )
+    return render_template(
+        "contests/leaderboard.html",
+        contest=found,
+        board=board,
+        page=slice_of(board.rows, page_number(), LEADERBOARD_ROWS),
+        own_bots=bots.bots_of(db(), entrant),
+        deadline=contests.deadline_for(found, entrant),
+        why_closed=contests.why_closed(found, entrant, now(db())),
+        has_workers=health.fit_workers(db(), site().settings, "matches"),
+    )
+
+
+@blueprint.get("/crosstable")
+def crosstable(slug: str) -> str:
+    found = viewer().contest(slug)
+    table = leaderboards.Crosstable(db(), found)
+    rows, columns = (
+        slice_of(table.rows, page_number(name), CROSSTABLE_SIZE) for name in ("page", "columns")
+    )
+    cells = table.cells(
+        *(slice(each.start, each.start + CROSSTABLE_SIZE) for each in (rows, columns))
+    )
+    return render_template(
+        "contests/crosstable.html", contest=found, rows=rows, columns=columns, cells=cells
+    )
+
+
+@blueprint.get("/matches")
+def matches(slug: str) -> str:
+    found = viewer().contest(slug)
+    page = page_of(db(), history.matches_in(viewer(), found), page_number())
+    return render_template("contests/matches.html", contest=found, page=page)
+
+
+@blueprint.get("/games.jsonl")
+def games(slug: str) -> Response:
+    return download_games(viewer().contest(slug))

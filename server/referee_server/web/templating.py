@@ -1,0 +1,52 @@
+"""What every template can use."""
+
+from typing import Any
+
+from flask import Flask, g, request, url_for
+from markupsafe import Markup
+
+from referee.games.base import spell
+from referee.tournament.budget import duration
+from referee.viewer.page import embedded
+from referee_sandbox.languages import LANGUAGES
+from referee_server.http.context import db, full_url, viewer
+from referee_server.services.access import Viewer
+from referee_server.services.times import in_words
+from referee_server.web import charts
+
+
+def page_number(name: str = "page") -> int:
+    return min(max(request.args.get(name, 1, int), 1), 10**6)
+
+
+def _page_url(**changes: int) -> str:
+    pages = {
+        name: page_number(name)
+        for name in ("page", "columns", "opponents", "versions", "revision")
+        if name in request.args
+    }
+    values: dict[str, Any] = {**(request.view_args or {}), **pages, **changes}
+    return url_for(request.endpoint or "", **values)
+
+
+def _context() -> dict[str, Any]:
+    return {"viewer": Viewer(db(), None) if g.get("database_is_down") else viewer()}
+
+
+def set_up(app: Flask) -> None:
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
+    app.context_processor(_context)
+    app.jinja_env.globals.update(
+        full_url=full_url, page_url=_page_url, interval_scale=charts.interval_scale
+    )
+    app.jinja_env.filters.update(
+        when=in_words,
+        duration=duration,
+        spell=spell,
+        number=lambda value: f"{round(value, 1):,.12g}",
+        percent=lambda value, places=0: f"{value:.{places}%}",
+        signed=lambda value: f"{round(value):+d}".replace("-", "−"),
+        whole=lambda value: str(round(value)).replace("-", "−"),
+        language=lambda name: LANGUAGES[name].title if name in LANGUAGES else "Other",
+        embedded=lambda value: Markup(embedded(value)),
+    )

@@ -1,0 +1,61 @@
+from flask import Blueprint, redirect, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf.file import FileField
+from wtforms import StringField
+from wtforms.validators import InputRequired
+
+from referee_sandbox.limits import MB, UPLOAD_MB
+from referee_server.db import Contest, now
+from referee_server.http.context import db, site, viewer, wake
+from referee_server.http.safety import limit_uploads
+from referee_server.services import bots, contests, entrants, uploads
+from referee_server.services.refusals import Refused
+from referee_server.web.forms import Form
+
+blueprint = Blueprint("uploads", __name__)
+
+
+class UploadForm(Form):
+    name = StringField(
+        "Bot's name", [InputRequired()], description="The same name again makes a new version."
+    )
+    file = FileField(
+        "File",
+        description=f"A source file, or a zip or tar archive of a folder. Up to {UPLOAD_MB} MB.",
+        render_kw={"required": True, "data-most-bytes": UPLOAD_MB * MB},
+    )
+
+    def receive(self, contest: Contest, *, as_house: bool = False) -> ResponseReturnValue | None:
+        """Where to go next, or None if the form must be shown."""
+        if self.validate_on_submit():
+            with self.attempt():
+                if not (file := self.file.data):
+                    raise Refused("Choose a file.", field="file")
+                version = uploads.receive(
+                    db(),
+                    site().cache,
+                    viewer().logged_in(),
+                    contest,
+                    self.name.data,
+                    file.stream,
+                    file.filename,
+                    as_house=as_house,
+                )
+                wake()
+                return redirect(url_for("bots.version", number=version.id), 303)
+        return None
+
+
+@blueprint.route("/contests/<slug>/upload", methods=["GET", "POST"])
+@limit_uploads
+def upload(slug: str) -> ResponseReturnValue:
+    user, contest = viewer().logged_in(), viewer().contest(slug)
+    entrant = entrants.entrant_of(db(), contest, user)
+    own = bots.bots_of(db(), entrant)
+    playing = (entrant and bots.in_play(db(), entrant)) or own
+    form = UploadForm(name=playing[-1].name if playing else "")
+    return form.receive(contest) or form.page(
+        "contests/upload.html",
+        contest=contest,
+        why_closed=contests.why_closed(contest, entrant, now(db())),
+    )

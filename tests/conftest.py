@@ -1,0 +1,103 @@
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import pytest
+
+from tests.support import installs, need, stand_ins
+from tests.support.cli import Cli
+
+pytest.register_assert_rewrite("tests.support.site")
+
+
+@pytest.fixture(scope="session")
+def open_folder():
+    """One that an ordinary user can get into, which pytest's own is not."""
+    folder = Path(tempfile.mkdtemp(prefix="referee-tests-"))
+    folder.chmod(0o755)
+    yield folder
+    shutil.rmtree(folder)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_environment(open_folder):
+    with pytest.MonkeyPatch.context() as patch:
+        for name in [name for name in os.environ if name.startswith("REFEREE_")]:
+            patch.delenv(name)
+        patch.setenv("REFEREE_CACHE", str(open_folder / "cache"))
+        patch.setenv("XDG_CONFIG_HOME", str(open_folder / "config"))
+        for name, value in stand_ins.BUILD_SETTINGS.items():  # so that no test asks a registry
+            patch.setenv(name, value)
+        yield
+
+
+@pytest.fixture(scope="session")
+def wheel(open_folder):
+    return installs.build_wheel(open_folder / "dist")
+
+
+@pytest.fixture(scope="session")
+def system_python():
+    is_recent = "import sys; sys.exit(sys.version_info < (3, 11))"
+    works = subprocess.run(["sh", "-c", f"/usr/bin/python3 -c '{is_recent}'"], check=False)
+    need(works.returncode == 0, "Python 3.11 or later at /usr/bin/python3")
+    return "/usr/bin/python3"
+
+
+@pytest.fixture(scope="session")
+def installed(wheel, system_python, open_folder):
+    return installs.install(wheel, system_python, open_folder / "installed")
+
+
+@pytest.fixture
+def referee(tmp_path):
+    return Cli(tmp_path)
+
+
+@pytest.fixture
+def as_ordinary_user(open_folder):
+    """Takes a `referee` program, and runs it in a home of its own."""
+
+    def make(program, **environment):
+        home = Path(tempfile.mkdtemp(dir=open_folder))
+        user = installs.NOBODY if os.geteuid() == 0 else None
+        if user:
+            os.chown(home, user, user)
+        environment |= {"HOME": home, "REFEREE_CACHE": home / ".cache", "PATH": "/usr/bin:/bin"}
+        return Cli(home, program, user, **environment)
+
+    return make
+
+
+def _runner(request, tmp_path, name):
+    if name == "bubblewrap-as-user":
+        program = request.getfixturevalue("installed")
+        return request.getfixturevalue("as_ordinary_user")(program, REFEREE_SANDBOX="bubblewrap")
+    if name == "docker":
+        stand_ins.sandbox_settings()
+    return Cli(tmp_path, REFEREE_SANDBOX=name)
+
+
+CONFINED = ["bubblewrap", "bubblewrap-as-user", "docker"]
+
+
+@pytest.fixture(params=CONFINED)
+def confined(request, tmp_path):
+    return _runner(request, tmp_path, request.param)
+
+
+@pytest.fixture(params=[*CONFINED, "none"])
+def any_sandbox(request, tmp_path):
+    return _runner(request, tmp_path, request.param)
+
+
+@pytest.fixture(params=["bubblewrap", "docker"])
+def each_back_end(request, tmp_path):
+    return _runner(request, tmp_path, request.param)
+
+
+def pytest_collection_modifyitems(items):
+    """Docker's tests go last, by when CI has built their images."""
+    items.sort(key=lambda item: "docker" in item.nodeid or "compose" in item.nodeid)

@@ -1,0 +1,123 @@
+import subprocess
+
+import pytest
+
+from referee_sandbox.languages import LANGUAGES
+from tests.support import SAMPLES, bots, need_program
+
+STARTERS = ["python", "c", "cpp", "rust", "go", "java", "javascript", "shell"]
+
+
+def starter(name):
+    return next((SAMPLES / name).glob("[Mm]ain.*")).read_text()
+
+
+@pytest.mark.parametrize("language", STARTERS)
+def test_each_starter_plays_both_games(each_back_end, language):
+    if each_back_end.environment["REFEREE_SANDBOX"] != "docker":
+        need_program(LANGUAGES[language].tools[0])
+    for game in ("battle", "durak"):
+        played = each_back_end.match(language, "random", "--game", game, "--players", 3)
+        assert played.faults == {} and played.summary["decisions"] > 20
+
+
+def test_numpy_and_the_kit_can_be_imported(any_sandbox):
+    bot = bots.write(
+        any_sandbox.folder / "b.py",
+        setup="import numpy, referee.kit\nnumpy.linalg.inv(numpy.eye(3))",
+    )
+    assert any_sandbox.match(bot, "random").faults == {}
+
+
+MANY_FILES = {
+    "c": {
+        "player.c": '#include "util.h"\n' + starter("c").replace("rand() % count", "pick(count)"),
+        "util.h": "int pick(int);",
+        "lib/util.c": "int pick(int n) { return n - 1; }",
+        "lib/old_test.c": "int main(void) { return 1; }",
+    },
+    "rust": {
+        "src/main.rs": "mod util;\n" + starter("rust") + "const _: u8 = util::X;",
+        "src/util.rs": "pub const X: u8 = 0;",
+        "Cargo.toml": "",
+    },
+    "go": {
+        "main.go": starter("go") + "var _ = helper",
+        "helper.go": "package main\nvar helper = 1",
+        "main_test.go": "broken",
+    },
+    "java": {
+        "src/club/Player (1).java": "package club;\n"
+        + starter("java")
+        .replace("class Main", "class Player")
+        .replace("new Random()", "Dice.make()"),
+        "src/club/Dice.java": "package club;\nclass Dice { static java.util.Random make() { return new java.util.Random(); } }",
+        "README.txt": "",
+    },
+    "javascript": {"bot.js": "require('./util');\n" + starter("javascript"), "util.js": ""},
+    "python": {
+        "main.py": "import bot",
+        "bot.py": bots.source(setup="open('data/weights.bin')"),
+        "data/weights.bin": b"\r\n\0",
+    },
+}
+
+
+@pytest.mark.parametrize("language", MANY_FILES)
+def test_a_bot_of_many_files_saved_on_windows(referee, tmp_path, language):
+    need_program(LANGUAGES[language].tools[0])
+    files = {
+        name: ("\ufeff" + text.replace("\n", "\r\n")) if isinstance(text, str) and text else text
+        for name, text in MANY_FILES[language].items()
+    }
+    assert referee.match(bots.write_folder(tmp_path / "bot", files), "random").faults == {}
+
+
+def test_a_ready_made_executable_needs_no_run_bit(referee, tmp_path):
+    subprocess.run(
+        [need_program("gcc"), SAMPLES / "c/main.c", "-o", tmp_path / "a.out"], check=True
+    )
+    (tmp_path / "a.out").chmod(0o644)
+    assert referee.match("a.out", "random").faults == {}
+
+
+def test_a_compilers_error_reaches_the_author(each_back_end):
+    need_program("gcc")
+    (each_back_end.folder / "oops.c").write_text("int main(void) { return undeclared_thing; }")
+    assert "undeclared_thing" in each_back_end("match", "oops.c", "random", status=2).stderr
+
+
+def test_a_source_is_built_once(referee, tmp_path):
+    files = {"bot.toml": 'build = "date +%N"\nrun = "python3 play.py"', "play.py": bots.source()}
+    folder = bots.write_folder(tmp_path / "built", files)
+    (tmp_path / "same.zip").write_bytes(bots.zipped(files))
+    first, second = (referee.json("check", bot)["build_output"] for bot in (folder, "same.zip"))
+    (folder / "play.py").write_text(bots.source(setup="# changed"))
+    assert first == second != referee.json("check", folder)["build_output"]
+
+
+def test_a_missing_toolchain_is_named_and_not_blamed_on_the_bot(referee, tmp_path):
+    (tmp_path / "bin").mkdir()
+    (tmp_path / "bin/bwrap").symlink_to(need_program("bwrap"))
+    referee.environment["PATH"] = str(tmp_path / "bin")
+    said = referee("check", "go", status=2).stderr
+    assert "this machine lacks" in said and "apt-get install golang-go" in said
+    found = referee("doctor", "--sandbox", "bubblewrap").stdout
+    assert "ok  Python" in found and "NO  Go: " in found and "golang-go" in found
+
+
+def test_with_no_sandbox_it_stops_and_says_what_to_do(referee, tmp_path):
+    referee.environment |= {"PATH": str(tmp_path), "DOCKER_HOST": f"unix://{tmp_path}/no-engine"}
+    said = referee("match", "random", "greedy", status=2).stderr
+    assert "apt-get install bubblewrap" in said and "Docker" in said and "--sandbox none" in said
+    assert "--sandbox none" in referee("new", "mine").stdout
+    assert "No sandbox confines" in referee("doctor", "--sandbox", "bubblewrap", status=1).stdout
+
+
+def test_doctor_runs_a_bot_in_each_language(each_back_end):
+    name = each_back_end.environment["REFEREE_SANDBOX"]
+    if name != "docker":
+        for language in STARTERS:
+            need_program(LANGUAGES[language].tools[0])
+    found = each_back_end("doctor", "--sandbox", name).stdout
+    assert found.count("  ok  ") == len(STARTERS) + 1 and "NO" not in found and "memory: " in found

@@ -1,0 +1,31 @@
+import pytest
+
+from tests.support.local import Local
+from tests.support.services import Postgres
+
+
+@pytest.fixture(scope="session")
+def postgres(open_folder):
+    server = Postgres(open_folder)
+    yield server
+    server.stop()
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def where(request):
+    """Settings for a new site in each database."""
+    if request.param == "sqlite":
+        return {}
+    return {"database_url": request.getfixturevalue("postgres").new_database()}
+
+
+@pytest.fixture
+def site(tmp_path):
+    return Local.founded(tmp_path)
+
+
+@pytest.fixture
+def each_site(tmp_path, where):
+    local = Local.founded(tmp_path, **where)
+    yield local
+    local.database.engine.dispose()

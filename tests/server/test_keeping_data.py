@@ -1,0 +1,126 @@
+"""Backups and migrations."""
+
+import shutil
+import sqlite3
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import select
+
+from referee_server.db import Base, Match
+from tests.support import bots, wait_for
+from tests.support.cli import Cli
+from tests.support.local import Local, Person
+from tests.support.site import Site, Store, assert_ratings_are_those_of
+
+RELEASED = sorted(path for path in Path(__file__).with_name("released").iterdir() if path.is_dir())
+
+
+def cli_for(folder, where):
+    folder.mkdir(exist_ok=True)
+    return Cli(
+        folder, REFEREE_DATA=folder / "data", REFEREE_DATABASE_URL=where.get("database_url", "")
+    )
+
+
+def contents(store):
+    with store.database.session() as db:
+        tables = (table for table in Base.metadata.sorted_tables if table.name != "workers")
+        return {
+            table.name: db.execute(select(table).order_by(*table.primary_key)).all()
+            for table in tables
+        }
+
+
+def test_the_migrations_make_the_models_tables_once_however_many_start(tmp_path, where):
+    cli = cli_for(tmp_path, where)
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda _: cli("admin", "migrate"), range(3)))
+    store = Store(tmp_path, **where)
+    with store.database.engine.connect() as connection:
+        assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
+    assert len(contents(store)["contests"]) == 2
+
+
+@pytest.mark.parametrize("released", RELEASED, ids=lambda path: path.name)
+def test_data_from_each_release_opens_whole(released, tmp_path, where, referee):
+    """Never change these folders: add one for each new format."""
+    if where:
+        cli_for(tmp_path, where)("admin", "restore", released / "referee.sqlite3")
+    else:
+        shutil.copytree(released, tmp_path / "data")
+    site = Local(tmp_path, **where)
+    entrant = Person(site.app, "first", (released / "token").read_text())
+    exported = entrant.api("GET", "contests/battle/games").data
+    assert len(assert_ratings_are_those_of(list(entrant.board().values()), exported, referee)) > 20
+    referee("replay", "export.jsonl", "--quiet")
+    version = entrant.board()["first-bot"]["version"]
+    assert b"thinking" in entrant.get(f"/versions/{version}/file").data
+    (trial,) = entrant.version(version)["trials"]
+    assert "thinking" in entrant.get(f"/matches/{trial}/logs/0").text
+    assert "first-bot" in entrant.get("/contests/durak/final").text
+    newer = entrant.upload(bots.source())
+    site.settle()
+    assert entrant.board()["first-bot"]["version"] == newer
+
+
+def test_data_from_a_newer_release_is_refused_untouched(tmp_path):
+    data = shutil.copytree(RELEASED[0], tmp_path / "data")
+    with closing(sqlite3.connect(data / "referee.sqlite3")) as connection, connection:
+        connection.execute("UPDATE alembic_version SET version_num = '9999'")
+    before = {path: path.read_bytes() for path in data.iterdir()}
+    for command in (("serve", "--port", 0), ("admin", "token", "first")):
+        assert "newer release" in cli_for(tmp_path, {})(*command, status=2).stderr
+    assert {path: path.read_bytes() for path in data.iterdir()} == before
+    assert (
+        "newer release"
+        in cli_for(tmp_path / "other", {})(
+            "admin", "restore", data / "referee.sqlite3", status=2
+        ).stderr
+    )
+
+
+def test_a_backup_of_a_running_site_goes_to_postgres_and_back(tmp_path, postgres):
+    with Site(tmp_path) as site:
+        site.make_quick(games=10**6)
+        site.start("serve")
+        version = site.upload(site.user("first"), "first-bot", bots.source())
+        site.verdict(version)
+        wait_for(lambda: len(site.get("contests/battle/leaderboard")["bots"]) == 3, "ratings")
+        site.cli("admin", "backup", "one.backup")
+        assert (
+            "is running" in site.cli("admin", "restore", "one.backup", "--replace", status=2).stderr
+        )
+    assert (tmp_path / "one.backup").stat().st_mode & 0o077 == 0
+
+    where = {"database_url": postgres.new_database()}
+    there, back = cli_for(tmp_path / "there", where), cli_for(tmp_path / "back", {})
+    there("admin", "restore", tmp_path / "one.backup")
+    assert "--replace" in there("admin", "restore", tmp_path / "one.backup", status=2).stderr
+    there("admin", "backup", tmp_path / "two.backup")
+    back("admin", "restore", tmp_path / "two.backup")
+    assert contents(Store(there.folder, **where)) == contents(Store(back.folder))
+
+    with Site(there.folder, **where) as moved:
+        (last,) = moved.read(select(Match.id).order_by(Match.id.desc()).limit(1))
+        moved.start("serve")
+        wait_for(
+            lambda: moved.read(select(Match).where(Match.id > last, Match.state == "done")), "play"
+        )
+        moved.set_contest("durak", is_paused=True)
+        assert any("first-bot" in game["seats"] for game in moved.assert_sound())
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda whole: whole[: len(whole) // 2], lambda _: b"", lambda _: b"text" * 999]
+)
+def test_a_damaged_backup_changes_nothing(tmp_path, damage):
+    store, cli = Store(tmp_path), cli_for(tmp_path, {})
+    (tmp_path / "bad").write_bytes(damage((RELEASED[0] / "referee.sqlite3").read_bytes()))
+    before = contents(store)
+    assert "damaged" in cli("admin", "restore", "bad", "--replace", status=2).stderr
+    assert contents(store) == before

@@ -1,0 +1,98 @@
+import time
+
+import pytest
+from sqlalchemy import select, update
+
+from referee_sandbox import toolchains
+from referee_sandbox.errors import HostError
+from referee_server.db import Chunk, Match, Private, Version
+from referee_server.services import housekeeping, queue
+from referee_server.tasks import worker
+from tests.support import SAMPLES, bots, wait_for
+
+
+def play_until_set_aside(site):
+    def is_set_aside():
+        with site.changing() as db:
+            db.execute(update(Match).filter_by(state="waiting").values(held_until=0))
+        site.settle()
+        return site.count(state="set aside") and not site.count(state="waiting")
+
+    wait_for(is_set_aside, "a match to be set aside")
+
+
+def test_a_match_that_keeps_failing_is_set_aside_and_can_be_retried(each_site):
+    site, entrant = each_site, each_site.person("first")
+    number = entrant.upload(bots.source(setup="# whole"))
+    (upload,) = site.read(select(Version.upload).filter_by(id=number))
+
+    def store(content):
+        with site.changing() as db:
+            db.execute(update(Chunk).filter_by(upload=upload).values(content=content))
+
+    store(b"damaged")
+    play_until_set_aside(site)
+    assert site.visitor.board().keys() == {"random", "greedy"}, "it blocked the queue"
+    assert "not your bot's fault" in entrant.version(number)["reason"]
+    assert "is damaged" in site.organiser.get("/organise/status").text
+    store(bots.source(setup="# whole").encode())
+    site.organiser.does("/organise/matches/retry")
+    site.settle()
+    assert "first-bot" in entrant.board()
+
+
+def test_a_toolchain_that_the_server_lacks_is_named(site, monkeypatch):
+    entrant = site.person("first")
+    number = entrant.upload((SAMPLES / "go/main.go").read_bytes(), file_name="bot.go")
+    monkeypatch.setattr(
+        toolchains.shutil,
+        "which",
+        lambda name, which=toolchains.shutil.which: None if name == "go" else which(name),
+    )
+    toolchains._find.cache_clear()
+    play_until_set_aside(site)
+    reason = entrant.version(number)["reason"]
+    assert "not your bot's fault" in reason and "golang-go" in reason
+
+
+def test_a_worker_whose_sandbox_fails_its_check_plays_nothing(site, monkeypatch):
+    monkeypatch.setattr(worker, "breaches", lambda _: ["A bot can reach the network."])
+    with pytest.raises(HostError):
+        worker.prove_confinement(site.settings)
+    site.player.check_host()
+    site.settle()
+    assert site.count(state="waiting") and not site.count(state="done")
+    assert "A bot can reach the network." in site.organiser.get("/organise/status").text
+
+
+def test_only_the_latest_holder_of_a_lease_may_finish(each_site):
+    each_site.person("first").upload()
+
+    def claim():
+        with each_site.changing() as db:
+            match = queue.claim(db, "matches", 0.3)
+            return match and (match.id, match.lease)
+
+    first = claim()
+    assert claim() is None
+    second = wait_for(claim, "the lease to run out")
+    with each_site.changing() as db:
+        assert (queue.held(db, *first), queue.held(db, *second).id) == (None, first[0])
+
+
+def test_old_logs_are_cleared_and_all_else_is_kept(each_site):
+    site, entrant = each_site, each_site.person("first")
+    number = entrant.upload(bots.source(turn="print('chatter'); 1 / 0"))
+    site.player.drain()
+    (trial,) = entrant.version(number)["trials"]
+    with site.changing() as db:
+        db.add(Chunk(upload="never accepted", number=0, content=b"", stored_at=0))
+        db.execute(update(Chunk).values(stored_at=0))
+    for age, is_kept in ((0, True), (31 * 24 * 3600, False)):
+        with site.changing() as db:
+            db.execute(update(Private).values(created_at=time.time() - age))
+        with site.database.session() as db:
+            housekeeping.clear_old(db, site.settings)
+        assert ("chatter" in entrant.api("GET", f"matches/{trial}/logs/0").text) == is_kept
+    assert "ZeroDivisionError" in entrant.json(f"matches/{trial}/games/1")["faults"][0]["detail"]
+    assert set(site.read(select(Chunk.upload))) == set(site.read(select(Version.upload)))

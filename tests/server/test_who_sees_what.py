@@ -1,0 +1,200 @@
+"""Walks every route as a visitor, a stranger, a teammate, an owner and an organiser."""
+
+import io
+import itertools
+import re
+import time
+import zipfile
+
+import pytest
+from sqlalchemy import select
+
+from referee_server.db import Base, Match
+from tests.support import bots
+from tests.support.local import Local
+
+MARKUP = "<img src=x>"
+INSIDE = [
+    "SECRET-CODE",
+    "SECRET-BUILD",
+    "SECRET-LOG",
+    "SECRET-NOTE",
+    "SECRET-DETAIL",
+    "SECRET-REASON",
+]
+PERSONAL = ["SECRET-NAME", "secret-address@"]
+TURN = f"""
+    print("SECRET-" + "LOG {MARKUP}")
+    reply["note"] = "SECRET-" + "NOTE </script>{MARKUP}"
+    assert games < 4, "SECRET-" + "DETAIL {MARKUP}"
+"""
+FILES = {
+    "bot.toml": f"build = \"echo 'SECRET-BUILD {MARKUP}'\"\nrun = 'python3 play.py'",
+    "play.py": bots.source(setup="# SECRET-CODE", turn=TURN),
+}
+
+
+@pytest.fixture(scope="module")
+def scene(tmp_path_factory):
+    site = Local.founded(tmp_path_factory.mktemp("scene"))
+    people = {name: site.person(name) for name in ("owner", "teammate", "stranger")}
+    people |= {"visitor": site.visitor, "organiser": site.organiser}
+    site.new_contest(title=f"SECRET-CONTEST {MARKUP}")
+    owner = people["owner"]
+    owner.does("/account", real_name=f"SECRET-NAME {MARKUP}", email="secret-address@example.org")
+    for slug, name in (("battle", MARKUP), ("class", "SECRET-BOT")):
+        for member in ("owner", "teammate"):
+            site.organiser.does(f"/contests/{slug}/entrants", name=member, team=f"team {MARKUP}")
+        site.set_contest(slug, ladder_games=36)
+        owner.upload(bots.zipped(FILES), name, slug, "bot.zip")
+        owner.upload(f"raise Exception('SECRET-' + 'REASON {MARKUP}')", name, slug)
+    site.settle()
+    site.set_contest("battle", deadline=time.time())
+    site.settle()
+    assert owner.api("POST", "contests/class/tables", json={"opponents": [7]}).status_code == 201
+    return site, people
+
+
+def addresses(site, method):
+    values = {
+        "slug": ["battle", "class"],
+        "name": ["battle"],
+        "secret": ["unknown"],
+        "game": [1, 7, 8],
+        "place": [0, 1],
+        "opponent": [1],
+        "filename": ["site.css"],
+    }
+    for rule in site.app.url_map.iter_rules():
+        if method in rule.methods:
+            top = (
+                max(site.read(select(Match.id)))
+                if re.search("/(matches|tables)/", rule.rule)
+                else 14
+            )
+            names = sorted(rule.arguments)
+            for chosen in itertools.product(
+                *(values.get(name, range(1, top + 1)) for name in names)
+            ):
+                yield rule.endpoint, rule.build(dict(zip(names, chosen, strict=True)))[1]
+
+
+def everything_shown(site, person):
+    shown = {}
+    for _, address in addresses(site, "GET"):
+        answer = person.get(address)
+        assert answer.status_code < 500, address
+        text = answer.data
+        if zipfile.is_zipfile(io.BytesIO(text)):
+            archive = zipfile.ZipFile(io.BytesIO(text))
+            text = b"".join(map(archive.read, archive.namelist()))
+        shown[address] = text.decode(errors="replace")
+        assert answer.mimetype != "text/html" or MARKUP not in shown[address], address
+    return shown
+
+
+MEMBERS = ["SECRET-CONTEST", "SECRET-BOT"]
+SEES = {
+    "visitor": [],
+    "stranger": [],
+    "teammate": INSIDE + MEMBERS,
+    "owner": INSIDE + MEMBERS + PERSONAL,
+    "organiser": [*INSIDE, *MEMBERS, *PERSONAL, "Revision 1", '"kind":"final"', '"kind":"grading"'],
+}
+
+
+@pytest.mark.parametrize("who", SEES)
+def test_each_sees_all_that_they_may_and_no_more(scene, who):
+    site, people = scene
+    shown = everything_shown(site, people[who])
+    for secret in [*SEES["organiser"], *site.read(select(Match.seed))]:
+        places = [address for address, text in shown.items() if secret in text]
+        assert bool(places) == (secret in SEES[who]), (secret, places[:5])
+    (live,) = site.read(select(Match.id).filter_by(kind="live"))
+    assert ('"status"' in shown[f"/api/v1/tables/{live}"]) == (who == "owner")
+    assert not any('"deck"' in text for address, text in shown.items() if f"/{live}/" in address)
+
+
+@pytest.mark.parametrize(
+    ("replays", "watchers"),
+    [("players", {"owner", "teammate", "organiser"}), ("organisers", {"organiser"})],
+)
+def test_replays_can_be_kept_from_onlookers(scene, replays, watchers):
+    site, people = scene
+    site.set_contest("battle", replays=replays)
+    theirs = next(
+        each.id
+        for each in site.read(select(Match).filter_by(kind="ladder", contest_id=1))
+        if max(each.lineup) > 9
+    )
+    routes = [
+        f"/matches/{theirs}/games/1",
+        f"/matches/{theirs}/games.jsonl",
+        f"/api/v1/matches/{theirs}/games/1",
+    ]
+    for who, person in people.items():
+        assert {person.get(route).status_code for route in routes} == {
+            200 if who in watchers else 403
+        }
+        for export in ("/api/v1/contests/battle/games", "/contests/battle/games.jsonl"):
+            assert person.get(export).status_code == (200 if who == "organiser" else 403)
+    site.set_contest("battle", replays="everyone")
+
+
+OWN_AFFAIRS = ("accounts.", "joining.", "uploads.", "tables.choose")
+OWNERS = (
+    "bots.",
+    "api.activate",
+    "api.withdraw",
+    "api.challenge",
+    "api.move",
+    "api.leave",
+    "tables.",
+)
+
+
+@pytest.mark.parametrize("who", ["visitor", "stranger", "teammate", "owner"])
+def test_nobody_changes_what_is_not_theirs(scene, who):
+    site, people = scene
+    spared = OWN_AFFAIRS + (OWNERS if who in ("owner", "teammate") else ()) + ("api.revoke_token",)
+    fields = {"out": "yes", "paused": "yes", "open": "yes", "organiser": "yes", "name": "stranger"}
+
+    def snapshot():
+        with site.database.session() as db:
+            return [db.execute(select(table)).all() for table in Base.metadata.sorted_tables]
+
+    before, csrf, tried = snapshot(), people[who].csrf, 0
+    for method in ("POST", "DELETE"):
+        for endpoint, address in addresses(site, method):
+            if not endpoint.startswith(spared):
+                if endpoint.startswith("api."):
+                    answer = people[who].api(
+                        method,
+                        address.removeprefix("/api/v1/"),
+                        json={"opponent": 1, "turn": 1, "move": "end"},
+                    )
+                else:
+                    answer = people[who].client.post(address, data=fields | {"csrf_token": csrf})
+                assert 400 <= answer.status_code < 500 or "/login" in answer.location, address
+                tried += 1
+    assert tried > 100 and snapshot() == before
+
+
+def test_the_openapi_description_has_every_api_route(scene):
+    site, _ = scene
+    described = {
+        re.sub(r"\{\w+\}", "*", path)
+        for path in site.visitor.get("/api/v1/openapi.json").json["paths"]
+    }
+    routes = {
+        re.sub(r"<.+?>", "*", rule.rule)
+        for rule in site.app.url_map.iter_rules()
+        if rule.endpoint.startswith("api.")
+    }
+    assert described == routes
+
+
+def test_metrics_are_for_organisers(scene):
+    _, people = scene
+    assert [people[who].get("/metrics").status_code for who in ("visitor", "owner")] == [401, 403]
+    assert re.search(r"(?m)^referee_games_total [1-9]", people["organiser"].get("/metrics").text)

@@ -1,0 +1,37 @@
+"""Referee as users install it: from a wheel, outside the checkout."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+from tests.support import ROOT
+
+NOBODY = 65534
+
+
+def uv(*arguments):
+    command = [Path(sys.executable).with_name("uv"), "--quiet", *map(str, arguments)]
+    subprocess.run(command, check=True, env=os.environ | {"UV_SYSTEM_CERTS": "1"})
+
+
+def build_wheel(folder):
+    uv("build", ROOT, "--out-dir", folder)  # by way of the source distribution
+    return next(folder.glob("*.whl"))
+
+
+def install(what, python, folder):
+    """Into a new environment, at the locked versions. Returns its `referee`."""
+    uv("venv", "--python", python, folder)
+    locked = ("--constraint", ROOT / "requirements.lock", "--no-verify-hashes")
+    uv(
+        "pip",
+        "install",
+        "--python",
+        folder,
+        "--link-mode=copy",
+        "--compile-bytecode",
+        *locked,
+        what,
+    )
+    return folder / "bin/referee"
