@@ -10,7 +10,7 @@ run: install
 	@exec $(BIN)/referee serve $(ARGS)
 
 test: lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=3 $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .

@@ -98,6 +98,20 @@ def each_back_end(request, tmp_path):
     return _runner(request, tmp_path, request.param)
 
 
+SHARE_A_SERVER = ("test_faults", "test_journeys", "test_who_sees_what", "test_viewer")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """Docker's tests go last, by when CI has built their images."""
-    items.sort(key=lambda item: "docker" in item.nodeid or "compose" in item.nodeid)
+    for item in items:
+        if item.path.stem in SHARE_A_SERVER:
+            item.add_marker(
+                pytest.mark.xdist_group(item.path.stem + "-pg" * ("postgres" in item.name))
+            )
+
+    def turn(item):
+        """The long groups first. Docker's tests last, by when CI has built their images."""
+        needs_docker = "docker" in item.nodeid or "compose" in item.nodeid
+        return needs_docker, item.path.stem not in (*SHARE_A_SERVER, "test_compose")
+
+    items.sort(key=turn)

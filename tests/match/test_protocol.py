@@ -89,7 +89,8 @@ def test_a_bot_that_never_reads_cannot_block_the_referee(referee, tmp_path):
 
 
 def test_notes_are_saved_and_a_terminal_gets_only_text(referee, tmp_path):
-    turn = "reply['note'] = '\\x1b[2J[bold]' + 'x' * 900\nif turns == 3: sys.exit('\\x1b]0;title\\x07')"
+    turn = "reply['note'] = '\\x1b[2J[bold]' + 'x' * 900\n"
+    turn += "if turns == 3: sys.exit('\\x1b]0;title\\x07')"
     played = referee.match(bots.write(tmp_path / "\x1b[31mred.py", turn=turn), "random")
     note = played.games[0]["notes"][0]
     assert (note["at"], note["seat"], len(note["text"])) == (0, 0, 500)

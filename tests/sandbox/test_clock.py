@@ -1,7 +1,3 @@
-import os
-import subprocess
-import sys
-
 import pytest
 
 from referee.match.bots import make_bot
@@ -11,6 +7,7 @@ from referee_sandbox.backends import open_sandbox
 from referee_sandbox.cache import Cache
 from referee_sandbox.watchdog import PortableWatchdog
 from tests.support import INPUTS, SAMPLES, bots
+from tests.support.load import busy_loops
 
 BURN = """
 def burn(seconds):
@@ -68,13 +65,8 @@ def test_time_over_the_allowance_comes_out_of_the_reserve(referee, tmp_path):
 
 @pytest.fixture
 def busy_host():
-    spin = "import time\nuntil = time.time() + 400\nwhile time.time() < until: pass"
-    count = 4 * len(os.sched_getaffinity(0))
-    loops = [subprocess.Popen([sys.executable, "-c", spin]) for _ in range(count)]
-    yield
-    for loop in loops:
-        loop.kill()
-        loop.wait()
+    with busy_loops(seconds=400):
+        yield
 
 
 def test_a_busy_host_never_makes_a_bot_late(any_sandbox, busy_host):

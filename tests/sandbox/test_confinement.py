@@ -141,7 +141,8 @@ libc.prctl(15, MARK[:12].encode())
 
 def test_seats_cannot_talk_and_nothing_is_kept(confined):
     """Eight processes of one bot, four at a time: none finds a trace of another."""
-    setup = f"MARK = {uuid.uuid4().hex!r}\nimport subprocess\nchild = subprocess.Popen(['sleep', '20'])\n"
+    setup = f"MARK = {uuid.uuid4().hex!r}\nimport subprocess\n"
+    setup += "child = subprocess.Popen(['sleep', '20'])\n"
     # The probe runs at the first turn, by when every seat has started.
     turn = f"if games == turns == 1:\n    exec({TALK!r})"
     bot = bots.write(confined.folder / "twin.py", setup=setup + ATTEMPTS, turn=turn)

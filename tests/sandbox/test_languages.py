@@ -51,7 +51,8 @@ MANY_FILES = {
         + starter("java")
         .replace("class Main", "class Player")
         .replace("new Random()", "Dice.make()"),
-        "src/club/Dice.java": "package club;\nclass Dice { static java.util.Random make() { return new java.util.Random(); } }",
+        "src/club/Dice.java": "package club;\nclass Dice {"
+        " static java.util.Random make() { return new java.util.Random(); } }",
         "README.txt": "",
     },
     "javascript": {"bot.js": "require('./util');\n" + starter("javascript"), "util.js": ""},

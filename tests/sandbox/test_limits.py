@@ -71,7 +71,8 @@ def megabytes(folder, most):
     except OSError:
         return 0
 
-print("processes", count(lambda: os.posix_spawnp("sleep", ["sleep", "10"], {}), 300), file=sys.stderr)
+spawned = count(lambda: os.posix_spawnp("sleep", ["sleep", "10"], {}), 300)
+print("processes", spawned, file=sys.stderr)
 for folder in ("/tmp", "/dev/shm", "/dev", "/"):
     print(folder, megabytes(folder, MOST), file=sys.stderr)
     os.path.exists(f"{folder}/filler") and os.remove(f"{folder}/filler")

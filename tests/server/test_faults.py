@@ -1,4 +1,4 @@
-"""Real processes are killed, frozen and starved in mid-play, on SQLite and on PostgreSQL with Redis."""
+"""Real processes are killed, frozen and starved, on SQLite and on PostgreSQL with Redis."""
 
 import errno
 import os
@@ -8,47 +8,23 @@ import subprocess
 import tempfile
 import time
 import uuid
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import psutil
 import pytest
 from sqlalchemy import func, select, text
 
-from referee_server.db import Match, Worker
+from referee_server.db import Contest, Match, Worker
 from referee_server.services import broker, contests
 from referee_server.services.accounts import find_user
-from referee_server.db import Contest
 from tests.support import bots, need, wait_for
-from tests.support.services import Postgres, Redis
-from tests.support.site import Site
-
-LEASE = 3
-PARTS = ("scheduler", "worker1", "site")
-
-
-@contextmanager
-def running(kind, folder, logs=None):
-    with ExitStack() as stack:
-        settings, postgres, redis = {"lease_seconds": LEASE}, None, None
-        if kind == "postgres":
-            postgres, redis = Postgres(folder), Redis()
-            stack.callback(postgres.stop)
-            stack.callback(redis.kill)
-            settings |= {"database_url": postgres.new_database(), "broker_url": redis.url}
-        site = stack.enter_context(Site(folder, logs, **settings))
-        site.postgres, site.redis = postgres, redis
-        site.make_quick(games=10**8)
-        site.set_contest("durak", is_paused=True)
-        site.token = site.user("first")
-        site.start(*PARTS)
-        yield site
+from tests.support.site import LEASE, PARTS, running
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def site(request, open_folder):
     folder = Path(tempfile.mkdtemp(dir=open_folder))
-    folder.chmod(0o755)
     with running(request.param, folder) as started:
         yield started
 
@@ -127,7 +103,8 @@ SLOW_WRITES = {
         + "; END",
     ],
     "postgresql": [
-        "CREATE FUNCTION nap() RETURNS trigger AS $$ BEGIN PERFORM pg_sleep(2); RETURN NEW; END $$ LANGUAGE plpgsql",
+        "CREATE FUNCTION nap() RETURNS trigger AS"
+        " $$ BEGIN PERFORM pg_sleep(2); RETURN NEW; END $$ LANGUAGE plpgsql",
         "CREATE TRIGGER slow AFTER INSERT ON match_games FOR EACH ROW EXECUTE FUNCTION nap()",
     ],
 }

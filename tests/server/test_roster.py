@@ -23,7 +23,8 @@ EXPECTED = [("Pupil Één", "one@example.org", "Red"), ("Pupil Two", "two@exampl
         CLEAN.replace("\n", "\r").encode(),
         f"sep=,\nClass 9b, autumn,,\n,,\n{CLEAN},,\n\n".encode(),
         CLEAN.replace("name,email,team", '"Full Name" , E-Mail Address,GROUP').encode(),
-        "ID,Surname,First name,Email address,Groups\n1,Één,Pupil,one@example.org,Red\n2,Two,Pupil,two@example.org".encode(),
+        "ID,Surname,First name,Email address,Groups\n"
+        "1,Één,Pupil,one@example.org,Red\n2,Two,Pupil,two@example.org".encode(),
     ],
 )
 def test_a_roster_as_spreadsheets_save_it(saved):

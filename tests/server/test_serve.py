@@ -132,7 +132,8 @@ def test_behind_an_https_proxy(tmp_path):
             f"{kind}_temp_path {tmp_path};"
             for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
         )
-        settings = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}} http {{ access_log off; {folders}\n{server} }}"
+        settings = f"daemon off; master_process off; pid {tmp_path}/pid; events {{}}"
+        settings += f" http {{ access_log off; {folders}\n{server} }}"
         (tmp_path / "nginx.conf").write_text(settings)
         nginx = shutil.which("nginx", path="/usr/sbin") or need_program("nginx")
         proxy = subprocess.Popen([nginx, "-e", "stderr", "-c", tmp_path / "nginx.conf"])

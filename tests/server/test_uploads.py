@@ -56,7 +56,7 @@ def test_every_awkward_input_gets_its_result_and_the_last_good_version_plays_on(
         if kind:
             assert version["status"] == "failed" and all(
                 word in version["reason"] for word in (kind, *words)
-            )
+            ), version["reason"]
         else:
             good = number
         assert entrant.version(good)["status"] == "active", name

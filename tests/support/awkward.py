@@ -1,4 +1,4 @@
-"""The right result for each bot and upload in tests/inputs: a fault's kind, and words to be told."""
+"""The right result for each file in tests/inputs: a fault's kind, and words to be told."""
 
 PLAYS = (None, ())
 BOTS = {

@@ -5,7 +5,7 @@ import os
 import signal
 import subprocess
 from collections import Counter
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 import pytest
 import requests
@@ -17,8 +17,11 @@ from referee_server.services.founding import open_site
 from referee_server.settings import Settings
 from tests.support import free_port, wait_for
 from tests.support.cli import Cli
+from tests.support.services import Postgres, Redis
 
 PASSWORD = "a password"
+LEASE = 3
+PARTS = ("scheduler", "worker1", "site")
 
 
 class Store:
@@ -147,6 +150,12 @@ class Site(Store, Api):
         for name in names:
             self.parts.pop(name).communicate()
 
+    def revive(self):
+        """As a restart policy would, for a part that started while the database was down."""
+        for name in [name for name, process in self.parts.items() if process.poll() is not None]:
+            self.kill(name)
+            self.start(name)
+
     def stop(self):
         for process in self.parts.values():
             process.terminate()
@@ -176,3 +185,23 @@ class Site(Store, Api):
         assert not any(game["faults"] for game in games) and not self.count(state="set aside")
         self.set_contest(slug, is_paused=False)
         return games
+
+
+@contextmanager
+def running(kind, folder, logs=None, lease_seconds=LEASE):
+    """A site on SQLite, or on PostgreSQL with Redis, with a ladder of battle that never rests."""
+    folder.chmod(0o755)  # PostgreSQL runs as another user
+    with ExitStack() as stack:
+        settings, postgres, redis = {"lease_seconds": lease_seconds}, None, None
+        if kind == "postgres":
+            postgres, redis = Postgres(folder), Redis()
+            stack.callback(postgres.stop)
+            stack.callback(redis.kill)
+            settings |= {"database_url": postgres.new_database(), "broker_url": redis.url}
+        site = stack.enter_context(Site(folder, logs, **settings))
+        site.postgres, site.redis = postgres, redis
+        site.make_quick(games=10**8)
+        site.set_contest("durak", is_paused=True)
+        site.token = site.user("first")
+        site.start(*PARTS)
+        yield site

@@ -3,19 +3,21 @@
 import os
 import shutil
 import socket
+from contextlib import suppress
 from dataclasses import dataclass
 
-from sqlalchemy import func, select, text
+from sqlalchemy import delete, func, select, text
+from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from referee_server.db import Match, Worker, now
+from referee_server.db import Database, Match, Worker, now, writing
 from referee_server.settings import Settings
 
 PACE_SECONDS = 60
 
 
-def process_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
+def _name(role: str) -> str:
+    return f"{socket.gethostname()}:{os.getpid()}/{role}"
 
 
 def report_in(
@@ -25,11 +27,14 @@ def report_in(
     sandbox: str | None = None,
     problem: str | None = None,
 ) -> None:
-    db.merge(
-        Worker(name=process_name(), role=role, seen_at=now(db), sandbox=sandbox, problem=problem)
-    )
+    db.merge(Worker(name=_name(role), role=role, seen_at=now(db), sandbox=sandbox, problem=problem))
     if settings.pulse_file and not problem:
         settings.pulse_file.touch()
+
+
+def sign_off(database: Database, role: str) -> None:
+    with suppress(SQLAlchemyError), database.session() as db, writing(db):
+        db.execute(delete(Worker).filter_by(name=_name(role)))
 
 
 def fit_workers(db: Session, settings: Settings, role: str) -> int:

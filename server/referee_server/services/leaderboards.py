@@ -47,6 +47,12 @@ class Leaderboard:
     pending_matches: int
     fit: dict[str, Any]
 
+    def rank_of(self, version: Version | None) -> int | None:
+        """None also while there are bots that no games connect, and so no one order."""
+        if not version or any(row["group"] > 1 for row in self.rows):
+            return None
+        return next((n for n, row in enumerate(self.rows, 1) if row["version"] == version.id), None)
+
 
 def leaderboard(db: Session, contest: Contest) -> Leaderboard:
     ladder = ladder_of(db, contest)

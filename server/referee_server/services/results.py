@@ -23,7 +23,7 @@ PERSON = "person"
 """Stands in a live game's seats for the user who played."""
 
 
-def _pack(value: object) -> bytes:
+def pack(value: object) -> bytes:
     return zlib.compress(orjson.dumps(value), 4)
 
 
@@ -45,7 +45,7 @@ class Result:
             deals.setdefault(game.deal, []).append((seats, game.winners))
         self.deals = len(deals)
         self._outcomes = list(Counter(map(outcome_of, deals.values())).items())
-        self._packed = _pack([_public(game) for game in games])
+        self._packed = pack([_public(game) for game in games])
         self._scores = [_score(str(place), games) for place in range(len(lineup))]
         self._private = [_private(name, games, logs.get(name)) for name in versions]
 
@@ -104,7 +104,7 @@ def _private(name: str, games: Sequence[SavedGame], log: Log | None) -> dict[str
     text = log.text() if log else ""
     if not (details or remarks or text):
         return None
-    logs = _pack({"log": text, "games": remarks}) if text or remarks else None
+    logs = pack({"log": text, "games": remarks}) if text or remarks else None
     return {"details": details, "logs": logs, "log_bytes": len(logs or b"")}
 
 

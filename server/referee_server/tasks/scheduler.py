@@ -4,13 +4,12 @@ import logging
 import threading
 import time
 from collections import defaultdict
-from contextlib import suppress
 
 from sqlalchemy import delete, func, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from referee_server.db import Contest, Database, Match, RoundRobin, Worker, now, writing
+from referee_server.db import Contest, Database, Match, RoundRobin, now, writing
 from referee_server.services import contests, finals, health, housekeeping, queue, tables
 from referee_server.services.broker import make_celery, wake
 from referee_server.services.fitting import Refit
@@ -39,8 +38,7 @@ class Scheduler:
                 log.warning("The database can't be used: %s", getattr(error, "orig", error))
                 stopping.wait(2)
             stopping.wait(ROUND_SECONDS)
-        with suppress(SQLAlchemyError), self._database.session() as db, writing(db):
-            db.execute(delete(Worker).filter_by(name=health.process_name()))
+        health.sign_off(self._database, "scheduler")
 
     def _is_due(self, chore: object, seconds: float) -> bool:
         is_due = time.monotonic() >= self._due[chore]

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from celery import signals
-from sqlalchemy import delete
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from referee_sandbox.backends import Sandbox, open_sandbox
@@ -16,7 +15,7 @@ from referee_sandbox.errors import HostError
 from referee_sandbox.self_check import breaches
 from referee_sandbox.text import printable, shortened
 from referee_sandbox.toolchains import MissingToolchain
-from referee_server.db import Database, Worker, writing
+from referee_server.db import Database, writing
 from referee_server.services import health, queue
 from referee_server.services.broker import WAKE, make_celery
 from referee_server.services.founding import cache_of
@@ -79,8 +78,7 @@ class Player:
         ).start()
         self._stop()
         heart.join()
-        with suppress(SQLAlchemyError), self._database.session() as db, writing(db):
-            db.execute(delete(Worker).filter_by(name=health.process_name()))
+        health.sign_off(self._database, self._role)
 
     def _stop(self, **_: object) -> None:
         self._stopping.set()

@@ -9,7 +9,6 @@ from referee_server.db import Bot, Version, now, writing
 from referee_server.http.context import db, viewer, wake
 from referee_server.http.downloads import download_version
 from referee_server.services import bots, challenges, entrants, history, leaderboards
-from referee_server.services.contests import ladder_of
 from referee_server.services.paging import page_of, slice_of
 from referee_server.web.charts import rating_chart
 from referee_server.web.forms import done
@@ -18,16 +17,14 @@ from referee_server.web.templating import page_number
 blueprint = Blueprint("bots", __name__)
 
 
-def _record(bot: Bot) -> tuple[int | None, list[tuple[dict[str, Any], float, int]]]:
-    """Its rank, and each opponent that it has met with its share of the points and their games."""
+def _record(bot: Bot) -> list[tuple[dict[str, Any], float, int]]:
+    """Each opponent that it has met, with its share of the points and their games."""
     table = leaderboards.Crosstable(db(), bot.contest)
     for place, row in enumerate(table.rows):
         if row["bot"] == bot.id:
             (cells,) = table.cells(slice(place, place + 1))
-            return place + 1, [
-                (other, *cell) for other, cell in zip(table.rows, cells, strict=True) if cell
-            ]
-    return None, []
+            return [(other, *cell) for other, cell in zip(table.rows, cells, strict=True) if cell]
+    return []
 
 
 def _mishaps(version: Version | None) -> dict[str, Any]:
@@ -42,7 +39,7 @@ def _mishaps(version: Version | None) -> dict[str, Any]:
 def bot(number: int) -> str:
     found = viewer().bot(number)
     contest, active = found.contest, bots.active_version(found)
-    fit, (rank, record) = ladder_of(db(), contest).fit or {}, _record(found)
+    board = leaderboards.leaderboard(db(), contest)
     theirs = bots.bots_of(db(), entrants.entrant_of(db(), contest, viewer().user))
     challengers = [each for each in theirs if each is not found and bots.active_version(each)]
     return render_template(
@@ -50,14 +47,16 @@ def bot(number: int) -> str:
         bot=found,
         contest=contest,
         active=active,
-        rank=rank,
-        progress=fit.get("progress", {}),
-        ratings={version.id: leaderboards.rating_of(fit, version) for version in found.versions},
+        rank=board.rank_of(active),
+        progress=board.fit.get("progress", {}),
+        ratings={
+            version.id: leaderboards.rating_of(board.fit, version) for version in found.versions
+        },
         chart=rating_chart(
             history.rating_points(viewer(), found),
             {each.id: each.number for each in found.versions},
         ),
-        record=slice_of(record, page_number("opponents")),
+        record=slice_of(_record(found), page_number("opponents")),
         versions=slice_of(found.versions[::-1], page_number("versions"), 15),
         page=page_of(db(), history.matches_of(viewer(), found.versions), page_number(), 15),
         mishaps=_mishaps(active or (found.versions[-1] if found.versions else None)),
@@ -71,14 +70,13 @@ def bot(number: int) -> str:
 def version(number: int) -> str:
     found = viewer().version(number)
     board = leaderboards.leaderboard(db(), found.bot.contest)
-    ranks = (place for place, row in enumerate(board.rows, 1) if row["version"] == found.id)
     return render_template(
         "bots/version.html",
         version=found,
         bot=found.bot,
         contest=found.bot.contest,
         board=board,
-        rank=next(ranks, None),
+        rank=board.rank_of(found),
         rating=leaderboards.rating_of(board.fit, found),
         progress=board.fit.get("progress", {}).get(str(found.id)),
         active=bots.active_version(found.bot),

@@ -1,7 +1,6 @@
 """The form for a contest's settings, and its translation to and from a contest's columns."""
 
 import re
-from functools import cache
 from typing import Any
 from zoneinfo import available_timezones
 
@@ -28,7 +27,7 @@ from referee_sandbox.text import printable
 from referee_server.db import Contest
 from referee_server.services.refusals import Refused, one_line
 from referee_server.services.times import from_the_wall, on_the_wall
-from referee_server.web.forms import Form, moment_field
+from referee_server.web.forms import Form, choices, moment_field
 
 _PLAIN = (
     "is_public",
@@ -47,7 +46,6 @@ _LIMITS = ("move_ms", "reserve_ms", "memory_mb")
 _MOMENTS = ("opens_at", "deadline")
 
 
-@cache
 def _zones() -> list[str]:
     return [
         "UTC",
@@ -74,7 +72,7 @@ class ContestForm(Form):
         "Short name", description="For its address, as in spring-cup. It can't be changed."
     )
     about = TextAreaField("Description", [Length(max=4000)])
-    game = SelectField("Game", choices=lambda: [(name, name) for name in game_names()])
+    game = SelectField("Game", choices=choices({name: name for name in game_names()}))
     players = _whole("Seats", 2, 64, None, "Empty for the game's usual number.")
     options = StringField(
         "Game options", description="Such as max_turns=100 pass_on=rank. Empty for the defaults."
@@ -86,26 +84,30 @@ class ContestForm(Form):
         "Languages",
         widget=ListWidget(prefix_label=False),
         option_widget=CheckboxInput(),
-        choices=[
-            *((name, each.title) for name, each in LANGUAGES.items()),
-            (CUSTOM, "Executables and bot.toml"),
-        ],
+        choices=choices(
+            {name: each.title for name, each in LANGUAGES.items()}
+            | {CUSTOM: "Executables and bot.toml"}
+        ),
         description="Tick none to allow all.",
     )
     is_public = BooleanField("Public: anyone may look, and any user may enter")
     replays = SelectField(
         "Who may watch replays",
-        choices=[
-            ("everyone", "everyone who sees the contest"),
-            ("players", "the owners of the bots that played"),
-            ("organisers", "only organisers"),
-        ],
+        choices=choices(
+            {
+                "everyone": "everyone who sees the contest",
+                "players": "the owners of the bots that played",
+                "organisers": "only organisers",
+            }
+        ),
     )
     bots_each = _whole("Bots for each entrant", 1, 1000, 1)
     uploads_a_day = _whole("Uploads a day", 1, 100_000, 100)
     challenges_a_day = _whole("Challenges a day", 0, 100_000, 10)
     time_zone = SelectField(
-        "Time zone", choices=lambda: [(zone, zone) for zone in _zones()], default="UTC"
+        "Time zone",
+        choices=choices({zone: zone.replace("_", " ") for zone in _zones()}),
+        default="UTC",
     )
     opens_at = moment_field("Opens", "Empty for now.")
     deadline = moment_field("Deadline", "The final follows it. Empty for neither.")

@@ -2,7 +2,7 @@
 
 import io
 
-from flask import Blueprint, Response, render_template
+from flask import Response, render_template
 from flask.typing import ResponseReturnValue
 from flask_wtf.file import FileField
 from wtforms import BooleanField, SelectField, StringField, TextAreaField
@@ -16,12 +16,11 @@ from referee_server.services import accounts, bots, entrants, grading, roster, r
 from referee_server.services.paging import slice_of
 from referee_server.services.refusals import Refused
 from referee_server.services.times import from_the_wall
-from referee_server.web.forms import Form, done, moment_field
-from referee_server.web.organise import only_organisers
+from referee_server.web.forms import Form, choices, done, moment_field
+from referee_server.web.organise import for_organisers
 from referee_server.web.templating import page_number
 
-blueprint = Blueprint("entrants", __name__, url_prefix="/contests/<slug>/entrants")
-blueprint.before_request(only_organisers)
+blueprint = for_organisers("entrants", "/contests/<slug>/entrants")
 
 
 class PlaceForm(Form):
@@ -44,10 +43,14 @@ class RosterForm(Form):
 
 def _extension_form(contest: Contest, **arguments: None) -> ExtensionForm:
     form, people = ExtensionForm(**arguments), grading.people_of(db(), contest.id)
-    form.entrant.choices = [
-        (each.id, " · ".join(filter(None, [each.name, *(name for _, name, _ in people[each.id])])))
-        for each in entrants.entrants_in(db(), contest)
-    ]
+    form.entrant.choices = choices(
+        {
+            each.id: " · ".join(
+                filter(None, [each.name, *(name for _, name, _ in people[each.id])])
+            )
+            for each in entrants.entrants_in(db(), contest)
+        }
+    )
     return form
 
 

@@ -1,6 +1,6 @@
 """What the forms share. A refused form is shown again with what was typed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -8,7 +8,7 @@ from flask import flash, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 from werkzeug import Response
-from wtforms import DateTimeLocalField
+from wtforms import DateTimeLocalField, SelectChoice
 from wtforms.validators import Optional
 
 from referee_server.services.refusals import Refused
@@ -32,6 +32,10 @@ class Form(FlaskForm):  # type: ignore[misc]
     def page(self, template: str, **values: Any) -> ResponseReturnValue:
         status = self.refusal.status if self.refusal else 422 if self.errors else 200
         return render_template(template, form=self, **values), status
+
+
+def choices(labels: Mapping[Any, str]) -> list[Any]:
+    return [SelectChoice(value, label) for value, label in labels.items()]
 
 
 def moment_field(label: str, description: str = "") -> DateTimeLocalField:

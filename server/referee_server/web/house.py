@@ -2,7 +2,7 @@
 
 import math
 
-from flask import Blueprint, request
+from flask import request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
@@ -12,11 +12,10 @@ from referee_server.http.context import db, site, viewer, wake
 from referee_server.services import bots, uploads
 from referee_server.services.refusals import Refused, one_line
 from referee_server.web.forms import done
-from referee_server.web.organise import only_organisers
+from referee_server.web.organise import for_organisers
 from referee_server.web.uploads import UploadForm
 
-blueprint = Blueprint("house", __name__)
-blueprint.before_request(only_organisers)
+blueprint = for_organisers("house")
 
 
 @blueprint.route("/contests/<slug>/house", methods=["GET", "POST"])

@@ -1,5 +1,6 @@
 """The organisers' pages for the whole site."""
 
+from apiflask import APIBlueprint
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
@@ -12,15 +13,22 @@ from referee_server.services import accounts, health, invitations, queue
 from referee_server.services.paging import page_of
 from referee_server.services.refusals import Refused
 from referee_server.services.site import is_sign_up_open, set_sign_up
-from referee_server.web.forms import Form, done
+from referee_server.web.forms import Form, choices, done
 from referee_server.web.templating import page_number
 
-blueprint = Blueprint("organise", __name__, url_prefix="/organise")
+
+def for_organisers(name: str, prefix: str | None = None) -> Blueprint:
+    # APIFlask can only describe an app whose guarded blueprints are of its own kind.
+    guarded = APIBlueprint(name, __name__, url_prefix=prefix, enable_openapi=False)
+
+    @guarded.before_request
+    def guard() -> None:
+        viewer().organiser()
+
+    return guarded
 
 
-@blueprint.before_request
-def only_organisers() -> None:
-    viewer().organiser()
+blueprint = for_organisers("organise", "/organise")
 
 
 class InvitationForm(Form):
@@ -34,7 +42,9 @@ class InvitationForm(Form):
 @blueprint.route("", methods=["GET", "POST"])
 def index() -> ResponseReturnValue:
     contests, form = viewer().contests(), InvitationForm()
-    form.contest.choices = [("", "the site only"), *((each.slug, each.title) for each in contests)]
+    form.contest.choices = choices(
+        {"": "the site only"} | {each.slug: each.title for each in contests}
+    )
     if form.validate_on_submit():
         contest = viewer().contest(form.contest.data) if form.contest.data else None
         with writing(db()):

@@ -2,7 +2,7 @@
 
 import re
 
-from flask import Blueprint, request
+from flask import request
 from flask.typing import ResponseReturnValue
 
 from referee_server.db import writing
@@ -11,10 +11,9 @@ from referee_server.services import contests, uploads
 from referee_server.services.founding import HOUSE_BOTS
 from referee_server.web.contest_form import ContestForm
 from referee_server.web.forms import done
-from referee_server.web.organise import only_organisers
+from referee_server.web.organise import for_organisers
 
-blueprint = Blueprint("settings", __name__)
-blueprint.before_request(only_organisers)
+blueprint = for_organisers("settings")
 
 
 @blueprint.route("/organise/new", methods=["GET", "POST"])

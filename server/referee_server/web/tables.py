@@ -9,7 +9,7 @@ from wtforms import FieldList, SelectField
 from referee_server.db import writing
 from referee_server.http.context import db, site, viewer, wake
 from referee_server.services import bots, tables
-from referee_server.web.forms import Form, done
+from referee_server.web.forms import Form, choices, done
 
 blueprint = Blueprint("tables", __name__)
 
@@ -27,7 +27,9 @@ def choose(slug: str) -> ResponseReturnValue:
 
     class OpponentsForm(Form):
         opponents = FieldList(
-            SelectField(choices=[(bot.id, bot.name) for bot in active], coerce=int, default=usual),
+            SelectField(
+                choices=choices({bot.id: bot.name for bot in active}), coerce=int, default=usual
+            ),
             min_entries=others,
             max_entries=others,
         )

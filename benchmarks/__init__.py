@@ -1,0 +1,1 @@
+"""Measurements and soaks, each a make target. docs/performance.md has their results."""

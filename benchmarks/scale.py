@@ -1,0 +1,148 @@
+"""A ladder with a million stored games: the refit, the leaderboard page, and the disk."""
+
+import statistics
+import tempfile
+import time
+from collections import Counter
+from functools import cache
+from itertools import cycle, islice
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import insert, select, text
+
+from referee.tournament.outcomes import outcome_of
+from referee.tournament.schedule import Schedule
+from referee_server.db import Bot, Entrant, Match, MatchGames, Participant, RoundRobin, Version
+from referee_server.services.fitting import Refit
+from referee_server.services.results import pack, unpack
+from tests.support.local import Local
+from tests.support.simulation import simulated_deal
+
+FIRST_ID = 100
+
+
+def real_blobs(site, slug):
+    """Stored games of really played matches of each length, to stand in every row."""
+    site.set_contest("battle", is_paused=True)
+    site.set_contest(slug, is_paused=False, ladder_games=96)
+    site.settle()
+    played = unpack(max(site.read(select(MatchGames.packed)), key=len))
+    return cache(lambda games: pack(list(islice(cycle(played), games))))
+
+
+def fill(site, contest, seats, count, games, blob):
+    """The tables are the scheduler's own, and their results are simulated."""
+    rng = np.random.default_rng(1)
+    ids = range(FIRST_ID, FIRST_ID + count)
+    strengths = rng.normal(0, 0.8, FIRST_ID + count)
+    schedule = Schedule({str(each): each for each in ids}, seats)
+    schedule.set_budget(games)
+    with site.changing() as db:
+        rules = db.get(RoundRobin, contest).rules
+        db.execute(
+            insert(Entrant),
+            [{"id": each, "contest_id": contest, "team": f"team {each}"} for each in ids],
+        )
+        db.execute(
+            insert(Bot),
+            [
+                {
+                    "id": each,
+                    "contest_id": contest,
+                    "entrant_id": each,
+                    "name": f"bot {each}",
+                    "key": str(each),
+                }
+                for each in ids
+            ],
+        )
+        same = {
+            "number": 1,
+            "status": "active",
+            "upload": "",
+            "file_name": "",
+            "digest": "",
+            "source_files": {},
+            "language": "python",
+        }
+        db.execute(insert(Version), [same | {"id": each, "bot_id": each} for each in ids])
+        matches, seated = [], []
+        while pairing := schedule.pick():
+            schedule.record(pairing.bots, pairing.games)
+            lineup, number = list(map(int, pairing.bots)), FIRST_ID + len(matches)
+            deals = (simulated_deal(rng, strengths, lineup) for _ in range(pairing.deals))
+            matches.append(
+                {
+                    "id": number,
+                    "contest_id": contest,
+                    "round_robin_id": contest,
+                    "kind": "ladder",
+                    "rules": rules,
+                    "lineup": lineup,
+                    "seed": "0" * 32,
+                    "deals": pairing.deals,
+                    "most_seconds": 30,
+                    "state": "done",
+                    "turn": time.time(),
+                    "finished_at": time.time(),
+                    "seconds": 1,
+                    "games": pairing.games,
+                    "fit_number": 1,
+                    "outcomes": list(Counter(map(outcome_of, deals)).items()),
+                }
+            )
+            loss = {"game": 1, "seat": 0, "move": 30}
+            seated += [
+                {"match_id": number, "place": place, "version_id": each, "first_loss": loss}
+                for place, each in enumerate(lineup)
+            ]
+        db.execute(insert(Match), matches)
+        db.execute(insert(Participant), seated)
+        for match in matches:
+            db.execute(
+                insert(MatchGames), {"match_id": match["id"], "packed": blob(match["games"])}
+            )
+    return schedule.games, len(matches)
+
+
+def timed(action, times):
+    def once():
+        started = time.perf_counter()
+        action()
+        return time.perf_counter() - started
+
+    return statistics.median(once() for _ in range(times))
+
+
+def measure(folder, slug, count, games):
+    site = Local.founded(folder)
+    contest, seats = {"battle": (1, 2), "durak": (2, 4)}[slug]
+    games, matches = fill(site, contest, seats, count, games, real_blobs(site, slug))
+
+    def refit():
+        with site.database.session() as db:
+            assert Refit(db, db.get(RoundRobin, contest), workers=1).store(db)
+
+    def page():
+        assert site.visitor.get(f"/contests/{slug}").text.count(">bot ") >= 140
+
+    fit, shown = timed(refit, 3), timed(page, 15)
+    (size,) = site.read(
+        text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
+    )
+    print(
+        f"{slug}, {count:,} bots, {games:,} games in {matches:,} matches: refit {fit:.2f} s,"
+        f" leaderboard page {shown * 1000:.0f} ms, {size / games:.0f} bytes a game",
+        flush=True,
+    )
+
+
+if __name__ == "__main__":
+    for case in (
+        ("battle", 150, 1_010_000),
+        ("durak", 150, 1_010_000),
+        ("battle", 1500, 1_010_000),
+    ):
+        with tempfile.TemporaryDirectory() as scratch:
+            measure(Path(scratch), *case)

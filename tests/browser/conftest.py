@@ -1,0 +1,103 @@
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import need
+from tests.support.site import PASSWORD
+
+expect.set_options(timeout=90_000)
+DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 375, "height": 740}
+
+
+class Visitor:
+    """One person's browser. Set SCREENSHOTS to a folder to keep a picture of each page."""
+
+    def __init__(self, browser, url):
+        self.url, self.complaints = url, []
+        self.page = page = browser.new_context(viewport=DESKTOP, base_url=url).new_page()
+        page.on("pageerror", lambda error: self.complaints.append(str(error)))
+        page.on("console", self._hear)
+        page.on(
+            "request",
+            lambda request: (
+                request.url.startswith((url, "data:")) or self.complaints.append(request.url)
+            ),
+        )
+        page.on("dialog", lambda dialog: dialog.accept())
+
+    def _hear(self, message):
+        # Chromium reports the status of a refused form, which is the right answer, as an error.
+        is_refusal = "status of 4" in message.text and message.location["url"] == self.page.url
+        if message.type == "error" and not is_refusal:
+            self.complaints.append(message.text)
+
+    def click(self, name, role=None):
+        kinds = self.page.get_by_role("link", name=name).or_(
+            self.page.get_by_role("button", name=name)
+        )
+        (self.page.get_by_role(role, name=name) if role else kinds).first.click()
+
+    def fill(self, fields):
+        for label, value in fields.items():
+            field = self.page.get_by_label(label, exact=True)
+            is_list = field.evaluate("field => field.tagName") == "SELECT"
+            field.select_option(value) if is_list else field.fill(value)
+
+    def sees(self, text):
+        expect(self.page.locator("main")).to_contain_text(text)
+
+    def join(self, link, name):
+        self.page.goto(link)
+        self.fill({"User name": name, "Password": PASSWORD})
+        self.click("Make the account")
+        self.sees(f"Welcome, {name}")
+
+    def upload(self, name, content, file_name="bot.py"):
+        self.fill({"Bot's name": name})
+        file = {"name": file_name, "mimeType": "text/plain", "buffer": content.encode()}
+        self.page.get_by_label("File", exact=True).set_input_files(file)
+        self.click("Upload", "button")
+
+    def inspect(self, name):
+        """In light at a desk, and in dark on a phone."""
+        page = self.page
+        for look, size in (("dark", PHONE), ("light", DESKTOP)):
+            page.emulate_media(color_scheme=look)
+            page.set_viewport_size(size)
+            assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], (
+                f"{name} is too wide"
+            )
+            findings = Axe().run(page).response["violations"]
+            grave = [
+                (each["id"], each["nodes"][0]["html"])
+                for each in findings
+                if each["impact"] in ("serious", "critical")
+            ]
+            assert not grave, name
+            if folder := os.environ.get("SCREENSHOTS"):
+                page.screenshot(path=Path(folder, f"{name}-{look}.png"), full_page=True)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    program = need(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=program)
+
+
+@pytest.fixture
+def visit(browser):
+    visitors = []
+
+    def open_browser(url):
+        visitors.append(Visitor(browser, url))
+        return visitors[-1]
+
+    yield open_browser
+    for visitor in visitors:
+        visitor.page.context.close()
+    assert [complaint for visitor in visitors for complaint in visitor.complaints] == []

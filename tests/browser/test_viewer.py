@@ -1,0 +1,44 @@
+import pytest
+
+from referee.games import find_game
+from referee.match.records import SavedGame
+from referee.match.replay import Replay
+from tests.support import bots
+
+TABLES = [(game, size) for game in ("battle", "durak") for size in find_game(game).table_sizes]
+
+
+@pytest.mark.parametrize(("game", "seats"), TABLES)
+def test_the_offline_viewer_draws_the_cards_of_the_rules_own_views(
+    referee, tmp_path, visit, game, seats
+):
+    bot = bots.write(tmp_path / "<b>.py", turn="reply['note'] = '</script><i>'")
+    record = SavedGame.from_json(
+        referee.match(bot, "greedy", "--game", game, "--players", seats, "--seed", 1).games[1]
+    )
+    referee("replay", "saved.jsonl", "--html", "out.html")
+    move = len(record.moves) // 2
+    replay = Replay(record)
+    for _ in zip(range(move), replay.steps(), strict=False):
+        pass
+
+    watcher = visit(f"file://{tmp_path}")
+    page = watcher.page
+    page.goto(f"file://{tmp_path}/out.html#game=2&move={len(record.moves)}")
+    watcher.sees("win")
+    page.get_by_label("Move", exact=True).fill(str(move))
+    view = replay.game.view(None)
+    if game == "durak":
+        expected = [code[0].replace("T", "10") for hand in view["hands"] for code in hand]
+    else:
+        values = (
+            value
+            for army in view["seats"]
+            for pile in army["front"] + army["base"]
+            for value in pile["cards"]
+        )
+        expected = [{11: "J", 12: "Q", 13: "K"}.get(value, str(value)) for value in values]
+    assert sorted(page.locator(".seat .rank").all_inner_texts()) == sorted(expected)
+    watcher.sees("<b>")
+    if seats in (2, 5, 12):
+        watcher.inspect(f"offline-{game}-{seats}")

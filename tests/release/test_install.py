@@ -1,0 +1,57 @@
+"""Installed outside the checkout, and run by an ordinary user."""
+
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+import requests
+
+from tests.support import ROOT, bots, free_port, installs, need, need_program, wait_for
+from tests.support.site import PASSWORD, Api
+
+
+def assert_works(cli):
+    assert "greedy is better" in cli("match", "random", "greedy").stdout
+    cli("new", "mine", "--game", "durak")
+    assert "trumps" in (cli.folder / "mine/RULES.md").read_text()
+    cli("admin", "add-user", "first", typed=PASSWORD)
+    token, port = cli("admin", "token", "first").stdout.strip(), free_port()
+    server, api = (
+        cli.start("serve", "--port", port, "--workers", 1),
+        Api(f"http://127.0.0.1:{port}"),
+    )
+    try:
+        wait_for(api.is_up, "the site")
+        assert (
+            api.verdict(api.upload(token, "mine", bots.source("import numpy")))["status"]
+            == "active"
+        )
+        for path in ("/", "/games/durak", "/static/site.css", "/viewer/viewer.js"):
+            assert requests.get(api.url + path, timeout=30).ok
+    finally:
+        server.terminate()
+        assert "Traceback" not in server.communicate()[1]
+
+
+def test_from_a_wheel(installed, as_ordinary_user):
+    assert_works(as_ordinary_user(installed))
+    assert list(installed.parents[1].glob("lib/*/site-packages/referee_data/sandbox/Dockerfile"))
+
+
+def test_from_a_git_url(system_python, open_folder, as_ordinary_user):
+    need_program("git")
+    need((ROOT / ".git").exists(), "a git checkout")
+    program = installs.install(f"git+file://{ROOT}", system_python, open_folder / "from-git")
+    assert_works(as_ordinary_user(program))
+
+
+@pytest.mark.parametrize("version", ["3.12", "3.13"])
+def test_on_other_pythons(wheel, tmp_path, referee, version):
+    found = sorted(Path.home().glob(f".pyenv/versions/{version}.*/bin/python3"))
+    python = need(found[-1] if found else shutil.which(f"python{version}"), f"Python {version}")
+    referee.program = installs.install(wheel, python, tmp_path / "environment")
+    assert version in subprocess.check_output(
+        [referee.program.with_name("python"), "-V"], text=True
+    )
+    assert_works(referee)
