@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from referee.tournament.fit import ELO, Z95, Fit
 from referee.tournament.outcomes import Counted
@@ -15,6 +16,8 @@ MOST_BOTS = 5000
 SETTLED_DEALS = 30
 SETTLED_INFORMATION = 5
 """About what five losses give a bot that wins all its other games."""
+_BARELY_KNOWN = 3
+"""A bot is that if its rating is so many times less sure than the median bot's."""
 
 
 @dataclass
@@ -55,10 +58,20 @@ class Ratings:
 
         if self.results.size:
             self._elo = MEAN + ELO * (fit.strength - fit.strength.mean())
-            means = fit.covariance.mean(axis=1)
-            centred = np.maximum(variance - 2 * means + means.mean(), 0)
+            field = self._field()
+            means = fit.covariance[:, field].mean(axis=1)
+            centred = np.maximum(variance - 2 * means + means[field].mean(), 0)
             self._below = self._skewed(centred, fit.stretch_down, fit.own_variance)
             self._above = self._skewed(centred, fit.stretch_up, fit.own_variance)
+
+    def _field(self) -> NDArray[np.bool_]:
+        """The bots whose mean intervals are measured from.
+
+        One newcomer with three games would otherwise make everybody's interval wide.
+        """
+        own = self._fit.own_variance
+        is_known = own <= _BARELY_KNOWN**2 * np.median(own)
+        return np.asarray(is_known | (self._group != self._group[0]).any())
 
     def pin(self, name: str, elo: float) -> None:
         """Fix one bot's rating. The others' intervals are then for their distance from it."""

@@ -94,6 +94,15 @@ def test_bots_that_no_games_connect_are_in_no_order():
     assert standings["a"].ranks == (1, 3) and all(each.provisional for each in standings.values())
 
 
+def test_a_newcomer_does_not_widen_the_others_intervals():
+    def width(deals):
+        low, high = next(each.interval for each in rate(deals).standings() if each.name == "a")
+        return high - low
+
+    known = duel(200, 200, 100)
+    assert width(known + duel(1, 1, 0, "cb")) == pytest.approx(width(known), rel=0.02)
+
+
 def test_ranks_and_chances():
     deals = duel(300, 0, 100, "ab") + duel(300, 0, 100, "ac") + duel(201, 0, 199, "bc")
     first, second, third = rate(deals).standings()
