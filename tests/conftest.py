@@ -48,7 +48,9 @@ def system_python():
 
 @pytest.fixture(scope="session")
 def installed(wheel, system_python, open_folder):
-    return installs.install(wheel, system_python, open_folder / "installed")
+    return installs.install(
+        wheel, system_python, open_folder / "installed", *installs.FOR_ANOTHER_USER
+    )
 
 
 @pytest.fixture

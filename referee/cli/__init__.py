@@ -1,6 +1,7 @@
 """The `referee` command. Each subcommand is a module, imported only when it is run."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -71,5 +72,7 @@ def main() -> None:
     """
     # The matrices are small, and the threads would compete with the bots and outlive a fork.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for number in (signal.SIGINT, signal.SIGTERM):  # either ends a command with its clean-up
+        signal.signal(number, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):
         stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]

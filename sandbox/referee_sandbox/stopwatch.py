@@ -13,6 +13,7 @@ from referee_sandbox.procfs import Rest
 LOOK_MS = 2
 LOOK_NS = LOOK_MS * 10**6
 DEADLOCK_NS = 10**9
+_NOISE_NS = 100_000  # Docker's agent subtracts its own time, which leaves a little over
 FREE_DISK_WAIT_NS = 60 * 10**9
 """A slow disk is the host's fault, but no program may wait for ever."""
 
@@ -47,5 +48,6 @@ class SleepWatch:
             self._disk_wait_ns += slept
             return 0
         self.slept_ns += slept
-        self._deadlocked_ns = self._deadlocked_ns + slept if rest.deadlocked and not ran else 0
+        is_stuck = rest.deadlocked and ran < _NOISE_NS
+        self._deadlocked_ns = self._deadlocked_ns + slept if is_stuck else 0
         return rest.wants_input * WANTS_INPUT | (self._deadlocked_ns > DEADLOCK_NS) * DEADLOCKED

@@ -40,5 +40,5 @@ def test_the_offline_viewer_draws_the_cards_of_the_rules_own_views(
         expected = [{11: "J", 12: "Q", 13: "K"}.get(value, str(value)) for value in values]
     assert sorted(page.locator(".seat .rank").all_inner_texts()) == sorted(expected)
     watcher.sees("<b>")
-    if seats in (2, 5, 12):
+    if (game, seats) in (("battle", 12), ("durak", 5)):
         watcher.inspect(f"offline-{game}-{seats}")

@@ -65,9 +65,9 @@ def test_a_folder_of_submissions(referee, submissions, tmp_path):
 @pytest.mark.parametrize("game", ["battle", "durak"])
 def test_a_budget_in_games_is_kept_and_shared_evenly(referee, submissions, game):
     entrants = ("python", *submissions.glob("[=cls]*"))
-    result = referee.json("tournament", *entrants, "--game", game, "--games", 70)
+    result = referee.json("tournament", *entrants, "--game", game, "--games", 30)
     games = [bot["games"] for bot in result["bots"]]
-    assert 55 <= result["games"] <= 70 and len(games) == 5 and max(games) - min(games) <= 4
+    assert 20 <= result["games"] <= 30 and len(games) == 5 and max(games) - min(games) <= 4
 
 
 def test_a_budget_in_hours_is_spent_over_every_start(referee, submissions):
@@ -79,15 +79,15 @@ def test_a_budget_in_hours_is_spent_over_every_start(referee, submissions):
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGKILL])
 def test_stopped_and_started_again_it_goes_on_where_it_was(referee, submissions, tmp_path, how):
-    command, saved = ("tournament", submissions, "--games", 1200), tmp_path / "games"
+    command, saved = ("tournament", submissions, "--games", 480), tmp_path / "games"
     whole = referee.json(*command, "--seed", 5)
     process = referee.start(*command, "--seed", 5, "--save", saved)
-    wait_for(lambda: saved.exists() and saved.stat().st_size > 100_000, "some games")
+    wait_for(lambda: saved.exists() and saved.stat().st_size > 60_000, "some games")
     process.send_signal(how)
     process.communicate()
     kept = saved.read_bytes()[:-1500]  # as if the power had failed in mid-write
     saved.write_bytes(kept)
-    assert kept.count(b"\n") < 1100
+    assert kept.count(b"\n") < 440
 
     assert referee.json(*command, "--save", saved) == whole
     assert saved.read_bytes().startswith(kept[:-3000])

@@ -25,7 +25,7 @@ class Stack(Api):
             "--project-name",
             self.project,
             "--env-file",
-            os.devnull,
+            ROOT / "tests/release/empty.env",
             "-f",
             ROOT / "docker-compose.yml",
         ]

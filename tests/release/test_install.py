@@ -42,7 +42,9 @@ def test_from_a_wheel(installed, as_ordinary_user):
 def test_from_a_git_url(system_python, open_folder, as_ordinary_user):
     need_program("git")
     need((ROOT / ".git").exists(), "a git checkout")
-    program = installs.install(f"git+file://{ROOT}", system_python, open_folder / "from-git")
+    program = installs.install(
+        f"git+file://{ROOT}", system_python, open_folder / "from-git", *installs.FOR_ANOTHER_USER
+    )
     assert_works(as_ordinary_user(program))
 
 

@@ -13,11 +13,11 @@ def starter(name):
 
 
 @pytest.mark.parametrize("language", STARTERS)
-def test_each_starter_plays_both_games(each_back_end, language):
-    if each_back_end.environment["REFEREE_SANDBOX"] != "docker":
-        need_program(LANGUAGES[language].tools[0])
+def test_each_starter_plays_both_games(referee, language):
+    """The test of `doctor` plays them in Docker too."""
+    need_program(LANGUAGES[language].tools[0])
     for game in ("battle", "durak"):
-        played = each_back_end.match(language, "random", "--game", game, "--players", 3)
+        played = referee.match(language, "random", "--game", game, "--players", 3)
         assert played.faults == {} and played.summary["decisions"] > 20
 
 

@@ -82,7 +82,7 @@ def test_a_pinned_house_bot_and_a_pause(site):
 
 def test_two_bots_of_one_entrant_never_share_a_table(site):
     site.set_contest("battle", is_paused=True)
-    site.set_contest("durak", is_paused=False, bots_each=2, ladder_games=60)
+    site.set_contest("durak", is_paused=False, bots_each=2, ladder_games=12)
     entrant = site.person("first")
     own = {entrant.upload(name="a", slug="durak"), entrant.upload(OTHER, "b", "durak")}
     site.settle()

@@ -87,6 +87,7 @@ def test_data_from_a_newer_release_is_refused_untouched(tmp_path):
 def test_a_backup_of_a_running_site_goes_to_postgres_and_back(tmp_path, postgres):
     with Site(tmp_path) as site:
         site.make_quick(games=10**6)
+        site.set_contest("durak", is_paused=True)
         site.start("serve")
         version = site.upload(site.user("first"), "first-bot", bots.source())
         site.verdict(version)
@@ -111,7 +112,6 @@ def test_a_backup_of_a_running_site_goes_to_postgres_and_back(tmp_path, postgres
         wait_for(
             lambda: moved.read(select(Match).where(Match.id > last, Match.state == "done")), "play"
         )
-        moved.set_contest("durak", is_paused=True)
         assert any("first-bot" in game["seats"] for game in moved.assert_sound())
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from tests.support import ROOT
 
 NOBODY = 65534
+FOR_ANOTHER_USER = ("--link-mode=copy", "--compile-bytecode")
 
 
 def uv(*arguments):
@@ -20,7 +21,7 @@ def build_wheel(folder):
     return next(folder.glob("*.whl"))
 
 
-def install(what, python, folder):
+def install(what, python, folder, *flags):
     """Into a new environment, at the locked versions. Returns its `referee`."""
     uv("venv", "--python", python, folder)
     locked = ("--constraint", ROOT / "requirements.lock", "--no-verify-hashes")
@@ -29,8 +30,7 @@ def install(what, python, folder):
         "install",
         "--python",
         folder,
-        "--link-mode=copy",
-        "--compile-bytecode",
+        *flags,
         *locked,
         what,
     )

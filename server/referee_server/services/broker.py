@@ -69,7 +69,8 @@ def make_celery(settings: Settings) -> Celery:
         broker_connection_max_retries=None,
         task_publish_retry=False,
         task_ignore_result=True,
-        worker_prefetch_multiplier=1,
+        # No limit: under one, a worker whose ack was lost as Redis restarted never read again.
+        worker_prefetch_multiplier=0,
         worker_enable_remote_control=False,
         worker_hijack_root_logger=False,
         worker_redirect_stdouts=False,

@@ -2,34 +2,31 @@ from typing import ClassVar
 
 from referee.games import Game, Option
 
-RANKS = "JQK"
-
 
 class Kuhn(Game):
-    """Harold Kuhn's three-card poker, played for chips over several hands.
+    """Harold Kuhn's one-card poker, played over several hands from one deck, numbered 1 to 13.
 
-    Each hand has its own jack, queen and king. Both players pay one chip and get one card. The
-    players take turns to open. With no bet to face, a player may `check`, or `bet` one more chip;
+    For each hand, both players pay one chip and get one card. They take turns to
+    open. With no bet to face, a player may `check`, or `bet` one more chip;
     facing one, they `call` or `fold`. After two checks or a call, the higher card takes the pot.
     Whoever has more chips after the last hand wins.
     """
 
     name = "kuhn"
-    summary = "Three-card poker: one card each, and one round of betting."
+    summary = "Poker with one card each, and one round of betting."
     table_sizes = range(2, 3)
     usual_size = 2
     known_options: ClassVar = {"hands": Option(5, "How many hands are played", range(1, 6))}
 
     def __init__(self, players, deck, options):
         self.options = options
-        # The order in which a hand's three cards come up in the deck is that hand's deal.
-        self.deals = [[card for card in deck if card[1] == hand] for hand in "01234"]
+        self.deck = list(deck)
         self.shown, self.chips = [], [0, 0]
         self._open(0)
 
     @classmethod
     def cards(cls, players):
-        return [rank + hand for hand in "01234" for rank in RANKS]
+        return list(range(1, 14))
 
     def _open(self, hand, bets=()):
         self.hand, self.bets = hand, list(bets)
@@ -41,9 +38,9 @@ class Kuhn(Game):
         if move == "bet" or bets == ["check"]:
             self._open(self.hand, bets)
             return event
-        winner, held = 1 - self.seat, self.deals[self.hand][:2]
+        winner, held = 1 - self.seat, self.deck[2 * self.hand : 2 * self.hand + 2]
         if move != "fold":
-            winner = max((0, 1), key=lambda seat: RANKS.index(held[seat][0]))
+            winner = held.index(max(held))
             event["shown"], self.shown = held, self.shown + held
         stake = 2 if move == "call" else 1
         self.chips = [
@@ -56,24 +53,22 @@ class Kuhn(Game):
         return event
 
     def view(self, seat):
-        played = self.deals[: self.hand + 1]
-        cards = [deal[:2] if seat is None else deal[seat] for deal in played]
+        dealt = self.deck[: 2 * self.hand + 2]
+        cards = dealt if seat is None else dealt[seat::2]
         return {"cards": cards, "bets": self.bets, "shown": self.shown, "chips": self.chips}
 
     def places(self, seat):
         seen = {*self.view(seat)["cards"], *self.shown}
-        deck = [card for deal in self.deals for card in deal]
-        return [card for card in deck if card in seen], [card for card in deck if card not in seen]
+        return sorted(seen), [card for card in self.deck if card not in seen]
 
     @classmethod
     def imagine(cls, players, options, seat, view, events, rng):
-        deck = cls.cards(players)
-        rng.shuffle(deck)
-        game = cls(players, deck, options)
-        for card in view["shown"] + view["cards"]:
-            deal, place = game.deals[int(card[1])], seat if card in view["cards"] else 1 - seat
-            other = deal.index(card)
-            deal[place], deal[other] = deal[other], deal[place]
+        known = {2 * hand + seat: card for hand, card in enumerate(view["cards"])}
+        for pair in zip(view["shown"][::2], view["shown"][1::2], strict=True):
+            known[2 * view["cards"].index(pair[seat]) + 1 - seat] = pair[1 - seat]
+        rest = [card for card in cls.cards(players) if card not in known.values()]
+        rng.shuffle(rest)
+        game = cls(players, [known.get(place) or rest.pop() for place in range(13)], options)
         game.shown, game.chips = view["shown"], view["chips"]
         game._open(len(view["cards"]) - 1, view["bets"])
         return game
