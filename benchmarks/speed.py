@@ -20,7 +20,14 @@ from tests.support.site import Site
 
 ROUNDS = 3
 CORES = sorted(os.sched_getaffinity(0))
-GAMES = {"battle": {"random": 3000, "c": 5000}, "durak": {"random": 500, "c": 1200}}
+GAMES = {"battle": {"random": 3000, "c": 4000}, "durak": {"random": 500, "c": 1000}}
+BAREST_C = r"""
+#include <unistd.h>
+int main(void) {
+    char line[4096];
+    while (read(0, line, sizeof line) > 0 && write(1, "{\"move\": \"take\"}\n", 17) > 0) {}
+}
+"""
 KAGGLE = """
 import time, kaggle_environments
 game, decisions, started = kaggle_environments.make("connectx"), 0, time.perf_counter()
@@ -106,7 +113,8 @@ def row(name, *pairs):
 
 
 def against_the_floor(cli):
-    subprocess.run(["gcc", "-O2", SAMPLES / "c/main.c", "-o", cli.folder / "floor"], check=True)
+    build = ["gcc", "-O2", "-x", "c", "-", "-o", cli.folder / "floor"]
+    subprocess.run(build, input=BAREST_C, text=True, check=True)
     floors = {
         "random": ([Path(sys.base_prefix, "bin/python3"), SAMPLES / "random/main.py"], 60_000),
         "c": ([cli.folder / "floor"], 400_000),
@@ -118,7 +126,7 @@ def against_the_floor(cli):
         for _ in range(ROUNDS):
             rates["floor"].append(floor(*floors[bot]))
             for game, games in GAMES.items():
-                rates[game].append(match_rate(cli, bot, game, games[bot] * 2))
+                rates[game].append(match_rate(cli, bot, game, games[bot]))
         for name, measured in rates.items():
             row(f"{name}, {title} bots", *zip(measured, rates["floor"], strict=True))
         for game, games in GAMES.items() if "--docker" in sys.argv else ():
@@ -126,7 +134,7 @@ def against_the_floor(cli):
             row(
                 f"{game}, {title} bots, Docker",
                 (
-                    match_rate(cli, bot, game, games[bot], "--sandbox", "docker"),
+                    match_rate(cli, bot, game, games[bot] // 3, "--sandbox", "docker"),
                     floor(*floors[bot]),
                 ),
             )
@@ -142,7 +150,7 @@ def against_the_floor(cli):
         print("kaggle-environments is not installed (KAGGLE_PYTHON can name a Python that has it).")
 
 
-def server_rate(folder, game, workers=1, seconds=15):
+def server_rate(folder, game, workers=1, seconds=10):
     """Games a second on a ladder of two random bots, and the games in each of its matches."""
     folder.mkdir()
     with Site(folder) as site:
@@ -196,11 +204,8 @@ def main(folder):
             row(f"{game}, one worker / CLI, {length} games a match", (rate, own))
     for game, games in GAMES.items() if len(CORES) > 1 else ():
         with on_cores(2):
-            pairs = [
-                [match_rate(cli, "random", game, games["random"] * 5, jobs=jobs) for jobs in (2, 1)]
-                for _ in range(ROUNDS)
-            ]
-        row(f"{game}, --jobs 2 / --jobs 1", *pairs)
+            pair = [match_rate(cli, "random", game, games["random"] * 2, jobs=n) for n in (2, 1)]
+        row(f"{game}, --jobs 2 / --jobs 1", pair)
     print(f"referee match random greedy: {seconds(cli, 'match', 'random', 'greedy'):.2f} s")
     print(f"referee --help: {seconds(cli, '--help'):.2f} s")
     print(

@@ -1,5 +1,6 @@
 """The `referee` command. Each subcommand is a module, imported only when it is run."""
 
+import gc
 import os
 import signal
 import sys
@@ -72,6 +73,7 @@ def main() -> None:
     """
     # The matrices are small, and the threads would compete with the bots and outlive a fork.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # games make many small objects, and hardly any cycles
     for number in (signal.SIGINT, signal.SIGTERM):  # either ends a command with its clean-up
         signal.signal(number, signal.default_int_handler)
     for stream in (sys.stdout, sys.stderr):

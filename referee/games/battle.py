@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations
 from typing import Any, ClassVar, Self
 
@@ -35,16 +35,14 @@ class Pile:
 class Army:
     """One seat's piles, by number. Like a pile, it is replaced and never changed."""
 
-    __slots__ = ("base", "front", "has_gap", "private", "public")
+    __slots__ = ("base", "front", "has_cards", "has_gap", "private", "public")
 
     def __init__(self, front: list[Pile], base: list[Pile]) -> None:
         self.front, self.base = front, base
         self.has_gap = len(front) < FRONT_SIZE and bool(base)
+        self.has_cards = bool(front or base)
         self.private: View | None = None
         self.public: View | None = None
-
-    def __bool__(self) -> bool:
-        return bool(self.front or self.base)
 
     def view(self, by_owner: bool) -> View:
         if by_owner:
@@ -85,14 +83,19 @@ def fight(
 
 
 @cache
-def _sums(*cards: int) -> list[str]:
-    small = [card for card in cards if card <= HIGHEST_ADDABLE]
-    return list(dict.fromkeys(f" {high}+{low}" for high, low in combinations(small, 2)))
+def _sums(*cards: int) -> tuple[str, ...]:
+    small = [card for card in cards if card <= HIGHEST_ADDABLE] if len(cards) == 3 else []
+    return tuple(dict.fromkeys(f" {high}+{low}" for high, low in combinations(small, 2)))
 
 
-@cache
-def _attack(pile: int, seat: int, target: int) -> str:
-    return f"attack {pile} {seat} {target}"
+@lru_cache(maxsize=4096)
+def _attacks(pile: int, seat: int, target: int, sums: tuple[str, ...]) -> list[str]:
+    return [f"attack {pile} {seat} {target}{added}" for added in ("", *sums)]
+
+
+@lru_cache(maxsize=4096)
+def _deploys(*piles: int) -> list[str]:
+    return [f"deploy {number}" for number in piles]
 
 
 @cache
@@ -108,6 +111,8 @@ def _find(piles: list[Pile], number: int) -> Pile:
 
 
 def _after_fight(army: Army, pile: Pile, lost: list[int]) -> Army:
+    if not (lost or pile.face_down):
+        return army
     left = pile.cards.copy()
     for card in lost:
         left.remove(card)
@@ -192,9 +197,9 @@ class Battle(Game):
         armies[enemy] = _after_fight(armies[enemy], theirs, they_lost)
         self.removed = sorted(self.removed + we_lost + they_lost, reverse=True)
         self.attacks_left -= 1
-        if not (armies[seat] and armies[enemy]):
+        if not (armies[seat].has_cards and armies[enemy].has_cards):
             self.turn_is_ending = True
-            standing = [owner for owner, army in enumerate(armies) if army]
+            standing = [owner for owner, army in enumerate(armies) if army.has_cards]
             if len(standing) <= 1:
                 self.winners, self.legal = standing or sorted([seat, enemy]), []
         return [ours.cards, theirs.cards], [we_lost, they_lost]
@@ -203,7 +208,7 @@ class Battle(Game):
         self.quiet_turns = self.quiet_turns + 1 if self.attacks_left == ATTACKS_A_TURN else 0
         self.attacks_left, self.turn_is_ending = ATTACKS_A_TURN, False
         self.active = (self.active + 1) % self.players
-        while not self.armies[self.active]:
+        while not self.armies[self.active].has_cards:
             self.active = (self.active + 1) % self.players
 
     def _ask(self) -> None:
@@ -212,29 +217,33 @@ class Battle(Game):
             seat = (self.active + step) % self.players
             if self.armies[seat].has_gap:
                 self.seat = seat
-                self.legal = [f"deploy {pile.number}" for pile in self.armies[seat].base]
+                self.legal = _deploys(*[pile.number for pile in self.armies[seat].base])
                 return
         while self.turn_is_ending or not (legal := self._turn_moves()):
             self._end_turn()
-        must_attack = self.attacks_left == ATTACKS_A_TURN and self.quiet_turns >= sum(
-            map(bool, self.armies)
+        must_attack = (
+            self.quiet_turns > 1
+            and self.attacks_left == ATTACKS_A_TURN
+            and self.quiet_turns >= sum(army.has_cards for army in self.armies)
         )
         if not must_attack:
             legal.append("end")
         self.seat, self.legal = self.active, legal
 
     def _turn_moves(self) -> list[str]:
-        army, moves = self.armies[self.active], []
+        army = self.armies[self.active]
+        moves: list[str] = []
         if self.attacks_left:
+            targets = [
+                (seat, target.number, target.size == 2)
+                for seat, enemy in enumerate(self.armies)
+                if enemy is not army
+                for target in enemy.front
+            ]
             for pile in army.front:
-                for seat, enemy in enumerate(self.armies):
-                    if seat == self.active:
-                        continue
-                    for target in enemy.front:
-                        attack = _attack(pile.number, seat, target.number)
-                        moves.append(attack)
-                        if pile.size == 3 and target.size == 2:
-                            moves += [attack + added for added in _sums(*pile.cards)]
+                number, sums = pile.number, _sums(*pile.cards)
+                for seat, target, is_pair in targets:
+                    moves += _attacks(number, seat, target, sums if is_pair else ())
         for pile in army.front:
             if pile.size == 1:
                 pairs = [pair.number for pair in army.base if pair.size == 2]
@@ -302,7 +311,8 @@ class Battle(Game):
         attacks = (event for event in reversed(events) if "lost" in event)
         last = next(attacks, None) if game.attacks_left < ATTACKS_A_TURN else None
         game.turn_is_ending = last is not None and not (
-            game.armies[game.active] and game.armies[numbers_in(last["move"])[1]]
+            game.armies[game.active].has_cards
+            and game.armies[numbers_in(last["move"])[1]].has_cards
         )
         game._ask()
         return game

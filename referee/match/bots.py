@@ -76,6 +76,7 @@ def _library(game_module: str) -> tuple[str, dict[Path, Path]]:
     """The kit and the game's code. Bots get a copy: the checkout may hold the server's data."""
     own = [_OWN / "__init__.py", *_OWN.glob("games/*.py"), *_OWN.glob("kit/*.py")]
     files = {path.relative_to(_OWN.parent): path for path in own}
+    files[Path("sitecustomize.py")] = _OWN / "match/bot_start_up.py"
     package = game_module.partition(".")[0]
     if package != "referee":
         top = Path(str(sys.modules[package].__file__))

@@ -52,7 +52,8 @@ class PipedProcess(Process):
         self._poller = select.poll()
         self._poller.register(self.stdout, select.POLLIN)
         self._poller.register(self.stderr, select.POLLIN)
-        self._unsent = b""
+        self._only_stdout = [(self.stdout, select.POLLIN)]
+        self._unsent, self._look_at = b"", 0
         self._was_asked = self._closing_stdin = self._stdout_closed = False
 
     def measure(self, meter: Meter) -> None:
@@ -68,11 +69,15 @@ class PipedProcess(Process):
             if self._was_asked and (ready := self._poller.poll(0)):
                 other = b"".join(self._read(ready))
             self._was_asked, sleep.last = True, None
+            self._look_at = monotonic_ns() + LOOK_NS
             self._send(data)
-        elif not sleep.last or monotonic_ns() - sleep.last[0] >= LOOK_NS:
-            state = sleep.look()
+        elif (now := monotonic_ns()) >= self._look_at:
+            state, self._look_at = sleep.look(), now + LOOK_NS
 
-        if ready := self._poller.poll(LOOK_MS):
+        ready = self._poller.poll(LOOK_MS)
+        if ready == self._only_stdout:  # nearly always
+            stdout = os.read(self.stdout, _CHUNK)
+        elif ready:
             stdout, stderr = self._read(ready)
             other += stderr
         elif self._stdout_closed or (self.child.poll() is not None and not self._poller.poll(0)):

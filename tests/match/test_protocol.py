@@ -68,7 +68,11 @@ def test_the_end_of_an_overlong_line_is_no_reply():
         ("reply = {'move': 0}", "illegal", "played 0"),
         ("reply = {'move': ['end']}", "illegal", '["end"]'),
         ("print(reply); continue", "timeout", "double quotes"),
-        ("print(json.dumps(reply), end=''); continue", "timeout", "without ending the line"),
+        (
+            "print(json.dumps(reply), end='', flush=True); continue",
+            "timeout",
+            "without ending the line",
+        ),
         ("print(json.dumps(reply), file=sys.stderr); continue", "timeout", "gone to stderr"),
         ("reply = {'action': 1}", "timeout", 'no key "move"'),
     ],
