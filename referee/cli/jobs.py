@@ -168,9 +168,16 @@ class Jobs:
         return ours  # type: ignore[no-any-return]
 
     def play(
-        self, tasks: Iterator[Task], on_progress: Callable[[], None], *, in_order: bool = True
+        self,
+        tasks: Iterator[Task | None],
+        on_progress: Callable[[], None],
+        *,
+        in_order: bool = True,
     ) -> Iterator[tuple[Task, int, WholeDeal]]:
-        """Each deal with its number. The next task is asked for only when a job is free."""
+        """Each deal with its number. The next task is asked for only when a job is free.
+
+        It ends when there is none, and none is running.
+        """
         running: list[_Running] = []
         while True:
             if self.interrupted:

@@ -136,7 +136,7 @@ class RoundRobin:
         games = self._earlier_games + self._pool.games_played
         return games / self._seconds if games else None
 
-    def _tasks(self) -> Iterator[Task]:
+    def _tasks(self) -> Iterator[Task | None]:
         """Whole rounds, each begun only if the budget has room for all of it."""
         schedule, budget = self._schedule, self._budget
         while True:
@@ -153,9 +153,9 @@ class RoundRobin:
                     deals = int(min(pairing.deals, room // len(pairing.bots)))
                     pairing = pairing._replace(deals=deals) if deals > 0 else None
                 if not pairing:
-                    if place:
-                        break
-                    return
+                    if not place:
+                        yield None  # for now: as the pace shows, hours may come to more games
+                    break
                 schedule.record(pairing.bots, pairing.games)
                 seed = self._seed_of(pairing.bots)
                 dealt = self._dealt.setdefault(seed, set())

@@ -71,7 +71,7 @@ def test_a_budget_in_games_is_kept_and_shared_evenly(referee, submissions, game)
 
 
 def test_a_budget_in_hours_is_spent_over_every_start(referee, submissions):
-    command = ("tournament", submissions, "--hours", 0.002, "--save", "games")
+    command = ("tournament", submissions, "--hours", 0.002, "--jobs", 3, "--save", "games")
     first, again = referee.json(*command), referee.json(*command)
     assert all(len(opponents) == 3 for opponents in first["crosstable"].values())
     assert first["games"] <= again["games"] < 1.5 * first["games"]
