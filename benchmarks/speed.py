@@ -186,10 +186,11 @@ def seconds(cli, *arguments):
 
 
 def peak_mb(cli, games):
-    process = cli.start(
-        "match", "c", "c", "--games", games, "--save", os.devnull, stdout=subprocess.DEVNULL
-    )
-    return os.wait4(process.pid, 0)[2].ru_maxrss / 1024
+    """By way of a small process, since a child starts out with its parent's peak."""
+    code = "import os, sys; child = os.spawnv(os.P_NOWAIT, sys.argv[1], sys.argv[1:])"
+    code += "; print(os.wait4(child, 0)[2].ru_maxrss)"
+    match = [cli.program, "match", "c", "c", "--games", str(games), "--save", os.devnull]
+    return int(subprocess.check_output([sys.executable, "-c", code, *match]).split()[-1]) / 1024
 
 
 def main(folder):

@@ -141,7 +141,8 @@ def _from_settings(folder: Path) -> Recipe:
     if (folder / "bot.toml").stat().st_size > 65536:
         raise BadBot("bot.toml is too large: the limit is 64 KB.")
     try:
-        settings = tomllib.loads((folder / "bot.toml").read_text(encoding="utf-8"))
+        text = (folder / "bot.toml").read_text(encoding="utf-8")
+        settings = tomllib.loads(text.replace("\xa0", " "))  # as pasted from a web page
     except UnicodeDecodeError as error:
         raise BadBot("bot.toml is not saved as UTF-8. Save it again as plain UTF-8.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:

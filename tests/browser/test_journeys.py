@@ -34,6 +34,7 @@ def server(tmp_path_factory):
         api = Api(f"http://127.0.0.1:{port}")
         api.link = wait_for(lambda: re.search(r"http\S+/join/\S+", log.read_text()), "the link")[0]
         api.store = Store(folder)
+        api.store.make_quick(games=300)
         yield api
     finally:
         process.terminate()

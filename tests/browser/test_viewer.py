@@ -1,9 +1,9 @@
 import pytest
 
 from referee.games import find_game
+from referee.games.suite import Trial
 from referee.match.records import SavedGame
 from referee.match.replay import Replay
-from tests.support import bots
 
 TABLES = [(game, size) for game in ("battle", "durak") for size in find_game(game).table_sizes]
 
@@ -12,10 +12,20 @@ TABLES = [(game, size) for game in ("battle", "durak") for size in find_game(gam
 def test_the_offline_viewer_draws_the_cards_of_the_rules_own_views(
     referee, tmp_path, visit, game, seats
 ):
-    bot = bots.write(tmp_path / "<b>.py", turn="reply['note'] = '</script><i>'")
-    record = SavedGame.from_json(
-        referee.match(bot, "greedy", "--game", game, "--players", seats, "--seed", 1).games[1]
+    trial = Trial(find_game(game), seats, seed=1)
+    list(trial.positions())
+    record = SavedGame(
+        game,
+        trial.options,
+        "deal",
+        ["<b>", *map(str, range(1, seats))],
+        [0] * seats,
+        trial.deck,
+        [move for _, move, _ in trial.moves],
+        trial.game.winners,
+        notes=[{"seat": 0, "at": 0, "text": "</script><i>"}],
     )
+    (tmp_path / "saved.jsonl").write_bytes(record.as_line() * 2)
     referee("replay", "saved.jsonl", "--html", "out.html")
     move = len(record.moves) // 2
     replay = Replay(record)

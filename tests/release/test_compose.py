@@ -78,10 +78,22 @@ def test_compose_from_up_to_ranked_with_a_worker_on_another_host(stack, referee)
     stack("up", "--detach", "--scale", "worker=2")
     wait_for(stack.is_up, "the site")
     assert re.search(rb"/join/\S+", stack("logs", "site").stdout)
-    stack("exec", "-T", "site", "referee", "admin", "add-user", "first", typed=PASSWORD.encode())
+    stack(
+        "exec",
+        "-T",
+        "site",
+        "referee",
+        "admin",
+        "add-user",
+        "first",
+        "--organiser",
+        typed=PASSWORD.encode(),
+    )
     token = (
         stack("exec", "-T", "site", "referee", "admin", "token", "first").stdout.decode().strip()
     )
+    for bot in (2, 3, 5, 6):  # all house bots but `random`, which keeps the ladders short
+        assert stack.ask("POST", f"bots/{bot}/withdraw", token).ok
     version = stack.upload(token, "mine", (SAMPLES / "c/main.c").read_bytes(), file_name="bot.c")
     assert stack.verdict(version, token)["status"] == "active"
     wait_for(

@@ -3,6 +3,7 @@
 import json
 import socket
 import uuid
+from pathlib import Path
 
 import pytest
 
@@ -188,6 +189,15 @@ def test_secrets_inside_a_visible_folder_are_hidden(as_ordinary_user, installed)
     }
     log = cli.match("bot.sh", "random").log
     assert "ours" in log and "needed" in log and "secret" not in log
+
+
+def test_what_bots_need_is_never_masked():
+    assert (
+        Cli(Path("/usr/bin")).json("match", "shell", "/usr/bin/sh", "--games", 2)["bots"][0][
+            "faults"
+        ]
+        == {}
+    )
 
 
 def test_a_build_cannot_leave_a_link_for_the_host_to_follow(confined):

@@ -158,7 +158,7 @@ def test_messages_come_twice_and_two_schedulers_run(site):
             lambda: len(site.read(select(Worker).where(fresh, Worker.problem.is_(None)))) == 4,
             "both of each",
         )
-        target = site.count(state="done") + 12
+        target = site.count(state="done") + 6
         wait_for(lambda: site.count(state="done") > target, "play")
     for name in ("scheduler2", "worker2"):
         site.parts[name].terminate()

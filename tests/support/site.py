@@ -11,7 +11,7 @@ import pytest
 import requests
 from sqlalchemy import func, select, update
 
-from referee_server.db import Bot, Contest, Match, writing
+from referee_server.db import Bot, Contest, Match, RoundRobin, writing
 from referee_server.services import accounts, bots, contests
 from referee_server.services.founding import open_site
 from referee_server.settings import Settings
@@ -176,8 +176,9 @@ class Site(Store, Api):
     def assert_sound(self, slug="battle"):
         """With play paused: no bot is blamed, and the leaderboard is that of the exported games."""
         self.set_contest(slug, is_paused=True)
-        unrated = {"kind": "ladder", "state": "done", "fit_number": None}
-        wait_for(lambda: not (self.count(state="running") or self.count(**unrated)), "a lull")
+        current = Match.round_robin_id.in_(select(RoundRobin.id).filter_by(is_current=True))
+        unrated = select(Match.id).filter_by(state="done", fit_number=None).where(current)
+        wait_for(lambda: not (self.count(state="running") or self.read(unrated)), "a lull")
         board = self.get(f"contests/{slug}/leaderboard")["bots"]
         games = assert_ratings_are_those_of(
             board, self.ask("GET", f"contests/{slug}/games").content, self.cli

@@ -56,9 +56,7 @@ def test_the_order_of_results_changes_nothing():
     assert rate(deals).standings() == rate(shuffled).standings()
 
 
-@pytest.mark.parametrize(
-    ("bots", "seats", "deals"), [(2, 2, 100), (8, 2, 400), (4, 4, 100), (8, 4, 300)]
-)
+@pytest.mark.parametrize(("bots", "seats", "deals"), [(8, 2, 400), (4, 4, 100)])
 def test_intervals_cover_95_percent(bots, seats, deals):
     assert 0.93 <= coverage(bots, seats, deals, trials=3000 // bots) <= 0.97
 

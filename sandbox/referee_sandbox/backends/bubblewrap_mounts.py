@@ -16,6 +16,7 @@ _SYSTEM = ("usr", "bin", "sbin", "lib", "lib32", "lib64")
 _SETTINGS = ("etc/alternatives", "etc/ld.so.cache", "etc/java*")
 # The places under /usr where people keep things of their own.
 _PRIVATE = ("/usr/src", "/usr/local/src", "/usr/local/etc", "/usr/local/var")
+_STANDARD = ("bin", "sbin", "lib", "lib64", "libexec", "include", "share", "local")
 _DEVICES = ("null", "full", "random", "urandom")
 
 
@@ -48,9 +49,7 @@ def mounts(
     for path in shown:
         yield from _bind(path, path)
     for secret in (*map(Path, _PRIVATE), *secrets):
-        if any(map(secret.is_relative_to, shown)) and not any(
-            p.is_relative_to(secret) for p in shown
-        ):
+        if _must_be_masked(secret, shown):
             if secret.is_dir():
                 yield from ("--tmpfs", secret, "--remount-ro", secret)
             elif secret.exists():
@@ -77,6 +76,16 @@ def mounts(
     yield from ("--symlink", "/proc/self/fd", "/dev/fd")
     yield from ("--perms", "1777", "--size", SHARED_MEMORY_MB * MB, "--tmpfs", "/dev/shm")
     yield from ("--remount-ro", "/", "--chdir", BOT_FOLDER)
+
+
+def _must_be_masked(secret: Path, shown: Sequence[Path]) -> bool:
+    """Unless bots need it: the referee may be started in /usr/local or asked to play /bin/sh."""
+    is_needed = (
+        secret.name in _STANDARD
+        or secret.parent.name == "bin"
+        or any(path.is_relative_to(secret) for path in shown)
+    )
+    return any(map(secret.is_relative_to, shown)) and not is_needed
 
 
 def _bind(source: Path, target: Path) -> Iterator[object]:

@@ -62,7 +62,7 @@ def _columns(cells: list[str]) -> dict[str, list[int]]:
 def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
-        return [(reader.line_num, cells) for cells in reader if any(map(str.strip, cells))]
+        return [(reader.line_num, cells) for cells in reader if re.search(r"\w", "".join(cells))]
     except csv.Error as error:
         raise Refused(f"Line {reader.line_num} can't be read: {error}.", field="file") from error
 
