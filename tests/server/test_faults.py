@@ -132,19 +132,29 @@ def test_a_worker_is_killed_mid_write(site):
         site.start("worker1")
 
 
+def freeze_in_mid_match(site, process):
+    """Returns the match. We hold the writers' lock until every thread has stopped without it."""
+
+    def is_stopped():
+        threads = psutil.Process(process.pid).threads()
+        return all(psutil.Process(thread.id).status() == "stopped" for thread in threads)
+
+    with site.changing() as db:
+        if match := db.scalar(select(Match.id).filter_by(state="running")):
+            process.send_signal(signal.SIGSTOP)
+            wait_for(is_stopped, "it to stop")
+    return match
+
+
 def test_a_worker_is_frozen_past_its_lease_and_then_resumed(site):
     frozen = site.parts["worker1"]
     with survived(site):
-        while True:
-            with site.changing() as db:  # so that it can't be frozen holding SQLite's lock
-                match = db.scalar(select(Match.id).filter_by(state="running"))
-                if match:
-                    frozen.send_signal(signal.SIGSTOP)
-                    break
-            time.sleep(0.02)
-        site.start("worker2")
-        wait_for(lambda: site.count(id=match, state="done", tries=2), "another worker to play it")
-        frozen.send_signal(signal.SIGCONT)
+        try:
+            match = wait_for(lambda: freeze_in_mid_match(site, frozen), "a match")
+            site.start("worker2")
+            wait_for(lambda: site.count(id=match, state="done"), "another worker to play it")
+        finally:
+            frozen.send_signal(signal.SIGCONT)
         site.parts["worker2"].terminate()
         assert site.parts.pop("worker2").wait() == 0
 
