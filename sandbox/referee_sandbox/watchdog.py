@@ -19,12 +19,14 @@ _PAGE = os.sysconf("SC_PAGE_SIZE")
 
 
 class Watchdog(Meter):
+    LIST_SECONDS = 0.005
+
     def __init__(
         self, root: int, limit_bytes: int, stop: Callable[[], None], *, with_root: bool = True
     ) -> None:
         self._with_root = with_root
         self._root, self._limit, self._stop = root, limit_bytes, stop
-        self._living = {root: 0}
+        self._living, self._list_again_at = {root: 0}, 0.0
         self._ended_ns = self._unsampled_ns = self._peak = 0
         self._lock, self._closed = threading.Lock(), threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
@@ -45,23 +47,28 @@ class Watchdog(Meter):
 
     def _watch(self) -> None:
         while not self._closed.wait(SAMPLE_SECONDS):
-            family = self._family()
-            reaped_ns = self._reaped_ns(family)
-            with self._lock:
-                self._ended_ns += sum(ns for pid, ns in self._living.items() if pid not in family)
-                self._living = {pid: self._living.get(pid, 0) for pid in family}
-                self._unsampled_ns = max(self._unsampled_ns, reaped_ns - self._ended_ns)
             self.cpu_ns()
-            self._peak = max(self._peak, self._memory_of(family))
+            self._peak = max(self._peak, self._memory_of(set(self._living)))
             if self.over_memory():
                 self._stop()
                 return
 
     def cpu_ns(self) -> int:
         with self._lock:
+            # Not left to the thread: on a busy host it runs late, and a process that it found
+            # late would have all its earlier time charged to one move.
+            if time.monotonic() > self._list_again_at:
+                self._list_family()
             for pid, before in self._living.items():
                 self._living[pid] = max(before, self._cpu_of(pid))
             return sum(self._living.values()) + self._ended_ns + self._unsampled_ns
+
+    def _list_family(self) -> None:
+        self._list_again_at = time.monotonic() + self.LIST_SECONDS
+        family = self._family()
+        self._ended_ns += sum(ns for pid, ns in self._living.items() if pid not in family)
+        self._living = {pid: self._living.get(pid, 0) for pid in family}
+        self._unsampled_ns = max(self._unsampled_ns, self._reaped_ns(family) - self._ended_ns)
 
     def over_memory(self) -> bool:
         return self._peak > self._limit
@@ -115,6 +122,7 @@ class LinuxWatchdog(Watchdog):
 class PortableWatchdog(Watchdog):
     """For systems without /proc, which don't say whether a thread could run."""
 
+    LIST_SECONDS = 0.05  # it takes a look at every process on the machine
     QUIET_SECONDS = 0.1
     _last_ran = (-1, 0.0)
 
