@@ -21,7 +21,7 @@ class Night:
     def __init__(self, seats, moves):
         self.seats, self.game_seconds = seats, moves * MOVE_SECONDS
         self.active = {owner: f"first-{owner}" for owner in range(ENTRANTS)}
-        self.played = {}
+        self.played, self.retired = {}, {}
         self.queue, self.events, self.order = [], [], count()
         self.free, self.now, self.schedule = WORKERS, 0.0, None
         self.uploaded, self.verdict, self.rated = {}, {}, {}
@@ -40,6 +40,7 @@ class Night:
         self.free += 1
         self.verdict[name] = self.now - self.uploaded[name]
         retired = self.active.pop(owner)
+        self.retired[retired] = owner
         self.active[owner], self.schedule = name, None
         for entry in self.queue.copy():
             if entry[2][0] == "match" and retired in self.played[entry[2][1]][0]:
@@ -55,7 +56,10 @@ class Night:
     def plan(self):
         if not self.schedule:
             self.schedule = Schedule(
-                {name: owner for owner, name in self.active.items()}, self.seats, is_ladder=True
+                {name: owner for owner, name in self.active.items()},
+                self.seats,
+                is_ladder=True,
+                retired=self.retired,
             )
             for bots, games in self.played.values():
                 self.schedule.record(bots, games)

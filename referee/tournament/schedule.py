@@ -5,10 +5,13 @@ It holds no plan, so bots may come and go, and a tournament may stop and start.
 
 import math
 from collections.abc import Hashable, Mapping, Sequence
+from functools import cache
+from itertools import islice, permutations
 from typing import NamedTuple
 
 import numpy as np
 
+from referee.match.deals import seating
 from referee.tournament.budget import USUAL_GAMES_EACH
 
 MOST_DEALS = 48
@@ -31,10 +34,23 @@ class Pairing(NamedTuple):
         return self.deals * len(self.bots)
 
 
+@cache
+def _places_after(size: int, deals: int) -> list[tuple[int, int]]:
+    orders = (seating(size, size, deal, 0) for deal in range(deals))
+    return sorted({(order[seat], order[seat - 1]) for order in orders for seat in range(size)})
+
+
+def _neighbours(table: Sequence[int], deals: int) -> tuple[list[int], list[int]]:
+    """Each bot and the one that it sits after, over a match's deals, as an index."""
+    places = _places_after(len(table), deals)
+    return [table[after] for after, _ in places], [table[before] for _, before in places]
+
+
 class Schedule:
     """`owners` has the bots in order of arrival. Two with one owner, unless None, never meet.
 
     `guests` are slow yardsticks: they are owed no games, and sit once with each other bot.
+    `retired` has the owners of bots that have left, whose tables were their owners' turns too.
     """
 
     def __init__(
@@ -45,6 +61,7 @@ class Schedule:
         *,
         is_ladder: bool = False,
         guests: Sequence[str] = (),
+        retired: Mapping[str, Hashable] | None = None,
     ) -> None:
         self._names = list(owners)
         self._index = {name: bot for bot, name in enumerate(self._names)}
@@ -57,6 +74,10 @@ class Schedule:
             ],
             int,
         )
+        self._owner_of = {
+            name: codes[owner] for name, owner in (retired or {}).items() if owner in codes
+        }
+        self._owner_of.update(zip(self._names, self._owner.tolist(), strict=True))
         self._is_ladder, self._players = is_ladder, players
         self._met_guest = {guest: np.zeros(count, bool) for guest in guests}
         self._elo = np.array([(elo or {}).get(name, np.nan) for name in self._names])
@@ -97,11 +118,13 @@ class Schedule:
             for guest in guests:
                 self._met_guest[guest][here] = True
             return
-        for place, bot in enumerate(here):
+        for name in self._owner_of.keys() & set(bots):
+            self._last_turn[self._owner_of[name]] = self._turn
+        if len(here) == len(bots) > 2:
+            self._followed[_neighbours(here, games // len(here))] += 1
+        for bot in here:
             self._games[bot] += games
             self._tables[bot] += 1
-            self._last_turn[self._owner[bot]] = self._turn
-            self._followed[bot, here[place - 1]] += 1
             for other in here:
                 self._met[bot, other] += games
 
@@ -125,13 +148,14 @@ class Schedule:
         owed = self._shortfall()
         if pairing := self._guest_table(is_placed=(self._tables >= PLACEMENT_TABLES) | (owed == 0)):
             return pairing
-        waiting = np.flatnonzero(owed > 0)
+        is_short = (owed > 0) & (self._games < self.share)
+        waiting = np.flatnonzero(is_short if is_short.any() else owed > 0)
         if not waiting.size:
             return None
         # On a ladder the bot with the fewest games is the newest. Every other turn goes to the
         # owner who has waited longest instead, so that no stream of uploads can starve the rest.
         keys = [self._games[waiting]]
-        if self._is_ladder and self._turn % 2:
+        if self._is_owners_turn:
             keys.append(self._last_turn[self._owner[waiting]])
         first = int(waiting[np.lexsort(keys)[0]])
         is_placement = self._is_ladder and self._tables[first] < PLACEMENT_TABLES
@@ -142,8 +166,9 @@ class Schedule:
         deals = min(self._step, max(1, math.ceil(owed[first] / self._size)))
         if self._size == 2 and (lacking := self._pair_deals - self._met[first, table[1]] // 2) > 0:
             deals = min(self._step, lacking)
-        names = [self._names[bot] for bot in self._seated(table)]
-        return Pairing(names, int(min(deals, most_deals or deals)), bool(is_placement))
+        deals = int(min(deals, most_deals or deals))
+        names = [self._names[bot] for bot in self._seated(table, deals)]
+        return Pairing(names, deals, bool(is_placement))
 
     def _guest_table(self, is_placed: np.ndarray) -> Pairing | None:
         for guest, met in self._met_guest.items():
@@ -155,14 +180,23 @@ class Schedule:
                 return Pairing(names, max(1, GUEST_GAMES // len(names)), has_guest=True)
         return None
 
+    @property
+    def _is_owners_turn(self) -> bool:
+        return self._is_ladder and self._turn % 2 == 1
+
     def has_played(self, name: str) -> bool:
         return bool(self._tables[self._index[name]])
 
     def _companion(self, table: list[int], is_placement: bool) -> int:
         free = np.flatnonzero(~np.isin(self._owner, self._owner[table]))
+        if self._is_owners_turn:
+            has_just_sat = self._last_turn[self._owner[free]] == self._turn
+            others = free[~has_just_sat | (self._tables[free] >= PLACEMENT_TABLES)]
+            free = others if others.size else free
         cost = self._met[table][:, free].sum(axis=0)
-        if self._size > 2:  # at larger tables, meeting evenly doesn't by itself mean playing evenly
+        if self._size > 2:  # meeting evenly doesn't then mean playing evenly, or being neighbours
             cost = cost + self._games[free] / 2
+            cost = cost - 0.5 * (self._followed[table][:, free] == 0).sum(axis=0)
         if is_placement:
             strangers = free[self._met[table[0], free] == 0]
             rated = strangers[np.isfinite(self._elo[strangers])]
@@ -174,10 +208,12 @@ class Schedule:
         luck = np.random.default_rng([self._turn, len(table)]).random(free.size)
         return int(free[np.lexsort((luck, self._games[free], cost))[0]])
 
-    def _seated(self, table: list[int]) -> list[int]:
-        """Each next seat goes to the bot that has least often sat after the one before."""
-        order, rest = table[:1], table[1:]
-        while rest:
-            order.append(min(rest, key=lambda bot: self._followed[bot, order[-1]]))
-            rest.remove(order[-1])
-        return order
+    def _seated(self, table: list[int], deals: int) -> list[int]:
+        """The order, of a few, that puts most bots after one that they have seldom sat after."""
+        orders = ([table[0], *rest] for rest in islice(permutations(table[1:]), 24))
+
+        def repeats(order: list[int]) -> tuple[int, int]:
+            followed = self._followed[_neighbours(order, deals)]
+            return int(np.count_nonzero(followed)), int(followed.sum())
+
+        return min(orders, key=repeats)

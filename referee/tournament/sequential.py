@@ -22,6 +22,8 @@ class SequentialTest:
 
     low: float
     high: float
+    head_to_head: bool = True
+    """Otherwise each plays the same field."""
     deals: int = 0
     new_total: float = 0.0
     old_total: float = 0.0
@@ -36,9 +38,11 @@ class SequentialTest:
 
     def _lead_if(self, elo: float) -> float:
         """The lead in score that so many Elo would give, around the scores seen so far."""
+        slope = math.tanh(elo * math.log(10) / 800)
+        if self.head_to_head:
+            return slope
         mean = (self.new_total + self.old_total + 1) / (2 * self.deals + 2)
         # The scores are mean ± lead / 2, and the ratio of their odds is 10^(elo / 400).
-        slope = math.tanh(elo * math.log(10) / 800)
         spread = mean * (1 - mean)
         return 4 * slope * spread / (1 + math.sqrt(1 - 4 * slope**2 * spread))
 
@@ -49,15 +53,8 @@ class SequentialTest:
             return 0.0
         lead = (self.new_total - self.old_total) / self.deals
         low, high = self._lead_if(self.low), self._lead_if(self.high)
-        variance = max(self._squares - self.deals * lead**2, 0) + _DOUBT
-        return (
-            self.deals
-            / 2
-            * math.log(
-                (variance + self.deals * (lead - low) ** 2)
-                / (variance + self.deals * (lead - high) ** 2)
-            )
-        )
+        variance = (max(self._squares - self.deals * lead**2, 0) + _DOUBT) / self.deals
+        return self.deals * (high - low) * (2 * lead - low - high) / (2 * variance)
 
     @property
     def verdict(self) -> Verdict:

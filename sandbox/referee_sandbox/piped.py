@@ -1,8 +1,11 @@
 """A child of this process, spoken to over pipes."""
 
+import fcntl
 import os
 import select
 import subprocess
+import sys
+import termios
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from time import monotonic_ns
@@ -12,6 +15,7 @@ from referee_sandbox.process import ENDED, OVER_MEMORY, Heard, Outcome, Process
 from referee_sandbox.stopwatch import LOOK_MS, LOOK_NS, SleepWatch
 
 _CHUNK = 65536
+_SMALLEST_PIPE = 2048
 _EXIT_SECONDS = 1.0
 
 
@@ -58,9 +62,15 @@ class PipedProcess(Process):
 
     def measure(self, meter: Meter) -> None:
         self._meter = meter
-        self._sleep = SleepWatch(meter, lambda: self._poller.poll(0))
+        self._sleep = SleepWatch(meter, self._may_wait_for_us)
         self._undo.callback(meter.close)
         self._undo = self._undo.pop_all()
+
+    def _may_wait_for_us(self) -> bool:
+        """For us to read a reply, to write, or to empty a pipe. A little on stderr is none."""
+        unread = fcntl.ioctl(self.stderr, termios.FIONREAD, bytes(4))
+        is_filling = int.from_bytes(unread, sys.byteorder) >= _SMALLEST_PIPE
+        return is_filling or any(pipe != self.stderr for pipe, _ in self._poller.poll(0))
 
     def talk(self, data: bytes = b"") -> Heard:
         meter, sleep, state = self._meter, self._sleep, 0

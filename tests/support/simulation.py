@@ -49,7 +49,7 @@ def sequential_errors(seats, elo, trials, low=0, high=20):
     """How often the test says "better" of a bot that is `elo` better, and its mean deals."""
     rng, better, deals = np.random.default_rng([seats, elo]), 0, 0
     for _ in range(trials):
-        test = SequentialTest(low, high)
+        test = SequentialTest(low, high, seats == 2)
         while test.verdict == Verdict.UNDECIDED:
             for scores in _paired_scores(rng, seats, elo / ELO):
                 test.add(*scores)

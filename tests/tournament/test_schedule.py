@@ -97,7 +97,11 @@ def test_a_rested_ladder_plays_a_new_version_against_a_spread_and_rests_again():
 def test_an_owner_who_uploads_all_day_cannot_starve_the_others():
     history = []
     for upload in range(200):
-        schedule = ladder(field(20) | {f"spam{upload}": "spammer"}, history)
+        schedule = ladder(
+            field(20) | {f"spam{upload}": "spammer"},
+            history,
+            retired={f"spam{n}": "spammer" for n in range(upload)},
+        )
         history.append(schedule.pick())
     honest = [table for table in history if not any(name.startswith("spam") for name in table.bots)]
     assert len(honest) >= 80 and len(tally(honest)[0]) == 20

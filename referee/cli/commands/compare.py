@@ -93,7 +93,7 @@ def command(
         raise Failure(f"At {rules.players} seats the field has room for {counted(others, 'bot')}.")
     paths = find_bots((new, old, *islice(cycle(field or ["greedy"]), others)))
     check_outputs(paths, save, logs=logs)
-    test = SequentialTest(elo0, elo1)
+    test = SequentialTest(elo0, elo1, not others)
     with open_for(setup.sandbox, paths) as sandbox:
         first, second, *rest = load_bots(sandbox, rules, paths)
         tables = [[first, *rest], [second, *rest]] if rest else [[first, second]]
@@ -116,7 +116,9 @@ def command(
 
     difference = Ratings(tally.outcomes.items()).difference(first.name, second.name)
     if difference is None and tally.games:
-        test = SequentialTest(elo0, elo1)  # neither started, which says nothing of either
+        test = SequentialTest(
+            elo0, elo1, not others
+        )  # neither started, which says nothing of either
     if as_json:
         say_json(
             {

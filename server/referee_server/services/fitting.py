@@ -82,6 +82,11 @@ class Refit:
             robin.rules["players"],
             {each.name: each.elo for each in self._standings},
             is_ladder=is_ladder,
+            retired={
+                name: each.bot.entrant_id
+                for name, each in self._versions.items()
+                if name not in self._field
+            },
             guests=[name for name in self._field if name not in regulars],
         )
         queued = games_queued = 0

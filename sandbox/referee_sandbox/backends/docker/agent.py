@@ -26,6 +26,7 @@ from referee_sandbox.seccomp_rules import make_filter
 
 _PR_SET_DUMPABLE = 4
 _PATIENCE_NS = 20 * 10**6
+_BATCH = 65536
 
 
 class _WithoutAgent(CgroupMeter):
@@ -80,9 +81,10 @@ def main() -> None:
         elif action == wire.TALK:
             until = time.monotonic_ns() + _PATIENCE_NS
             stdout, other, first, second = process.talk(data)
-            while not (stdout or other or second) and time.monotonic_ns() < until:
+            while not (stdout or second or len(other) > _BATCH) and time.monotonic_ns() < until:
                 _reap_orphans(process.child.pid)
-                stdout, other, first, second = process.talk()
+                stdout, more, first, second = process.talk()
+                other += more
             _reap_orphans(process.child.pid)
         elif action == wire.CLOSE_STDIN:
             process.close_stdin()
