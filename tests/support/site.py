@@ -129,6 +129,7 @@ class Site(Store, Api):
         environment = {f"REFEREE_{name.upper()}": value for name, value in settings.items()}
         self.cli = Cli(logs or folder, REFEREE_DATA=self.settings.data, **environment)
         self.log = self.cli.folder / "server.log"
+        self.log.touch()
 
     def start(self, *names, **options):
         """A name is a part, with a digit to tell two apart, or `serve`."""
