@@ -99,10 +99,8 @@ def fill(site, contest, seats, count, games, blob):
             ]
         db.execute(insert(Match), matches)
         db.execute(insert(Participant), seated)
-        for match in matches:
-            db.execute(
-                insert(MatchGames), {"match_id": match["id"], "packed": blob(match["games"])}
-            )
+        blobs = [{"match_id": each["id"], "packed": blob(each["games"])} for each in matches]
+        db.execute(insert(MatchGames), blobs)
     return schedule.games, len(matches)
 
 
@@ -127,7 +125,7 @@ def measure(folder, slug, count, games):
     def page():
         assert site.visitor.get(f"/contests/{slug}").text.count(">bot ") >= 140
 
-    fit, shown = timed(refit, 3), timed(page, 15)
+    fit, shown = timed(refit, 3 if count < 1000 else 1), timed(page, 15)
     (size,) = site.read(
         text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     )
@@ -142,7 +140,7 @@ if __name__ == "__main__":
     for case in (
         ("battle", 150, 1_010_000),
         ("durak", 150, 1_010_000),
-        ("battle", 1500, 1_010_000),
+        ("battle", 1500, 225_000),
     ):
         with tempfile.TemporaryDirectory() as scratch:
             measure(Path(scratch), *case)
