@@ -105,7 +105,7 @@ class BotSeat(Seat):
             reply = self._reader.feed(stdout, key) if stdout else None
             if other:
                 self._log(other)
-                stderr = other
+                stderr = (stderr + other)[-_LAST_WORDS_BYTES:]
                 self._stderr = (self._stderr + other)[-_LAST_WORDS_BYTES:]
             self._printed += len(stdout) + len(other)
             used_ns = charged_ns - self._charged_ns
