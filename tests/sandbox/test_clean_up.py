@@ -2,6 +2,7 @@ import json
 import os
 import signal
 import subprocess
+import threading
 import uuid
 from pathlib import Path
 
@@ -9,7 +10,6 @@ import psutil
 import pytest
 
 from referee_sandbox import cgroups
-from referee_sandbox.owner import is_abandoned
 from tests.support import bots, wait_for
 
 
@@ -18,7 +18,13 @@ class Remains:
 
     def __init__(self, cli):
         self.cli, self.mark = cli, f"90.{uuid.uuid4().int % 10**12}"
-        self._before = self._things()
+        self._makers, self.finished = set(), threading.Event()
+        threading.Thread(target=self._note_makers, daemon=True).start()
+
+    def _note_makers(self):
+        """Names hold their maker's process id, and other tests kill referees meanwhile."""
+        while not self.finished.wait(0.02):
+            self._makers |= {each.pid for each in psutil.Process().children(recursive=True)}
 
     def processes(self):
         return [
@@ -36,11 +42,11 @@ class Remains:
             for listing in (["ps", "--all", "--format={{.Names}}"], ["volume", "ls", "--quiet"]):
                 command = ["docker", *listing, "--filter", "label=referee.made-at"]
                 found |= set(subprocess.check_output(command, text=True).split())
-        # Another referee may be at work on this machine.
-        return {name for name in found if is_abandoned(Path(name).name)}
+        ours = {str(pid) for pid in self._makers}
+        return {name for name in found if ours & set(Path(name).name.split("-")[2:3])}
 
     def __call__(self):
-        return [*self.processes(), *(self._things() - self._before)]
+        return [*self.processes(), *self._things()]
 
     def bot(self, turn=""):
         setup = f"""
@@ -52,7 +58,9 @@ class Remains:
 
 @pytest.fixture
 def remains(any_sandbox):
-    return Remains(any_sandbox)
+    watching = Remains(any_sandbox)
+    yield watching
+    watching.finished.set()
 
 
 def test_nothing_is_left_after_a_match(any_sandbox, remains):
