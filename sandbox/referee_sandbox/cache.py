@@ -11,12 +11,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee_sandbox.errors import HostError
-from referee_sandbox.limits import MB
+from referee_sandbox.limits import DAY, MB
 from referee_sandbox.owner import is_abandoned, owned_name
 from referee_sandbox.recipe import Recipe, read_recipe
 from referee_sandbox.unpack import digest_of, unpack
 
-DAY = 24 * 3600
 KEEP_DAYS = 30
 KEEP_MB = 2048
 """How much is kept besides what was used in the last day."""

@@ -13,6 +13,8 @@ from referee_sandbox.procfs import Rest
 LOOK_MS = 2
 LOOK_NS = LOOK_MS * 10**6
 DEADLOCK_NS = 10**9
+_HELD_UP_NS = 250 * 10**6
+"""After so long a gap between looks we were frozen ourselves, and the program may have been too."""
 _NOISE_NS = 100_000  # Docker's agent subtracts its own time, which leaves a little over
 FREE_DISK_WAIT_NS = 60 * 10**9
 """A slow disk is the host's fault, but no program may wait for ever."""
@@ -36,7 +38,7 @@ class SleepWatch:
         if rest and self._waits_for_us():
             rest = None
         self.last = (now, cpu_ns, rest)
-        if not (rest and before):
+        if not (rest and before) or passed > _HELD_UP_NS:
             self._deadlocked_ns = 0
             return 0
 

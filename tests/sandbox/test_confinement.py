@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from referee_server.settings import load_settings
-from referee_server.tasks.worker import prove_confinement
+from referee_server.tasks.confinement import prove_confinement
 from tests.support import bots
 from tests.support.cli import Cli
 

@@ -7,7 +7,7 @@ from referee_sandbox import toolchains
 from referee_sandbox.errors import HostError
 from referee_server.db import Chunk, Match, Private, Version
 from referee_server.services import housekeeping, queue
-from referee_server.tasks import worker
+from referee_server.tasks import confinement, playing
 from tests.support import SAMPLES, bots, wait_for
 
 
@@ -56,9 +56,9 @@ def test_a_toolchain_that_the_server_lacks_is_named(site, monkeypatch):
 
 
 def test_a_worker_whose_sandbox_fails_its_check_plays_nothing(site, monkeypatch):
-    monkeypatch.setattr(worker, "breaches", lambda _: ["A bot can reach the network."])
+    monkeypatch.setattr(confinement, "breaches", lambda _: ["A bot can reach the network."])
     with pytest.raises(HostError):
-        worker.prove_confinement(site.settings)
+        confinement.prove_confinement(site.settings)
     site.player.check_host()
     site.settle()
     assert site.count(state="waiting") and not site.count(state="done")
@@ -96,3 +96,18 @@ def test_old_logs_are_cleared_and_all_else_is_kept(each_site):
         assert ("chatter" in entrant.api("GET", f"matches/{trial}/logs/0").text) == is_kept
     assert "ZeroDivisionError" in entrant.json(f"matches/{trial}/games/1")["faults"][0]["detail"]
     assert set(site.read(select(Chunk.upload))) == set(site.read(select(Version.upload)))
+
+
+def test_a_shutdown_that_reaches_a_bot_first_does_not_fail_its_upload(site, monkeypatch):
+    entrant = site.person("first")
+    number = entrant.upload(bots.source(turn="os.kill(os.getpid(), 15)"))
+
+    def run_trial(*arguments, real=playing.run_trial):
+        trial = real(*arguments)
+        site.player.stop()
+        return trial
+
+    monkeypatch.setattr(playing, "run_trial", run_trial)
+    site.player.drain()
+    assert entrant.version(number)["status"] == "checking"
+    assert site.count(kind="trial", state="waiting", tries=0) == 1

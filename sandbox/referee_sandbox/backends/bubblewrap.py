@@ -20,7 +20,7 @@ from referee_sandbox.errors import HostError
 from referee_sandbox.limits import MB, OPEN_FILES, Limits
 from referee_sandbox.meter import CgroupMeter
 from referee_sandbox.piped import PipedProcess
-from referee_sandbox.process import Process
+from referee_sandbox.process import Outcome, Process
 from referee_sandbox.seccomp_rules import make_filter
 from referee_sandbox.text import printable
 
@@ -151,7 +151,7 @@ class Bubblewrap(Sandbox):
             rules = _memory_file(self._filter)
             descriptors.callback(os.close, rules)
             bwrap = [self._bwrap, "--args", str(arguments), "--seccomp", str(rules)]
-            process = PipedProcess(
+            process = _Confined(
                 ["/bin/sh", "-c", script, "sh", *bwrap, *self._command(program, limits)],
                 undo,
                 environment={},
@@ -181,11 +181,24 @@ def _packed(arguments: Iterable[object]) -> bytes:
     return b"".join(os.fsencode(str(argument)) + b"\0" for argument in arguments)
 
 
+def _becomes_ready(descriptor: int) -> bool:
+    poller = select.poll()
+    poller.register(descriptor)
+    return bool(poller.poll(_SET_UP_SECONDS * 1000))
+
+
+class _Confined(PipedProcess):
+    def outcome(self) -> Outcome:
+        outcome = super().outcome()
+        # bubblewrap reports the program's end as a status, and is itself out of its reach.
+        if (self.child.returncode or 0) < 0 and not self._meter.over_memory():
+            raise HostError(f"A bot's sandbox {outcome.in_words()}, from outside.")
+        return outcome
+
+
 def _await_set_up(process: PipedProcess) -> None:
     """Whatever goes wrong before the sandbox says it is ready is ours, and after it the bot's."""
-    poller = select.poll()
-    poller.register(process.stdout)
-    if not poller.poll(_SET_UP_SECONDS * 1000):
+    if not _becomes_ready(process.stdout):
         raise HostError(f"bubblewrap did not start within {_SET_UP_SECONDS} seconds.")
     if os.read(process.stdout, 1) != b"R":
         said = printable(os.read(process.stderr, 2000)).strip()
@@ -209,7 +222,5 @@ class _Init:
     def close(self) -> None:
         if self._handle:
             self.kill()
-            poller = select.poll()
-            poller.register(self._handle)
-            poller.poll(_SET_UP_SECONDS * 1000)
+            _becomes_ready(self._handle)
             os.close(self._handle)

@@ -15,6 +15,13 @@ from referee_server.settings import Settings
 
 FILE_NAME = "referee.sqlite3"
 _SQLITE_PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "journal_size_limit = 67108864")
+# Left to TCP, a host that vanishes would be waited for for a quarter of an hour or more.
+_POSTGRES_TIMEOUTS = {
+    "connect_timeout": 10,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 30_000,
+}
 _WRITERS_LOCK = 0x52454652
 _NOW = {
     "sqlite": text("SELECT (julianday('now') - 2440587.5) * 86400"),
@@ -27,13 +34,11 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = create_engine(
             url if self.is_sqlite else url.set(drivername="postgresql+psycopg"),
-            connect_args={"timeout": 30} if self.is_sqlite else {"connect_timeout": 10},
+            connect_args={"timeout": 30} if self.is_sqlite else _POSTGRES_TIMEOUTS,
             pool_pre_ping=not self.is_sqlite,
             max_overflow=-1 if self.is_sqlite else 12,
             hide_parameters=True,  # an error would otherwise log a seed or a password's hash
-            json_serializer=lambda value: orjson.dumps(
-                value, option=orjson.OPT_NON_STR_KEYS
-            ).decode(),
+            json_serializer=_as_json,
             json_deserializer=orjson.loads,
         )
         if self.is_sqlite:
@@ -59,6 +64,10 @@ class Database:
 
     def session(self) -> Session:
         return Session(self.engine, expire_on_commit=False)
+
+
+def _as_json(value: object) -> str:
+    return orjson.dumps(value, option=orjson.OPT_NON_STR_KEYS).decode()
 
 
 def _set_up_sqlite(connection: Any, _: object) -> None:

@@ -16,7 +16,7 @@ from referee_sandbox.errors import HostError, NotInstalled
 from referee_server.processes.parts import organiser_link
 from referee_server.services.founding import open_site
 from referee_server.settings import Settings
-from referee_server.tasks.worker import prove_confinement
+from referee_server.tasks.confinement import prove_confinement
 
 log = logging.getLogger(__name__)
 _STOP_SECONDS = 15

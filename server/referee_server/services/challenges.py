@@ -3,12 +3,12 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
+from referee_sandbox.limits import DAY
 from referee_server.db import Bot, Match, Participant, User, Version, now
 from referee_server.services import bots, queue
 from referee_server.services.refusals import Refused
 
 DEALS = 10
-DAY = 24 * 3600
 
 
 def left_today(db: Session, bot: Bot) -> int:

@@ -5,11 +5,10 @@ import time
 from sqlalchemy import delete, select, tuple_, update
 from sqlalchemy.orm import Session
 
-from referee_sandbox.limits import MB
+from referee_sandbox.limits import DAY, MB
 from referee_server.db import Chunk, Private, Version, Worker, now, writing
 from referee_server.settings import Settings
 
-DAY = 24 * 3600
 _BATCH = 200
 
 

@@ -6,13 +6,13 @@ import time
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
+from referee_sandbox.limits import DAY
 from referee_server.db import Contest, Entrant, Invitation, User
 from referee_server.services import entrants
 from referee_server.services.accounts import has_organiser
 from referee_server.services.refusals import Refused
 from referee_server.services.site import log_act
 
-DAY = 24 * 3600
 RESET_DAYS = 3
 
 

@@ -12,6 +12,7 @@ from referee.match.trial import check_language
 from referee_sandbox.cache import Cache, Source
 from referee_sandbox.errors import BadBot
 from referee_sandbox.languages import language_of
+from referee_sandbox.limits import DAY
 from referee_sandbox.text import printable
 from referee_sandbox.unpack import files_in
 from referee_server.db import Bot, Contest, Entrant, Submission, User, Version, now, writing
@@ -19,7 +20,6 @@ from referee_server.services import bots, entrants, files, queue
 from referee_server.services.refusals import Refused, folded, one_line
 from referee_server.services.site import log_act
 
-DAY = 24 * 3600
 SLOW_SAMPLES = ("search",)
 _MOST_COMPARED, _SMALLEST_COMPARED = 200, 64
 

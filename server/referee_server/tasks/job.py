@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 
 from sqlalchemy.orm import Session
 
@@ -37,6 +37,11 @@ class Job:
     def tick(self) -> None:
         if self.abandon.is_set():
             raise Abandoned
+
+    def storing(self) -> AbstractContextManager[tuple[Session, Match]]:
+        """For the result. A shutdown may reach the bots before us, and is not their fault."""
+        self.tick()
+        return self.holding()
 
     @contextmanager
     def holding(self) -> Iterator[tuple[Session, Match]]:

@@ -23,7 +23,7 @@ def check(job: Job, sandbox: Sandbox) -> str:
     result = Result(
         job.match.lineup, trial.games if trial else [], {"0": trial.usage.log} if trial else {}
     )
-    with job.holding() as (db, match):
+    with job.storing() as (db, match):
         result.store(db, match, job.seconds)
         version = match.participants[0].version
         version.status, version.reason = "failed" if reason else "retired", reason
@@ -45,7 +45,7 @@ def play(job: Job, sandbox: Sandbox) -> str:
     block = match.play_block(deals, pass_seconds=planned.most_seconds / len(players))
     games = [game for deal in block for game in deal]
     result = Result(planned.lineup, games, {name: usage.log for name, usage in match.usage.items()})
-    with job.holding() as (db, row):
+    with job.storing() as (db, row):
         result.store(db, row, job.seconds)
         if row.kind == "grading":
             finals.continue_grading(db, row, result.deals)

@@ -5,14 +5,11 @@ import logging
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 
 from celery import signals
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
-from referee_sandbox.backends import Sandbox, open_sandbox
 from referee_sandbox.errors import HostError
-from referee_sandbox.self_check import breaches
 from referee_sandbox.text import printable, shortened
 from referee_sandbox.toolchains import MissingToolchain
 from referee_server.db import Database, writing
@@ -21,25 +18,13 @@ from referee_server.services.broker import WAKE, make_celery
 from referee_server.services.founding import cache_of
 from referee_server.settings import Settings
 from referee_server.tasks import live, playing
+from referee_server.tasks.confinement import confined_sandbox, prove_confinement
 from referee_server.tasks.job import Abandoned, Job
 
 log = logging.getLogger(__name__)
 _WORK = {"trial": playing.check, "live": live.host}
 _RECHECK_SECONDS = 10
 _TIDY_SECONDS = 3600
-
-
-def confined_sandbox(settings: Settings, name: str | None = None) -> Sandbox:
-    secrets = [settings.data, Path.cwd()]
-    return open_sandbox(name or settings.confined_sandbox, cache_of(settings), secrets, log.info)
-
-
-def prove_confinement(settings: Settings) -> str:
-    """The name of a sandbox that has just held a probe to every limit."""
-    with confined_sandbox(settings) as sandbox:
-        if found := breaches(sandbox):
-            raise HostError(f"The {sandbox.name} sandbox fails its check. {' '.join(found)}")
-        return sandbox.name
 
 
 class Player:
@@ -60,10 +45,11 @@ class Player:
             self.drain()
 
         celery.task(wake, name=WAKE)
-        signals.worker_shutting_down.connect(self._stop, weak=False)
+        signals.worker_shutting_down.connect(self.stop, weak=False)
         signals.setup_logging.connect(lambda **_: None, weak=False)  # ours is set up already
         heart = threading.Thread(target=self._beat, daemon=True)
         heart.start()
+        threading.Thread(target=self._clear_old_builds, daemon=True).start()
         self.check_host()
         # A table mostly waits for its person, so one process hosts them all.
         slots = max(1, self._settings.tables) if self._role == "tables" else 1
@@ -76,11 +62,11 @@ class Player:
             without_mingle=True,
             without_heartbeat=True,
         ).start()
-        self._stop()
+        self.stop()
         heart.join()
         health.sign_off(self._database, self._role)
 
-    def _stop(self, **_: object) -> None:
+    def stop(self, **_: object) -> None:
         self._stopping.set()
         for job in self._jobs.copy():
             job.abandon.set()
@@ -96,15 +82,17 @@ class Player:
         self._report()
 
     def _beat(self) -> None:
-        tidied_at = time.monotonic()
         while not self._stopping.wait(self._settings.lease_seconds / 5):
             self._report()
             if self._problem and time.monotonic() - self._checked_at > _RECHECK_SECONDS:
                 self.check_host()
-            if time.monotonic() - tidied_at > _TIDY_SECONDS:
-                tidied_at = time.monotonic()
-                with suppress(OSError):
-                    cache_of(self._settings).clear_old()
+
+    def _clear_old_builds(self) -> None:
+        """Apart from the heartbeat, since a large cache takes longer to walk than a lease lasts."""
+        while not self._stopping.is_set():
+            with suppress(OSError):
+                cache_of(self._settings).clear_old()
+            self._stopping.wait(_TIDY_SECONDS)
 
     def _report(self) -> None:
         try:
