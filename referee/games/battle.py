@@ -1,10 +1,10 @@
 """Battle, a game by Eric Strong. The rules are in docs/battle.md."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
 from itertools import combinations
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypedDict
 
 from referee.games.base import Event, Game, Option, Options, Shuffler, View
 
@@ -13,89 +13,57 @@ ATTACKS_A_TURN = 4
 HIGHEST_ADDABLE = 10
 
 _DECKS = {2: 1, 3: 2, 4: 2, 5: 3, 6: 3, 7: 4, 8: 4, 9: 4, 10: 5, 11: 5, 12: 5}
+_PILES = range(13)  # three players get that many each, and others fewer
+_DEPLOY = [f"deploy {pile}" for pile in _PILES]
+_ATTACK = [
+    [[f"attack {pile} {seat} {target}" for target in _PILES] for seat in range(max(_DECKS))]
+    for pile in _PILES
+]
 
 
-class Pile:
-    """Cards that fight together. A pile is never changed, so its views are made once."""
-
-    __slots__ = ("cards", "face_down", "face_up", "number", "private", "public", "size")
-
-    def __init__(self, number: int, face_up: list[int], face_down: list[int]) -> None:
-        self.number, self.face_up, self.face_down = number, face_up, face_down
-        self.cards = sorted(face_up + face_down, reverse=True) if face_down else face_up
-        self.size = len(self.cards)
-        self.private = {"pile": number, "cards": self.cards}
-        self.public = (
-            {"pile": number, "cards": [*face_up, *[None] * len(face_down)]}
-            if face_down
-            else self.private
-        )
+class Pile(TypedDict):
+    pile: int
+    cards: list[Any]
+    """Highest first, and then None for each that can't be seen."""
 
 
-class Army:
-    """One seat's piles, by number. Like a pile, it is replaced and never changed."""
-
-    __slots__ = ("base", "front", "has_cards", "has_gap", "private", "public")
-
-    def __init__(self, front: list[Pile], base: list[Pile]) -> None:
-        self.front, self.base = front, base
-        self.has_gap = len(front) < FRONT_SIZE and bool(base)
-        self.has_cards = bool(front or base)
-        self.private: View | None = None
-        self.public: View | None = None
-
-    def view(self, by_owner: bool) -> View:
-        if by_owner:
-            self.private = self.private or {
-                "front": [pile.private for pile in self.front],
-                "base": [pile.private for pile in self.base],
-            }
-            return self.private
-        self.public = self.public or {
-            "front": [pile.public for pile in self.front],
-            "base": [pile.public for pile in self.base],
-        }
-        return self.public
+class Army(TypedDict):
+    front: list[Pile]
+    base: list[Pile]
 
 
 def fight(
     attackers: Sequence[int], defenders: Sequence[int], added: Sequence[int] = ()
 ) -> tuple[list[int], list[int]]:
     """What each side loses, highest first. Piles come highest first; `added` is the chosen sum."""
-    units: list[Sequence[int]]
     if len(defenders) == 1:
-        units = [attackers]
-    elif added:
-        single = sum(attackers) - sum(added)
-        units = [added, [single]] if sum(added) >= single else [[single], added]
-    else:
-        units = [[card] for card in attackers]
-    attacker_lost: list[int] = []
-    defender_lost = []
-    for unit, card in zip(units, defenders, strict=False):
-        value = sum(unit)
-        if value <= card:
-            attacker_lost += unit
-        if value >= card:
-            defender_lost.append(card)
-    attacker_lost.sort(reverse=True)
-    return attacker_lost, defender_lost
+        lead = sum(attackers) - defenders[0]
+        return [*attackers] if lead <= 0 else [], [*defenders] if lead >= 0 else []
+    if not added:
+        return _card_for_card(attackers, defenders)
+    total, single = sum(added), sum(attackers) - sum(added)
+    meets_total, meets_single = defenders if total >= single else defenders[::-1]
+    we_lose = [*added] * (total <= meets_total) + [single] * (single <= meets_single)
+    they_lose = [meets_total] * (total >= meets_total) + [meets_single] * (single >= meets_single)
+    return sorted(we_lose, reverse=True), sorted(they_lose, reverse=True)
+
+
+def _card_for_card(
+    attackers: Sequence[int], defenders: Sequence[int]
+) -> tuple[list[int], list[int]]:
+    we_lose, they_lose = [], []
+    for ours, theirs in zip(attackers, defenders):  # noqa: B905 - a card left over sits out
+        if ours <= theirs:
+            we_lose.append(ours)
+        if ours >= theirs:
+            they_lose.append(theirs)
+    return we_lose, they_lose
 
 
 @cache
-def _sums(*cards: int) -> tuple[str, ...]:
-    small = [card for card in cards if card <= HIGHEST_ADDABLE] if len(cards) == 3 else []
-    return tuple(dict.fromkeys(f" {high}+{low}" for high, low in combinations(small, 2)))
-
-
-@lru_cache(maxsize=4096)
-def _attacks(pile: int, seat: int, target: int, sums: tuple[str, ...]) -> list[str]:
-    return [f"attack {pile} {seat} {target}{added}" for added in ("", *sums)]
-
-
-@lru_cache(maxsize=4096)
-def _deploys(*piles: int) -> list[str]:
-    return [f"deploy {number}" for number in piles]
+def _sums(*cards: int) -> list[str]:
+    small = [card for card in cards if card <= HIGHEST_ADDABLE]
+    return list(dict.fromkeys(f" {high}+{low}" for high, low in combinations(small, 2)))
 
 
 @cache
@@ -103,23 +71,29 @@ def numbers_in(move: str) -> list[int]:
     return [int(word) for word in move.replace("+", " ").split()[1:]]
 
 
-def _find(piles: list[Pile], number: int) -> Pile:
+def _place(piles: list[Pile], number: int) -> int:
+    """Where that pile is in a row, or where it would go."""
+    place = 0
     for pile in piles:
-        if pile.number == number:
-            return pile
-    raise LookupError(number)
+        if pile["pile"] >= number:
+            break
+        place += 1
+    return place
 
 
-def _after_fight(army: Army, pile: Pile, lost: list[int]) -> Army:
-    if not (lost or pile.face_down):
-        return army
-    left = pile.cards.copy()
-    for card in lost:
+def _without(cards: Iterable[int], gone: Iterable[int]) -> list[int]:
+    left = [*cards]
+    for card in gone:
         left.remove(card)
-    front = army.front.copy()
-    place = front.index(pile)
-    front[place : place + 1] = [Pile(pile.number, left, [])] if left else []
-    return Army(front, army.base)
+    return left
+
+
+def _face_up(pile: Pile) -> list[int]:
+    return [card for card in pile["cards"] if card]
+
+
+def _has_cards(army: Army) -> bool:
+    return bool(army["front"] or army["base"])
 
 
 def _pretty(cards: Iterable[int]) -> str:
@@ -135,19 +109,27 @@ class Battle(Game):
         "open_cards": Option(False, "Every pile is face up from the start"),
     }
 
+    # The position is kept in the form that seats are shown, so a view costs next to nothing.
+    # An army and all that is in it are replaced, never changed, so views and copies share them.
+    armies: list[Army]
+    """As their owners see them."""
+    shown: list[Army]
+    """As the others see them."""
+
     def __init__(self, players: int, deck: Sequence[int], options: Options) -> None:
-        bases: list[list[Pile]] = [[] for _ in range(players)]
-        dealt = 0
+        self.armies = [{"front": [], "base": []} for _ in range(players)]
+        self.shown = [{"front": [], "base": []} for _ in range(players)]
+        dealt = number = 0
         while (each := (len(deck) - dealt) // players) >= 2:
-            number = len(bases[0])
             size = 2 if number % 2 else min(3, each)
-            for base in bases:
-                cards = sorted(deck[dealt : dealt + size], reverse=True)
-                up, down = (cards, []) if options["open_cards"] else ([], cards)
-                base.append(Pile(number, up, down))
+            face_down: Pile = {"pile": number, "cards": [None] * size}
+            for seat in range(players):
+                pile: Pile = {"pile": number, "cards": sorted(deck[dealt : dealt + size])[::-1]}
+                self.armies[seat]["base"].append(pile)
+                self.shown[seat]["base"].append(pile if options["open_cards"] else face_down)
                 dealt += size
+            number += 1
         self.players = players
-        self.armies = [Army([], base) for base in bases]
         self.set_aside = list(deck[dealt:])
         self.removed: list[int] = []
         self.active = 0
@@ -158,14 +140,14 @@ class Battle(Game):
 
     @classmethod
     def cards(cls, players: int) -> list[int]:
-        return [value for value in range(2, 14) for _ in range(4 * _DECKS[players])]
+        return sorted([*range(2, 14)] * 4 * _DECKS[players])
 
     def apply(self, move: str) -> Event:
         event: Event = {"seat": self.seat, "move": move}
         if move[0] == "a":
-            event["cards"], event["lost"] = self._attack(*numbers_in(move))
+            event["cards"], event["lost"] = self._attack(numbers_in(move))
         elif move[0] == "d":
-            self._deploy(*numbers_in(move))
+            self._deploy(numbers_in(move)[0])
         elif move[0] == "r":
             self._reinforce(*numbers_in(move))
         else:
@@ -175,86 +157,108 @@ class Battle(Game):
         return event
 
     def _deploy(self, number: int) -> None:
-        army = self.armies[self.seat]
-        pile, base = _find(army.base, number), army.base.copy()
-        base.remove(pile)
-        front = sorted([*army.front, pile], key=lambda each: each.number)
-        self.armies[self.seat] = Army(front, base)
+        seat = self.seat
+        army = self.armies[seat]
+        source, target = _place(army["base"], number), _place(army["front"], number)
+        for armies in (self.armies, self.shown):
+            front, base = [*armies[seat]["front"]], [*armies[seat]["base"]]
+            front.insert(target, base.pop(source))
+            armies[seat] = {"front": front, "base": base}
 
     def _reinforce(self, number: int, from_base: int) -> None:
-        army = self.armies[self.seat]
-        lone, pair = _find(army.front, number), _find(army.base, from_base)
-        face_up = sorted(lone.face_up + pair.face_up, reverse=True)
-        joined = Pile(number, face_up, lone.face_down + pair.face_down)
-        front = [joined if pile is lone else pile for pile in army.front]
-        self.armies[self.seat] = Army(front, [pile for pile in army.base if pile is not pair])
+        seat = self.seat
+        army = self.armies[seat]
+        source, target = _place(army["base"], from_base), _place(army["front"], number)
+        for armies in (self.armies, self.shown):
+            front, base = [*armies[seat]["front"]], [*armies[seat]["base"]]
+            cards = front[target]["cards"] + base.pop(source)["cards"]
+            if None not in cards:  # otherwise just the first is face up
+                cards.sort(reverse=True)
+            front[target] = {"pile": number, "cards": cards}
+            armies[seat] = {"front": front, "base": base}
 
-    def _attack(self, number: int, enemy: int, target: int, *added: int) -> tuple[Any, Any]:
-        armies, seat = self.armies, self.seat
-        ours, theirs = _find(armies[seat].front, number), _find(armies[enemy].front, target)
-        we_lost, they_lost = fight(ours.cards, theirs.cards, added)
-        armies[seat] = _after_fight(armies[seat], ours, we_lost)
-        armies[enemy] = _after_fight(armies[enemy], theirs, they_lost)
-        self.removed = sorted(self.removed + we_lost + they_lost, reverse=True)
+    def _attack(self, numbers: list[int]) -> tuple[list[list[int]], list[list[int]]]:
+        armies, seat, enemy = self.armies, self.seat, numbers[1]
+        our_front, their_front = armies[seat]["front"], armies[enemy]["front"]
+        here, there = _place(our_front, numbers[0]), _place(their_front, numbers[2])
+        ours, theirs = our_front[here]["cards"], their_front[there]["cards"]
+        we_lost, they_lost = fight(ours, theirs, numbers[3:])
+        self.removed = [*self.removed, *we_lost, *they_lost]
+        self.removed.sort(reverse=True)
         self.attacks_left -= 1
-        if not (armies[seat].has_cards and armies[enemy].has_cards):
-            self.turn_is_ending = True
-            standing = [owner for owner, army in enumerate(armies) if army.has_cards]
+        self._after_fight(seat, here, _without(ours, we_lost))
+        self._after_fight(enemy, there, _without(theirs, they_lost))
+        if self.turn_is_ending:
+            standing = [owner for owner, army in enumerate(armies) if _has_cards(army)]
             if len(standing) <= 1:
                 self.winners, self.legal = standing or sorted([seat, enemy]), []
-        return [ours.cards, theirs.cards], [we_lost, they_lost]
+        return [ours, theirs], [we_lost, they_lost]
+
+    def _after_fight(self, seat: int, place: int, left: list[int]) -> None:
+        """What is left of a front pile stays face up."""
+        army, shown = self.armies[seat], self.shown[seat]
+        front, shown_front = [*army["front"]], [*shown["front"]]
+        if left:
+            front[place] = shown_front[place] = {"pile": front[place]["pile"], "cards": left}
+        else:
+            del front[place], shown_front[place]
+            self.turn_is_ending |= not (front or army["base"])
+        self.armies[seat] = {"front": front, "base": army["base"]}
+        self.shown[seat] = {"front": shown_front, "base": shown["base"]}
 
     def _end_turn(self) -> None:
         self.quiet_turns = self.quiet_turns + 1 if self.attacks_left == ATTACKS_A_TURN else 0
         self.attacks_left, self.turn_is_ending = ATTACKS_A_TURN, False
         self.active = (self.active + 1) % self.players
-        while not self.armies[self.active].has_cards:
+        while not _has_cards(self.armies[self.active]):
             self.active = (self.active + 1) % self.players
 
     def _ask(self) -> None:
         """Find the next seat with a decision to make, and its moves."""
-        for step in range(self.players):
-            seat = (self.active + step) % self.players
-            if self.armies[seat].has_gap:
-                self.seat = seat
-                self.legal = _deploys(*[pile.number for pile in self.armies[seat].base])
+        seat = self.active
+        for _ in self.armies:
+            army = self.armies[seat]
+            if len(army["front"]) < FRONT_SIZE and army["base"]:
+                self.seat, self.legal = seat, [_DEPLOY[pile["pile"]] for pile in army["base"]]
                 return
+            seat = (seat + 1) % self.players
         while self.turn_is_ending or not (legal := self._turn_moves()):
             self._end_turn()
         must_attack = (
             self.quiet_turns > 1
             and self.attacks_left == ATTACKS_A_TURN
-            and self.quiet_turns >= sum(army.has_cards for army in self.armies)
+            and self.quiet_turns >= sum(map(_has_cards, self.armies))
         )
         if not must_attack:
             legal.append("end")
         self.seat, self.legal = self.active, legal
 
     def _turn_moves(self) -> list[str]:
-        army = self.armies[self.active]
-        moves: list[str] = []
-        if self.attacks_left:
-            targets = [
-                (seat, target.number, target.size == 2)
-                for seat, enemy in enumerate(self.armies)
-                if enemy is not army
-                for target in enemy.front
-            ]
-            for pile in army.front:
-                number, sums = pile.number, _sums(*pile.cards)
-                for seat, target, is_pair in targets:
-                    moves += _attacks(number, seat, target, sums if is_pair else ())
-        for pile in army.front:
-            if pile.size == 1:
-                pairs = [pair.number for pair in army.base if pair.size == 2]
-                moves += [f"reinforce {pile.number} {pair}" for pair in pairs]
-        return moves
+        army, attacks, reinforcements = self.armies[self.active], [], []
+        for pile in army["front"]:
+            number, cards = pile["pile"], pile["cards"]
+            if len(cards) == 1:
+                for pair in army["base"]:
+                    if len(pair["cards"]) == 2:
+                        reinforcements.append(f"reinforce {number} {pair['pile']}")
+            if not self.attacks_left:
+                continue
+            sums = _sums(*cards) if len(cards) == 3 else ()
+            for seat, enemy in enumerate(self.armies):
+                if seat != self.active:
+                    for target in enemy["front"]:
+                        attacks.append(attack := _ATTACK[number][seat][target["pile"]])
+                        if sums and len(target["cards"]) == 2:
+                            for added in sums:
+                                attacks.append(attack + added)
+        return attacks + reinforcements
 
     def view(self, seat: int | None) -> View:
+        seats = [*self.armies] if seat is None else [*self.shown]
+        if seat is not None:
+            seats[seat] = self.armies[seat]
         return {
-            "seats": [
-                army.view(seat is None or owner == seat) for owner, army in enumerate(self.armies)
-            ],
+            "seats": seats,
             "removed": self.removed,
             "active": self.active,
             "attacks_left": self.attacks_left,
@@ -262,17 +266,18 @@ class Battle(Game):
         }
 
     def places(self, seat: int) -> tuple[list[int], list[int]]:
-        seen, unseen = self.removed.copy(), self.set_aside.copy()
-        for owner, army in enumerate(self.armies):
-            for pile in army.front + army.base:
-                seen += pile.face_up
-                (seen if owner == seat else unseen).extend(pile.face_down)
+        seen, unseen = [*self.removed], [*self.set_aside]
+        for army, view in zip(self.armies, self.view(seat)["seats"], strict=True):
+            rows = army["front"] + army["base"], view["front"] + view["base"]
+            for pile, as_seen in zip(*rows, strict=True):
+                seen += _face_up(as_seen)
+                unseen += _without(pile["cards"], _face_up(as_seen))
         return seen, unseen
 
     def copy(self) -> Self:
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
-        twin.armies = self.armies.copy()
+        twin.armies, twin.shown = [*self.armies], [*self.shown]
         return twin
 
     @classmethod
@@ -292,27 +297,31 @@ class Battle(Game):
         rng.shuffle(unseen)
         exposed = _exposed(seat, events)
 
-        def deal(pile: View, owner: int) -> Pile:
-            number, shown = pile["pile"], [card for card in pile["cards"] if card]
-            if owner == seat and not options["open_cards"]:
-                up = exposed.get(number, [])
-                return Pile(number, up, list((Counter(shown) - Counter(up)).elements()))
-            return Pile(number, shown, [unseen.pop() for card in pile["cards"] if not card])
+        def filled_in(pile: Pile) -> Pile:
+            cards = [card or unseen.pop() for card in pile["cards"]]
+            return {"pile": pile["pile"], "cards": sorted(cards, reverse=True)}
+
+        def as_shown(pile: Pile) -> Pile:
+            up = exposed.get(pile["pile"], [])
+            return {"pile": pile["pile"], "cards": [*up, *[None] * (len(pile["cards"]) - len(up))]}
+
+        def each_pile(change: Callable[[Pile], Pile], army: Army) -> Army:
+            return {"front": [*map(change, army["front"])], "base": [*map(change, army["base"])]}
 
         game = object.__new__(cls)
         game.players = players
-        game.armies = [
-            Army(*([deal(pile, owner) for pile in army[row]] for row in ("front", "base")))
-            for owner, army in enumerate(view["seats"])
-        ]
+        game.armies = [each_pile(filled_in, army) for army in view["seats"]]
+        game.shown = [*view["seats"]]
+        if not options["open_cards"]:
+            game.shown[seat] = each_pile(as_shown, game.armies[seat])
         game.set_aside, game.removed, game.active = unseen, view["removed"], view["active"]
         game.attacks_left, game.quiet_turns = view["attacks_left"], view["quiet_turns"]
         # The view doesn't say that this turn has just put a seat out, but its last attack does.
         attacks = (event for event in reversed(events) if "lost" in event)
         last = next(attacks, None) if game.attacks_left < ATTACKS_A_TURN else None
         game.turn_is_ending = last is not None and not (
-            game.armies[game.active].has_cards
-            and game.armies[numbers_in(last["move"])[1]].has_cards
+            _has_cards(game.armies[game.active])
+            and _has_cards(game.armies[numbers_in(last["move"])[1]])
         )
         game._ask()
         return game
@@ -344,6 +353,5 @@ def _exposed(seat: int, events: Sequence[Event]) -> dict[int, list[int]]:
             pile, enemy, target = numbers_in(event["move"])[:3]
             if seat in (event["seat"], enemy):
                 side, number = (1, target) if seat == enemy else (0, pile)
-                left = Counter(event["cards"][side]) - Counter(event["lost"][side])
-                exposed[number] = list(left.elements())
+                exposed[number] = _without(event["cards"][side], event["lost"][side])
     return exposed
