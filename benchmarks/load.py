@@ -11,7 +11,7 @@ from pathlib import Path
 import requests
 from sqlalchemy import select
 
-from benchmarks.speed import on_cores, server_rate
+from benchmarks.measuring import on_cores, server_rate
 from referee_server.db import Version
 from tests.support import bots, wait_for
 from tests.support.site import running

@@ -1,6 +1,5 @@
 """A ladder with a million stored games: the refit, the leaderboard page, and the disk."""
 
-import statistics
 import tempfile
 import time
 from collections import Counter
@@ -11,6 +10,7 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import insert, select, text
 
+from benchmarks.measuring import timed
 from referee.tournament.outcomes import outcome_of
 from referee.tournament.schedule import Schedule
 from referee_server.db import Bot, Entrant, Match, MatchGames, Participant, RoundRobin, Version
@@ -102,15 +102,6 @@ def fill(site, contest, seats, count, games, blob):
         blobs = [{"match_id": each["id"], "packed": blob(each["games"])} for each in matches]
         db.execute(insert(MatchGames), blobs)
     return schedule.games, len(matches)
-
-
-def timed(action, times):
-    def once():
-        started = time.perf_counter()
-        action()
-        return time.perf_counter() - started
-
-    return statistics.median(once() for _ in range(times))
 
 
 def measure(folder, slug, count, games):

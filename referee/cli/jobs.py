@@ -4,108 +4,21 @@ import multiprocessing
 import os
 import signal
 import sys
-import time
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any, Self
 
+from referee.cli.job import REPORT_SECONDS, STOP_SIGNALS, Done, Job, Played, Task, WholeDeal
 from referee.match.bot_seat import Usage
-from referee.match.bots import Bot
 from referee.match.faults import Fault
-from referee.match.loop import BLOCK_DEALS, Match
-from referee.match.records import SavedGame
+from referee.match.loop import BLOCK_DEALS
 from referee.match.rules import Rules
-from referee_sandbox.backends import Sandbox, open_sandbox
-from referee_sandbox.cache import Cache
+from referee_sandbox.backends import Sandbox
 from referee_sandbox.errors import HostError
-
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
-_REPORT_SECONDS = 0.1
-WholeDeal = list[SavedGame]
-
-
-@dataclass
-class Task:
-    bots: Sequence[Bot]
-    seed: str
-    deals: Sequence[int]
-    forfeits: dict[str, Fault] = field(default_factory=dict)
-
-
-class _Stop(Exception):
-    pass
-
-
-class _Job:
-    """A child process that plays tasks. A signal only sets a flag, so no clean-up is cut short."""
-
-    def __init__(self, pipe: Connection, rules: Rules, parent: int) -> None:
-        self._pipe, self._rules, self._parent = pipe, rules, parent
-        self._stopping, self._report_at = False, 0.0
-        self._deals: list[WholeDeal] = []
-        self._games = 0
-
-    def run(
-        self, sandbox_name: str, cache: Cache, secrets: Sequence[Any], core: int | None
-    ) -> None:
-        for number in _STOP_SIGNALS:
-            signal.signal(number, lambda *_: setattr(self, "_stopping", True))
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
-        if core is not None:
-            os.sched_setaffinity(0, {core})
-        with suppress(_Stop, BrokenPipeError, EOFError):
-            try:
-                with open_sandbox(sandbox_name, cache, secrets) as sandbox:
-                    while True:
-                        while not self._pipe.poll(_REPORT_SECONDS):
-                            self._tick()
-                        if not (task := self._pipe.recv()):
-                            return
-                        self._play(sandbox, task)
-            except (HostError, OSError) as error:
-                self._pipe.send(("failed", str(error)))
-
-    def _play(self, sandbox: Sandbox, task: Task) -> None:
-        sandbox.release_idle()
-        match = Match(sandbox, self._rules, task.bots, task.seed, self._tick)
-        match.forfeits, match.on_game = task.forfeits, self._count
-        try:
-            for deal in match.play(task.deals):
-                self._deals.append(deal)
-        except _Stop:
-            pass
-        finally:
-            self._report()
-        self._pipe.send(("done", match.usage, match.forfeits))
-        self._tick()
-
-    def _count(self, _: SavedGame) -> None:
-        self._games += 1
-
-    def _tick(self) -> None:
-        if self._stopping:
-            raise _Stop
-        if time.monotonic() > self._report_at:
-            self._stopping = os.getppid() != self._parent
-            self._report()
-
-    def _report(self) -> None:
-        self._report_at = time.monotonic() + _REPORT_SECONDS
-        if self._games or self._deals:
-            self._pipe.send(("played", self._games, self._deals))
-            self._games, self._deals = 0, []
-
-
-def _run_job(
-    pipe: Connection, inherited: list[Connection], rules: Rules, parent: int, *rest: Any
-) -> None:
-    for other in inherited:  # or a write to a dead parent would block instead of failing
-        other.close()
-    _Job(pipe, rules, parent).run(*rest)
 
 
 @dataclass
@@ -129,7 +42,7 @@ class Jobs:
         self.interrupted = self._stopping = False
 
     def __enter__(self) -> Self:
-        self._handlers = {each: signal.signal(each, self._interrupt) for each in _STOP_SIGNALS}
+        self._handlers = {each: signal.signal(each, self._interrupt) for each in STOP_SIGNALS}
         return self
 
     def _interrupt(self, *_: object) -> None:
@@ -141,28 +54,16 @@ class Jobs:
         forks = sys.platform == "linux"
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         ours, theirs = context.Pipe()
-        # A table takes turns, so it runs fastest on one core. Spare cores are left to the kernel.
+        # With no core to spare, tables only get in each other's way by moving between them.
         cores = sorted(os.sched_getaffinity(0)) if forks else []
         core = cores[len(self._processes)] if len(cores) == self._count else None
-        sandbox, inherited = self._sandbox, [ours, *self._processes] if forks else []
-        process = context.Process(
-            target=_run_job,
-            args=(
-                theirs,
-                inherited,
-                self._rules,
-                os.getpid(),
-                sandbox.name,
-                sandbox.cache,
-                sandbox.secrets,
-                core,
-            ),
-        )
-        signal.pthread_sigmask(signal.SIG_BLOCK, _STOP_SIGNALS)  # until it has its own handlers
+        job = Job(theirs, self._sandbox, self._rules, core)
+        process = context.Process(target=job.run, args=([ours, *self._processes] if forks else [],))
+        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until it has its own handlers
         try:
             process.start()
         finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, _STOP_SIGNALS)
+            signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         theirs.close()
         self._processes[ours] = process
         return ours  # type: ignore[no-any-return]
@@ -205,24 +106,23 @@ class Jobs:
                     break
 
     def _listen(self) -> None:
-        for pipe in wait(list(self._busy), _REPORT_SECONDS):
+        for pipe in wait(list(self._busy), REPORT_SECONDS):
             assert isinstance(pipe, Connection)
             try:
-                kind, *content = pipe.recv()
+                report: Played | Done | HostError = pipe.recv()
             except (EOFError, ConnectionResetError):
-                kind, content = "failed", ["A process that was playing games was killed."]
-                if self._stopping or self.interrupted:
-                    kind, content = "done", [{}, {}]
-            if kind == "played":
-                self.games_played += content[0]
-                self._busy[pipe].deals += content[1]
+                killed = HostError("A process that was playing games was killed.")
+                report = Done({}, {}) if self._stopping or self.interrupted else killed
+            if isinstance(report, Played):
+                self.games_played += report.games
+                self._busy[pipe].deals += report.deals
                 continue
             self._busy.pop(pipe).is_done = True
-            if kind == "failed":
-                raise HostError(content[0])
-            for name, usage in content[0].items():
+            if isinstance(report, HostError):
+                raise report
+            for name, usage in report.usage.items():
                 self.usage[name].add(usage)
-            self.forfeits |= content[1]
+            self.forfeits |= report.forfeits
 
     def _stop(self) -> None:
         if not self._stopping:

@@ -14,7 +14,8 @@ from typing import IO, Any
 import orjson
 
 from referee.cli.errors import Failure
-from referee.cli.jobs import Jobs, Task
+from referee.cli.job import Task
+from referee.cli.jobs import Jobs
 from referee.cli.tally import Tally
 from referee.cli.terminal import ShowProgress, counted, remark
 from referee.match.bots import Bot

@@ -1,5 +1,6 @@
 """The processes of the bots at a table, kept from game to game."""
 
+import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from typing import Self
@@ -27,11 +28,14 @@ class Lineup:
         self._sandbox, self._rules, self._usage, self._tick = sandbox, rules, usage, tick
         self._programs = {bot.name: bot.program for bot in bots}
         self._running: dict[str, list[BotSeat]] = {bot.name: [] for bot in bots}
+        self.launch_seconds = 0.0
+        """The longest that it has taken to get a table ready."""
 
     def seat(self, record: SavedGame) -> dict[int, Seat]:
         """A ready process for each seat whose bot has no fault. New faults go in `record`."""
         faulted = {record.seats[fault["seat"]] for fault in record.faults}
         seats: dict[int, BotSeat] = {}
+        started = time.monotonic()
         # All are launched before any is waited for, so that they load side by side.
         for name, running in self._running.items():
             places = [seat for seat, each in enumerate(record.seats) if each == name]
@@ -48,6 +52,7 @@ class Lineup:
                 except Fault as fault:
                     add_fault(record, place, fault)
                     self._stop(self._running[record.seats[place]])
+        self.launch_seconds = max(self.launch_seconds, time.monotonic() - started)
         return {place: process for place, process in seats.items() if not process.is_stopped}
 
     def _launch(self, name: str) -> BotSeat:
@@ -60,16 +65,27 @@ class Lineup:
             while processes:
                 every_one.callback(processes.pop().stop)
 
+    def _take_all(self) -> list[BotSeat]:
+        processes = [each for bot in self._running.values() for each in bot if not each.is_stopped]
+        self._running = {name: [] for name in self._running}
+        return processes
+
+    def dismiss(self) -> None:
+        """Let every process go. The next game gets fresh ones."""
+        processes = self._take_all()
+        try:
+            for process in processes:
+                process.dismiss()
+            for process in processes:
+                process.await_exit()
+        finally:
+            self._stop(processes)
+
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
-        processes = [each for bot in self._running.values() for each in bot if not each.is_stopped]
-        try:
-            if not failure:
-                for process in processes:
-                    process.dismiss()
-                for process in processes:
-                    process.await_exit()
-        finally:
-            self._stop(processes)
+        if failure:
+            self._stop(self._take_all())
+        else:
+            self.dismiss()

@@ -17,11 +17,13 @@ from referee_sandbox.backends import Sandbox
 BLOCK_DEALS = 1000
 """The most that are held in memory while they wait for their last rotation."""
 _LONGEST_PASS_SECONDS = 10
+_WORTH_LAUNCHES = 10
 
 
 class Match:
     """No process may see a deal twice, yet starting one costs more than a game. So a block of
     deals is played in passes, one rotation of each deal a pass, with fresh processes for each.
+    Those of a block's last pass have not seen the next block, so they stay for its first.
 
     `tick` is called often, and may raise to abandon the match.
     """
@@ -41,42 +43,47 @@ class Match:
         self.on_game: Callable[[SavedGame], None] = lambda _: None
         self._streaks: Counter[str] = Counter()
 
-    def play(self, deals: Sequence[int]) -> Iterator[list[SavedGame]]:
-        """Each whole deal, in order. Blocks start short, so that an early stop has results."""
-        started, done = time.monotonic(), 0
-        while done < len(deals):
-            seconds = min(1 + (time.monotonic() - started) / 2, _LONGEST_PASS_SECONDS)
-            for games in self.play_block(deals[done:], seconds, worth_launches=10):
-                done += 1
-                yield games
+    def play(self, deals: Sequence[int], since: float | None = None) -> Iterator[list[SavedGame]]:
+        """Each whole deal, in order.
 
-    def play_block(
-        self, deals: Sequence[int], pass_seconds: float, worth_launches: int = 0
-    ) -> Iterator[list[SavedGame]]:
-        """As many of the deals as the first pass gets through in its time, and at least one.
-
-        That time is stretched to `worth_launches` times what the bots took to start.
+        So that an early stop has results, blocks start short, and grow with the time `since` the
+        whole run began.
         """
-        count, block = len(self._bots), []
+        since, done = since or time.monotonic(), 0
         with self._lineup() as lineup:
-            started = time.monotonic()
-            for number in deals[:BLOCK_DEALS]:
-                deal = Deal(self._game, self._rules.players, self._seed, number)
-                block.append((deal, [self._play(lineup, deal, 0)]))
-                if len(block) == 1:
-                    pass_seconds = max(pass_seconds, worth_launches * (self._seated_at - started))
-                if time.monotonic() - started > pass_seconds:
-                    break
-        for each_pass in range(1, count):
-            with self._lineup() as lineup:
-                for deal, games in block:
-                    games.append(self._play(lineup, deal, each_pass))
-                    if each_pass == count - 1:
-                        first = -deal.number % count
-                        yield games[first:] + games[:first]
+            while done < len(deals):
+                seconds = min(1 + time.monotonic() - since, _LONGEST_PASS_SECONDS)
+                for games in self._block(lineup, deals[done:], seconds, is_strict=False):
+                    done += 1
+                    yield games
+
+    def play_block(self, deals: Sequence[int], pass_seconds: float) -> Iterator[list[SavedGame]]:
+        """As many of the deals as the first pass gets through in its time, and at least one."""
+        with self._lineup() as lineup:
+            yield from self._block(lineup, deals, pass_seconds, is_strict=True)
 
     def _lineup(self) -> Lineup:
         return Lineup(self._sandbox, self._rules, self._bots, self.usage, self._tick)
+
+    def _block(
+        self, lineup: Lineup, deals: Sequence[int], pass_seconds: float, *, is_strict: bool
+    ) -> Iterator[list[SavedGame]]:
+        count, block, started = len(self._bots), [], time.monotonic()
+        for number in deals[:BLOCK_DEALS]:
+            deal = Deal(self._game, self._rules.players, self._seed, number)
+            block.append((deal, [self._play(lineup, deal, 0)]))
+            if (seconds := time.monotonic() - started) > pass_seconds:
+                # Another block means more launches, which a short one or a few deals don't repay.
+                is_short = seconds < _WORTH_LAUNCHES * lineup.launch_seconds
+                if is_strict or not (is_short or len(block) > 0.8 * len(deals)):
+                    break
+        for each_pass in range(1, count):
+            lineup.dismiss()
+            for deal, games in block:
+                games.append(self._play(lineup, deal, each_pass))
+                if each_pass == count - 1:
+                    first = -deal.number % count
+                    yield games[first:] + games[:first]
 
     def _play(self, lineup: Lineup, deal: Deal, each_pass: int) -> SavedGame:
         self._tick()
@@ -85,9 +92,7 @@ class Match:
         record = new_record(self._rules, deal, [self._bots[bot].name for bot in order])
         for name, fault in self.forfeits.items():
             add_fault(record, record.seats.index(name), fault)
-        seats = lineup.seat(record)
-        self._seated_at = time.monotonic()
-        Table(self._game, deal, record, seats).play()
+        Table(self._game, deal, record, lineup.seat(record)).play()
         if record.faults or self._streaks:
             self._count_faults(record)
         self.on_game(record)

@@ -17,6 +17,10 @@ from referee_sandbox.stopwatch import LOOK_MS, LOOK_NS, SleepWatch
 _CHUNK = 65536
 _SMALLEST_PIPE = 2048
 _EXIT_SECONDS = 1.0
+# Reading the meter takes as long as a quick answer, so a few of those share one reading.
+_MOST_UNMETERED_NS = 10**6
+_METER_EVERY_NS = 5 * 10**6
+_QUICK_WAIT_MS = 5  # past the kernel's next tick, which saves it setting a hardware timer
 
 
 class PipedProcess(Process):
@@ -56,8 +60,9 @@ class PipedProcess(Process):
         self._poller = select.poll()
         self._poller.register(self.stdout, select.POLLIN)
         self._poller.register(self.stderr, select.POLLIN)
-        self._only_stdout = [(self.stdout, select.POLLIN)]
+        self._poll, self._only_stdout = self._poller.poll, [(self.stdout, select.POLLIN)]
         self._unsent, self._look_at = b"", 0
+        self._meter_at = self._unmetered_ns = self._used_ns = self._charged_ns = 0
         self._was_asked = self._closing_stdin = self._stdout_closed = False
 
     def measure(self, meter: Meter) -> None:
@@ -70,33 +75,44 @@ class PipedProcess(Process):
         """For us to read a reply, to write, or to empty a pipe. A little on stderr is none."""
         unread = fcntl.ioctl(self.stderr, termios.FIONREAD, bytes(4))
         is_filling = int.from_bytes(unread, sys.byteorder) >= _SMALLEST_PIPE
-        return is_filling or any(pipe != self.stderr for pipe, _ in self._poller.poll(0))
+        return is_filling or any(pipe != self.stderr for pipe, _ in self._poll(0))
 
     def talk(self, data: bytes = b"") -> Heard:
-        meter, sleep, state = self._meter, self._sleep, 0
-        stdout = other = b""
+        state, other, began = 0, b"", monotonic_ns()
+        is_quick_play = data and began < self._meter_at
         if data:
-            if self._was_asked and (ready := self._poller.poll(0)):
+            if self._was_asked and (ready := self._poll(0)):
                 other = b"".join(self._read(ready))
-            self._was_asked, sleep.last = True, None
-            self._look_at = monotonic_ns() + LOOK_NS
+            self._was_asked, self._sleep.last, self._look_at = True, None, began + LOOK_NS
             self._send(data)
-        elif (now := monotonic_ns()) >= self._look_at:
-            state, self._look_at = sleep.look(), now + LOOK_NS
+        elif began >= self._look_at:
+            state, self._look_at = self._sleep.look(), began + LOOK_NS
 
-        ready = self._poller.poll(LOOK_MS)
-        if ready == self._only_stdout:  # nearly always
-            stdout = os.read(self.stdout, _CHUNK)
+        ready, stdout = self._poll(_QUICK_WAIT_MS if is_quick_play else LOOK_MS), b""
+        if ready == self._only_stdout and (stdout := os.read(self.stdout, _CHUNK)):
+            if is_quick_play:
+                unmetered_ns = self._unmetered_ns + monotonic_ns() - began
+                if unmetered_ns < _MOST_UNMETERED_NS:  # nearly always, with quick bots
+                    self._unmetered_ns = unmetered_ns
+                    return stdout, other, self._charged_ns, 0
         elif ready:
             stdout, stderr = self._read(ready)
             other += stderr
-        elif self._stdout_closed or (self.child.poll() is not None and not self._poller.poll(0)):
+        elif self._stdout_closed or (self.child.poll() is not None and not self._poll(0)):
             state = ENDED
         if self._stdout_closed and not other:
             state = ENDED
-        if meter.over_memory():
+        if self._meter.over_memory():
             state |= OVER_MEMORY
-        return stdout, other, meter.cpu_ns() + sleep.slept_ns, state
+        return stdout, other, self._charge(), state
+
+    def _charge(self) -> int:
+        """Its time so far, less what the answers that went unmetered took."""
+        used_ns = max(self._used_ns, self._meter.cpu_ns() + self._sleep.slept_ns)
+        self._charged_ns += max(0, used_ns - self._used_ns - self._unmetered_ns)
+        self._used_ns, self._unmetered_ns = used_ns, 0
+        self._meter_at = monotonic_ns() + _METER_EVERY_NS
+        return self._charged_ns
 
     def _read(self, ready: list[tuple[int, int]]) -> tuple[bytes, bytes]:
         stdout = stderr = b""
@@ -116,7 +132,8 @@ class PipedProcess(Process):
 
     def _send(self, data: bytes) -> None:
         """Write what fits. A program that doesn't read must never hold up the caller."""
-        was_waiting, data = self._unsent, self._unsent + data
+        if was_waiting := self._unsent:
+            data = was_waiting + data
         try:
             self._unsent = data[os.write(self._in, data) :]
         except BlockingIOError:

@@ -8,7 +8,8 @@ from typing import Any
 import click
 
 from referee.cli.errors import FAILED, INTERRUPTED, UNDECIDED, Failure
-from referee.cli.jobs import Jobs, Task, WholeDeal
+from referee.cli.job import Task, WholeDeal
+from referee.cli.jobs import Jobs
 from referee.cli.options import (
     MOST_GAMES,
     BotName,

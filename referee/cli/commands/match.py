@@ -1,13 +1,15 @@
 import math
 import time
 from collections.abc import Iterator
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
 from referee.cli.errors import INTERRUPTED, Failure
-from referee.cli.jobs import Jobs, Task
+from referee.cli.job import Task
+from referee.cli.jobs import Jobs
 from referee.cli.options import (
     MOST_GAMES,
     BotName,
@@ -17,12 +19,10 @@ from referee.cli.options import (
     open_for,
     play_options,
 )
-from referee.cli.standings import interval, lead
 from referee.cli.tally import Tally, check_outputs, saving, write_logs
-from referee.cli.terminal import counted, progress_bar, say, say_json, say_table
+from referee.cli.terminal import progress_bar, say, say_json
 from referee.match.deals import new_seed
 from referee.match.loop import BLOCK_DEALS
-from referee.tournament.ratings import Ratings
 
 
 @click.command()
@@ -66,79 +66,28 @@ def command(
             tasks = (Task(bots, seed, part, pool.forfeits) for part in _parts(deals, jobs))
 
             def progress() -> None:
+                import_module("referee.cli.match_summary")  # numpy loads while the first bots do
                 show(pool.games_played, total, f"{pool.games_played:,} of {total:,} games")
 
             for _, _, deal in pool.play(tasks, progress):
                 tally.add(deal)
     write_logs(logs, pool.usage)
 
-    ratings = Ratings(tally.outcomes.items())
-    summary = {
-        "game": rules.game,
-        "players": rules.players,
-        "games": tally.games,
-        "seed": seed,
-        "sandbox": sandbox.name,
-        "decisions": tally.decisions,
-        "bots": _results([bot.name for bot in bots], tally, ratings),
-    }
+    from referee.cli.match_summary import Summary
+
+    about = {"game": rules.game, "players": rules.players, "seed": seed, "sandbox": sandbox.name}
+    summary = Summary(about, [bot.name for bot in bots], tally)
     if as_json:
-        say_json(summary)
+        say_json(summary.fields)
     else:
-        _say_summary(summary, tally, ratings, time.monotonic() - started, pool.interrupted)
+        if pool.interrupted:
+            say("Stopped early. These are the whole deals played so far.\n")
+        summary.say(time.monotonic() - started)
     if pool.interrupted:
         raise click.exceptions.Exit(INTERRUPTED)
 
 
 def _parts(deals: int, jobs: int) -> Iterator[range]:
-    """Equal shares, the same number for each job."""
-    count = min(deals, jobs * math.ceil(deals / jobs / BLOCK_DEALS))
+    """Equal shares, as many for each job. They are small, as later ones wait to be saved."""
+    count = min(deals, jobs * math.ceil(deals / jobs / BLOCK_DEALS)) if jobs > 1 else 1
     return (range(deals * part // count, deals * (part + 1) // count) for part in range(count))
-
-
-def _results(names: list[str], tally: Tally, ratings: Ratings) -> list[dict[str, Any]]:
-    rated = {each.name: each for each in ratings.standings()}
-    return [
-        {
-            "name": name,
-            "points": tally.points(name),
-            "score": round(tally.points(name) / max(tally.games, 1), 6),
-            "elo": rated[name].elo if rated else None,
-            "interval": rated[name].interval if rated else None,
-            "faults": dict(tally.faults[name]),
-        }
-        for name in names
-    ]
-
-
-def _say_summary(
-    summary: dict[str, Any], tally: Tally, ratings: Ratings, seconds: float, interrupted: bool
-) -> None:
-    if interrupted:
-        say("Stopped early. These are the whole deals played so far.\n")
-    order = [each.name for each in ratings.standings()]
-    if order and (difference := ratings.difference(*order[:2])):
-        first, second = order[:2]
-        if difference.interval[0] > 0:
-            say(f"{first} is better than {second}: {lead(difference)}.", bold=True)
-        else:
-            say(f"Too close to call between {first} and {second}: {lead(difference)}.", bold=True)
-        rows = [
-            (
-                bot["name"],
-                f"{round(bot['points'], 1):,.10g}",
-                f"{bot['score']:.1%}",
-                f"{bot['elo']:.0f}",
-                interval(bot["interval"]),
-            )
-            for bot in sorted(summary["bots"], key=lambda bot: -bot["elo"])
-        ]
-        say()
-        say_table(("bot", "points", "score", "Elo", "95% interval"), rows)
-    else:
-        say("No bot started, so nobody won." if tally.games else "No deal was finished.", bold=True)
-    tally.say_faults()
-    say(
-        f"\n{counted(tally.games, 'game')} of {summary['game']} at {summary['players']} seats in"
-        f" {seconds:.1f} s. Sandbox: {summary['sandbox']}.\nSeed: {summary['seed']}"
-    )

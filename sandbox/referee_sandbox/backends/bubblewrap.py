@@ -12,6 +12,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
+from typing import ClassVar
 
 from referee_sandbox import cgroups, procfs
 from referee_sandbox.backends.base import LIBRARY_FOLDER, SYSTEM_PATH, Program, Sandbox, Unavailable
@@ -63,6 +64,7 @@ def _unused_uid() -> int:
 
 class Bubblewrap(Sandbox):
     name = "bubblewrap"
+    _has_worked: ClassVar[bool] = False
 
     def _open(self) -> None:
         if sys.platform != "linux":
@@ -80,6 +82,11 @@ class Bubblewrap(Sandbox):
             raise Unavailable(f"libseccomp can't be used: {error}.", remedy) from error
         if self._parents:
             cgroups.clear_abandoned(self._parents)
+        if not Bubblewrap._has_worked:
+            self._try_out()
+            Bubblewrap._has_worked = True
+
+    def _try_out(self) -> None:
         try:
             with self.cache.scratch() as empty:
                 self.launch(Program(empty, "true"), Limits()).close()
