@@ -128,10 +128,6 @@ def measure(folder, slug, count, games):
 
 
 if __name__ == "__main__":
-    for case in (
-        ("battle", 150, 1_010_000),
-        ("durak", 150, 1_010_000),
-        ("battle", 1500, 225_000),
-    ):
+    for case in (("battle", 150, 1_010_000), ("durak", 150, 1_010_000), ("battle", 1500, 225_000)):
         with tempfile.TemporaryDirectory() as scratch:
             measure(Path(scratch), *case)

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import tempfile
@@ -6,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from referee_sandbox.backends import Unavailable, open_sandbox
+from referee_sandbox.cache import Cache
 from tests.support import installs, need, stand_ins
 from tests.support.cli import Cli
 
@@ -31,6 +34,23 @@ def own_environment(open_folder):
         for name, value in stand_ins.BUILD_SETTINGS.items():  # so that no test asks a registry
             patch.setenv(name, value)
         yield
+
+
+@pytest.fixture(scope="session")
+def bubblewraps_trouble(own_environment):
+    try:
+        open_sandbox("bubblewrap", Cache()).close()
+    except Unavailable as error:
+        return str(error)
+
+
+@pytest.fixture(autouse=True)
+def bubblewrap(request):
+    """All tests run bots under it, but for the pure ones and those that name another sandbox."""
+    is_pure = request.path.parent.name in ("games", "tournament")
+    if not (is_pure or re.search(r"[\[-](docker|none)\b", request.node.name)):
+        trouble = request.getfixturevalue("bubblewraps_trouble")
+        need(not trouble, f"bubblewrap: {trouble}".rstrip("."))
 
 
 @pytest.fixture(scope="session")

@@ -11,14 +11,11 @@ import click
 from click.shell_completion import CompletionItem
 
 from referee.cli.errors import Failure
-from referee.cli.terminal import remark
 from referee.games import find_game, game_names
 from referee.match import rules as defaults
-from referee.match.bots import Bot, locate, make_bot, names_for, sample_bots
+from referee.match.bots import sample_bots
 from referee.match.rules import Rules, table_size
-from referee_sandbox.backends import CONFINED, NoSandbox, Sandbox, open_sandbox
-from referee_sandbox.cache import Cache
-from referee_sandbox.errors import BadBot
+from referee_sandbox.backends import CONFINED
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 FILE_TO_READ = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -159,45 +156,3 @@ class Setup:
         return Rules.checked(
             game.name, options, table_size(game, bots, players) if bots else players, **limits
         )
-
-
-def open_for(name: str, paths: list[Path]) -> Sandbox:
-    try:
-        return open_sandbox(name, tidy_cache(), secrets_beside(paths), remark)
-    except NoSandbox as error:
-        raise Failure(f"{error}\nFor bots that you trust, pass --sandbox none.") from error
-
-
-def tidy_cache() -> Cache:
-    cache = Cache()
-    cache.clear_old()
-    return cache
-
-
-def secrets_beside(paths: list[Path]) -> list[Path]:
-    data = Path(os.environ.get("REFEREE_DATA") or "referee-data")
-    return [path.resolve() for path in (Path.cwd(), data, *paths)]
-
-
-def find_bots(given: tuple[str, ...]) -> list[Path]:
-    paths = []
-    for name in given:
-        try:
-            paths.append(locate(name))
-        except BadBot as error:
-            raise Failure(f"{name}: {error}") from error
-    return paths
-
-
-def load_bot(sandbox: Sandbox, rules: Rules, path: Path, name: str) -> Bot:
-    return make_bot(sandbox, rules.game_class, name, sandbox.cache.add_source(path))
-
-
-def load_bots(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> list[Bot]:
-    bots = []
-    for path, name in zip(paths, names_for(paths), strict=True):
-        try:
-            bots.append(load_bot(sandbox, rules, path, name))
-        except BadBot as error:
-            raise Failure(f"{path}: {error}") from error
-    return bots

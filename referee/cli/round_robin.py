@@ -5,7 +5,7 @@ import math
 import os
 import sys
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import count, islice
 from pathlib import Path
@@ -41,7 +41,7 @@ class RoundRobin:
         """The tables that it takes for every bot to play."""
         if budget.games is not None and budget.games < (least := self._round * self._table_size):
             raise Failure(f"One deal for each of {len(bots)} bots takes --games {least} or more.")
-        self._dealt: dict[str, set[int]] = {}
+        self._dealt: dict[str, set[int]] = defaultdict(set)
         self._earlier_seconds = 0.0
         self.seed = new_seed() if seed is None else seed
         self.tally = Tally()
@@ -69,16 +69,11 @@ class RoundRobin:
                     if game.deal != deal[0].deal:
                         raise DamagedGame("a game of the deal before it is missing")
                 except (ValueError, KeyError, TypeError, AttributeError) as error:
-                    why = (
-                        error
-                        if isinstance(error, DamagedGame)
-                        else "this is not a tournament's game"
-                    )
+                    is_known = isinstance(error, DamagedGame)
+                    why = error if is_known else "this is not a tournament's game"
                     raise Failure(f"{path}, line {number}: {why}. Save to another file.") from error
                 if len(deal) == len(mark["bots"]):
-                    self._dealt.setdefault(self._seed_of(list(mark["bots"])), set()).add(
-                        mark["number"]
-                    )
+                    self._dealt[self._seed_of(list(mark["bots"]))].add(mark["number"])
                     tables[tuple(mark["bots"])] += len(deal)
                     self.tally.count(deal)
                     deal, whole = [], file.tell()
@@ -89,7 +84,7 @@ class RoundRobin:
             remark(f"Going on from the {counted(self.tally.games, 'game')} in {path}.")
 
     def _adopt(self, mark: dict[str, Any], path: Path) -> None:
-        if mark["rules"] != self._rules_as_json:
+        if mark["rules"] != vars(self._rules):
             raise Failure(
                 f"{path} was played under other rules: {orjson.dumps(mark['rules']).decode()}."
             )
@@ -102,10 +97,6 @@ class RoundRobin:
                 )
         self.seed = self._asked_seed = mark["seed"]
         self._earlier_seconds = max(self._earlier_seconds, mark["seconds"])
-
-    @property
-    def _rules_as_json(self) -> dict[str, Any]:
-        return vars(self._rules)
 
     def _seed_of(self, names: list[str]) -> str:
         return json.dumps([self.seed, *sorted(names)])
@@ -121,7 +112,7 @@ class RoundRobin:
                 mark = {
                     "seed": self.seed,
                     "number": number,
-                    "rules": self._rules_as_json,
+                    "rules": vars(self._rules),
                     "bots": {bot.name: bot.digest[:12] for bot in task.bots},
                     "seconds": round(self._seconds, 1),
                 }
@@ -159,7 +150,7 @@ class RoundRobin:
                     break
                 schedule.record(pairing.bots, pairing.games)
                 seed = self._seed_of(pairing.bots)
-                dealt = self._dealt.setdefault(seed, set())
+                dealt = self._dealt[seed]
                 numbers = list(islice((n for n in count() if n not in dealt), pairing.deals))
                 dealt.update(numbers)
                 yield Task([self._bots[name] for name in pairing.bots], seed, numbers)

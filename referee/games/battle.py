@@ -106,7 +106,7 @@ class Battle(Game):
     table_sizes = range(2, 13)
     usual_size = 2
     known_options: ClassVar[Mapping[str, Option]] = {
-        "open_cards": Option(False, "Every pile is face up from the start"),
+        "open_cards": Option(False, "Every pile is face up from the start")
     }
 
     # The position is kept in the form that seats are shown, so a view costs next to nothing.

@@ -115,9 +115,8 @@ class Cgroup:
             folder.mkdir()
         size = str(limits.memory_mb * MB)
         (self._folders["pids"] / "pids.max").write_text(str(limits.processes + extra_processes))
-        (self.memory / ("memory.max" if self._unified else "memory.limit_in_bytes")).write_text(
-            size
-        )
+        limit = "memory.max" if self._unified else "memory.limit_in_bytes"
+        (self.memory / limit).write_text(size)
         no_swap = {"memory.swap.max": "0", "memory.memsw.limit_in_bytes": size}
         for name, value in no_swap.items():
             if (self.memory / name).exists():

@@ -5,8 +5,12 @@ import pytest
 
 from referee.games.battle import Battle
 from referee.games.durak import Durak
+from referee.match import loop
+from referee.match.bots import make_bot
 from referee.match.deals import Deal, seating
-from referee.match.rules import table_size
+from referee.match.rules import Rules, table_size
+from referee_sandbox.backends import open_sandbox
+from referee_sandbox.cache import Cache
 from tests.support import INPUTS, bots
 
 
@@ -59,6 +63,22 @@ def test_no_process_sees_a_deal_twice_yet_processes_are_kept(referee, tmp_path):
     assert len(seen) < 60
     assert [game["seats"] for game in played.games[2:4]] == [["a", "a#2", "a"], ["a#2", "a", "a#2"]]
     assert played.games[2]["deck"] == played.games[3]["deck"] != played.games[4]["deck"]
+
+
+def test_a_blocks_last_processes_stay_for_the_next(tmp_path, monkeypatch):
+    monkeypatch.setattr(loop, "BLOCK_DEALS", 2)
+    path = bots.write(
+        tmp_path / "a.py", setup="me = os.urandom(8).hex()", turn="reply['note'] = me"
+    )
+    seen = defaultdict(list)
+    with open_sandbox("auto", Cache()) as sandbox:
+        players = [make_bot(sandbox, Battle, name, sandbox.cache.add_source(path)) for name in "ab"]
+        deals = loop.Match(sandbox, Rules.checked("battle"), players, "seed").play(range(6))
+        for number, games in enumerate(deals):
+            for game in games:
+                for process in {note["text"] for note in game.notes}:
+                    seen[process].append(number)
+    assert sorted(seen.values()) == sorted([[0, 1], [0, 1, 2, 3], [2, 3, 4, 5], [4, 5]] * 2)
 
 
 def test_the_same_seed_gives_the_same_games_whatever_the_jobs(referee):

@@ -19,6 +19,7 @@ def burn(seconds):
 CHEATS = {
     "sleeps": "time.sleep(0.4)",
     "sleeps in snatches": "[(time.sleep(0.001), print(file=sys.stderr)) for _ in range(600)]",
+    "prints as it thinks": "[(burn(0.0003), print()) for _ in range(400)]",
     "threads": """
         from threading import Thread
         threads = [Thread(target=burn, args=[0.07]) for _ in range(2)]

@@ -134,7 +134,7 @@ def test_a_damaged_archive_is_refused_or_read_but_never_crashes(tmp_path_factory
 
 
 def test_settings_as_they_are_written_on_windows(tmp_path):
-    files = {"Bot.toml.txt": "\ufeffRun = 'py src\\player.py'\r\n", "src/player.py": CODE}
+    files = {"Bot.toml.txt": "\ufeffRun\xa0= 'py\xa0src\\player.py'\r\n", "src/player.py": CODE}
     assert add(tmp_path, "b.zip", bots.zipped(files)).recipe.run == "py src/player.py"
 
 

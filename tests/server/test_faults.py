@@ -1,7 +1,6 @@
 """Real processes are killed, frozen and starved, on SQLite and on PostgreSQL with Redis."""
 
 import errno
-import os
 import signal
 import sqlite3
 import subprocess
@@ -100,7 +99,7 @@ SLOW_WRITES = {
     "sqlite": [
         "CREATE TRIGGER slow AFTER INSERT ON match_games BEGIN SELECT count(*) FROM "
         + ", ".join(f"json_each('{list(range(300))}')" for _ in range(4))
-        + "; END",
+        + "; END"
     ],
     "postgresql": [
         "CREATE FUNCTION nap() RETURNS trigger AS"
@@ -228,9 +227,9 @@ def test_things_change_while_a_bots_match_is_running(site, change):
 
 @pytest.mark.parametrize("kind", ["sqlite", "postgres"])
 def test_the_disk_fills_up(kind, open_folder, tmp_path):
-    need(os.geteuid() == 0, "root, to mount a small disk")
     disk = Path(tempfile.mkdtemp(dir=open_folder))
-    subprocess.run(["mount", "-t", "tmpfs", "-o", "size=120m,mode=755", "tmpfs", disk], check=True)
+    mount = ["mount", "-t", "tmpfs", "-o", "size=120m,mode=755", "tmpfs", disk]
+    need(subprocess.run(mount, check=False).returncode == 0, "root, to mount a small disk")
     try:
         with running(kind, disk, tmp_path) as site, survived(site):
             accepted = site.upload(site.token, "first-bot", bots.source())

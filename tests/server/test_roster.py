@@ -21,6 +21,7 @@ EXPECTED = [("Pupil Één", "one@example.org", "Red"), ("Pupil Two", "two@exampl
         CLEAN.replace(",", ";").encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r").encode(),
+        f"```csv\n{CLEAN}```\n".encode(),
         f"sep=,\nClass 9b, autumn,,\n,,\n{CLEAN},,\n\n".encode(),
         CLEAN.replace("name,email,team", '"Full Name" , E-Mail Address,GROUP').encode(),
         "ID,Surname,First name,Email address,Groups\n"

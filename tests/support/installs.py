@@ -25,13 +25,5 @@ def install(what, python, folder, *flags):
     """Into a new environment, at the locked versions. Returns its `referee`."""
     uv("venv", "--python", python, folder)
     locked = ("--constraint", ROOT / "requirements.lock", "--no-verify-hashes")
-    uv(
-        "pip",
-        "install",
-        "--python",
-        folder,
-        *flags,
-        *locked,
-        what,
-    )
+    uv("pip", "install", "--python", folder, *flags, *locked, what)
     return folder / "bin/referee"

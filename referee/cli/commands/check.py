@@ -4,16 +4,9 @@ from typing import Any
 import click
 
 from referee.cli.errors import FAILED
-from referee.cli.options import (
-    FILE_TO_WRITE,
-    BotName,
-    Setup,
-    find_bots,
-    json_option,
-    open_for,
-    setup_options,
-)
-from referee.cli.tally import check_outputs
+from referee.cli.loading import find_bots, open_for
+from referee.cli.options import FILE_TO_WRITE, BotName, Setup, json_option, setup_options
+from referee.cli.outputs import check_outputs
 from referee.cli.terminal import counted, indented, say, say_json
 from referee.match.bots import make_bot, names_for
 from referee.match.deals import new_seed

@@ -10,18 +10,11 @@ import click
 from referee.cli.errors import FAILED, INTERRUPTED, UNDECIDED, Failure
 from referee.cli.job import Task, WholeDeal
 from referee.cli.jobs import Jobs
-from referee.cli.options import (
-    MOST_GAMES,
-    BotName,
-    Number,
-    Setup,
-    find_bots,
-    load_bots,
-    open_for,
-    play_options,
-)
+from referee.cli.loading import find_bots, load_bots, open_for
+from referee.cli.options import MOST_GAMES, BotName, Number, Setup, play_options
+from referee.cli.outputs import check_outputs, saving, write_logs
 from referee.cli.standings import lead
-from referee.cli.tally import Tally, check_outputs, saving, write_logs
+from referee.cli.tally import Tally
 from referee.cli.terminal import counted, progress_bar, say, say_json
 from referee.match.bots import Bot
 from referee.match.deals import new_seed
@@ -102,10 +95,8 @@ def command(
             tally, deals = Tally(file), math.ceil(games / sum(map(len, tables)))
 
             def progress() -> None:
-                words = (
-                    f"{pool.games_played:,} games, evidence {test.evidence:+.2f} of ±{BOUND:.2f}"
-                )
-                show(abs(test.evidence), BOUND, words)
+                evidence = f"evidence {test.evidence:+.2f} of ±{BOUND:.2f}"
+                show(abs(test.evidence), BOUND, f"{pool.games_played:,} games, {evidence}")
 
             played = pool.play(_tasks(tables, seed, deals, pool), progress)
             for deal in _joined((deal for _, _, deal in played), len(tables)):
@@ -116,10 +107,8 @@ def command(
     write_logs(logs, pool.usage)
 
     difference = Ratings(tally.outcomes.items()).difference(first.name, second.name)
-    if difference is None and tally.games:
-        test = SequentialTest(
-            elo0, elo1, not others
-        )  # neither started, which says nothing of either
+    if difference is None and tally.games:  # neither started, which says nothing of either
+        test = SequentialTest(elo0, elo1, not others)
     if as_json:
         say_json(
             {

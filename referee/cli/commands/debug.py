@@ -5,9 +5,10 @@ from pathlib import Path
 
 import click
 
-from referee.cli.commands.replay import checked_games
 from referee.cli.errors import FAILED, Failure
-from referee.cli.options import BotName, find_bots, load_bots, open_for, sandbox_option
+from referee.cli.loading import find_bots, load_bots, open_for
+from referee.cli.options import BotName, sandbox_option
+from referee.cli.saved_games import checked_games
 from referee.cli.terminal import counted, remark, say
 from referee.match.records import SavedGame
 from referee.match.replies import ReplyReader

@@ -3,7 +3,7 @@ from typing import Any
 import click
 
 from referee.cli.errors import FAILED
-from referee.cli.options import load_bot, tidy_cache
+from referee.cli.loading import load_bot, tidy_cache
 from referee.cli.terminal import indented, remark, say
 from referee.match.bots import sample_bots
 from referee.match.rules import Rules
@@ -67,9 +67,8 @@ def _examine(sandbox: Sandbox) -> bool:
     for name, language in LANGUAGES.items():
         if path := sample_bots().get(name):
             try:
-                failure = run_trial(
-                    sandbox, rules, load_bot(sandbox, rules, path, name), name
-                ).failure
+                bot = load_bot(sandbox, rules, path, name)
+                failure = run_trial(sandbox, rules, bot, seed=name).failure
             except BadBot as error:
                 failure = f"{error}\nIts toolchain may be too old or incomplete:"
                 failure += f" sudo apt-get install --reinstall {language.package}"

@@ -10,16 +10,10 @@ import click
 from referee.cli.errors import INTERRUPTED, Failure
 from referee.cli.job import Task
 from referee.cli.jobs import Jobs
-from referee.cli.options import (
-    MOST_GAMES,
-    BotName,
-    Setup,
-    find_bots,
-    load_bots,
-    open_for,
-    play_options,
-)
-from referee.cli.tally import Tally, check_outputs, saving, write_logs
+from referee.cli.loading import find_bots, load_bots, open_for
+from referee.cli.options import MOST_GAMES, BotName, Setup, play_options
+from referee.cli.outputs import check_outputs, saving, write_logs
+from referee.cli.tally import Tally
 from referee.cli.terminal import progress_bar, say, say_json
 from referee.match.deals import new_seed
 from referee.match.loop import BLOCK_DEALS

@@ -1,12 +1,12 @@
-from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
 from referee.cli.errors import Failure
 from referee.cli.options import FILE_TO_READ, FILE_TO_WRITE
+from referee.cli.saved_games import checked_games
 from referee.cli.terminal import counted, indented, say
-from referee.match.records import DamagedGame, SavedGame, read_lines
+from referee.match.records import SavedGame
 from referee.match.replay import Replay
 from referee.viewer.frames import seat_names, verdict
 from referee.viewer.page import MOST_GAMES, as_page
@@ -46,25 +46,6 @@ def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> N
         say(f"Wrote {counted(len(kept), 'game')} of {count:,} to {html}.{more}")
     else:
         say(f"{counted(count, 'game')} checked: every move is legal and the winners are right.")
-
-
-def checked_games(file: Path, only: int | None) -> Iterator[tuple[int, SavedGame]]:
-    """Each game with its number, counted from 1."""
-    place = 0
-    for place, (line, fields) in enumerate(read_lines(file), 1):
-        if only in (None, place):
-            try:
-                record = SavedGame.from_json(fields)
-                list(Replay(record).steps())
-            except DamagedGame as error:
-                raise DamagedGame(f"{file}, line {line}: {error}.") from error
-            yield place, record
-            if only:
-                return
-    if not place:
-        raise DamagedGame(f"{file} has no games in it.")
-    if only:
-        raise Failure(f"{file} has only {counted(place, 'game')}.")
 
 
 def _tell(place: int, record: SavedGame) -> None:

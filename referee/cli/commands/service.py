@@ -33,7 +33,7 @@ def command(part: str, bind: str, supervised: bool, data: Path | None) -> None:
         else:
             if not supervised:
                 database = open_site(settings)
-                site = settings.public_url or f"http://{bind.replace('0.0.0.0', '127.0.0.1')}"
+                site = settings.public_url or parts.local_url(*bind.rpartition(":")[::2])
                 if link := parts.organiser_link(database, site):
                     say(f"Open this link to make the organiser's account: {link}")
                 database.engine.dispose()

@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from referee.cli.errors import FAILED, Failure
-from referee.cli.options import BotName, find_bots
+from referee.cli.loading import find_bots
+from referee.cli.options import BotName
 from referee.cli.remote import Server
 from referee.cli.terminal import indented, remark, say
 from referee.match.bots import names_for

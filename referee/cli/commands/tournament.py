@@ -6,20 +6,11 @@ import click
 
 from referee.cli.errors import INTERRUPTED, Failure
 from referee.cli.jobs import Jobs
-from referee.cli.options import (
-    FILE_TO_WRITE,
-    MOST_GAMES,
-    BotName,
-    Number,
-    Setup,
-    find_bots,
-    load_bot,
-    open_for,
-    play_options,
-)
+from referee.cli.loading import find_bots, load_bot, open_for
+from referee.cli.options import FILE_TO_WRITE, MOST_GAMES, BotName, Number, Setup, play_options
+from referee.cli.outputs import check_outputs, saving, write_logs
 from referee.cli.round_robin import RoundRobin
 from referee.cli.standings import say_crosstable, say_standings
-from referee.cli.tally import check_outputs, saving, write_logs
 from referee.cli.terminal import counted, indented, progress_bar, remark, say, say_json
 from referee.match.bots import Bot, names_for
 from referee.match.rules import Rules

@@ -169,9 +169,8 @@ class Bubblewrap(Sandbox):
                 os.fchmod(pipe, 0o666)
             _await_set_up(process)
 
-            init = int(
-                procfs.read(f"/proc/{process.child.pid}/task/{process.child.pid}/children") or 0
-            )
+            outer = process.child.pid
+            init = int(procfs.read(f"/proc/{outer}/task/{outer}/children") or 0)
             handle = _Init(init)
             undo.callback(handle.close)
             if cgroup:

@@ -13,10 +13,8 @@ from referee_server.services.contests import ladder_of
 
 
 def _described(version: Version) -> dict[str, Any]:
-    fit, is_theirs = (
-        ladder_of(db(), version.bot.contest).fit or {},
-        viewer().sees_inside(version.bot),
-    )
+    fit = ladder_of(db(), version.bot.contest).fit or {}
+    is_theirs = viewer().sees_inside(version.bot)
     private = ("reason", "build_output", "slowest_ms", "peak_mb")
     return {name: getattr(version, name) if is_theirs else None for name in private} | {
         "id": version.id,

@@ -7,7 +7,7 @@ from referee_server.api import schemas
 from referee_server.api.blueprint import api
 from referee_server.db import Match
 from referee_server.http.context import db, viewer
-from referee_server.services import history, results
+from referee_server.services import history, replays
 from referee_server.services.paging import page_of
 
 
@@ -43,7 +43,7 @@ def match(number: int) -> Match:
 @api.doc(responses={200: {"description": "A saved game.", "content": {"application/json": {}}}})
 def game(number: int, game: int) -> Response:
     """One game, counted from 1, with the notes, logs and fault details of your own bots."""
-    return jsonify(results.game_for(viewer(), viewer().match(number), game).as_json())
+    return jsonify(replays.game_for(viewer(), viewer().match(number), game).as_json())
 
 
 @api.get("/matches/<int:number>/logs/<int:place>")
@@ -52,4 +52,4 @@ def game(number: int, game: int) -> Response:
 )
 def log(number: int, place: int) -> Response:
     """What your bot printed in a match."""
-    return Response(results.log_for(viewer(), viewer().match(number), place), mimetype="text/plain")
+    return Response(replays.log_for(viewer(), viewer().match(number), place), mimetype="text/plain")

@@ -48,10 +48,8 @@ limiter = Limiter(_address, swallow_errors=True, in_memory_fallback_enabled=True
 def limit_logins(view: Callable[..., Any]) -> Callable[..., Any]:
     """A class shares one address, so only failures count, and chiefly against the name tried."""
     shared: dict[str, Any] = {"methods": ["POST"], "deduct_when": _failed}
-    view = limiter.shared_limit("10 per 5 minutes", "name", key_func=_name_at_address, **shared)(
-        view
-    )
-    return limiter.shared_limit("1000 per 5 minutes", "address", **shared)(view)
+    by_name = limiter.shared_limit("10 per 5 minutes", "name", key_func=_name_at_address, **shared)
+    return limiter.shared_limit("1000 per 5 minutes", "address", **shared)(by_name(view))
 
 
 limit_sign_ups = limiter.shared_limit("1000 per hour", "sign-up", methods=["POST"])

@@ -31,6 +31,12 @@ def stop_with_parent() -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def local_url(host: str, port: object) -> str:
+    """Where a browser on this machine finds a site that listens there."""
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host := host.strip("[]"), host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 def organiser_link(database: Database, site: str) -> str | None:
     with database.session() as db, writing(db):
         invitation = organiser_invitation(db)

@@ -13,7 +13,7 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from referee_sandbox.errors import HostError, NotInstalled
-from referee_server.processes.parts import organiser_link
+from referee_server.processes.parts import local_url, organiser_link
 from referee_server.services.founding import open_site
 from referee_server.settings import Settings
 from referee_server.tasks.confinement import prove_confinement
@@ -76,10 +76,7 @@ def serve(
             confinement = f"Bots are confined by {prove_confinement(settings)}."
         except HostError as error:
             confinement = f"NO BOT WILL PLAY until this is mended. {error}"
-        shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(
-            host, f"[{host}]" if ":" in host else host
-        )
-        site = settings.public_url or f"http://{shown_host}:{listener.getsockname()[1]}"
+        site = settings.public_url or local_url(host, listener.getsockname()[1])
         link = organiser_link(database, site)
         database.engine.dispose()
 

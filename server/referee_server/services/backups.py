@@ -5,6 +5,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, insert, select, text, update
 from sqlalchemy.exc import DatabaseError
+from sqlalchemy.orm import Session
 
 from referee_server.db import Base, Database, Match, User, Worker, now, writing
 from referee_server.db.schema import migrate, revision_of
@@ -17,9 +18,8 @@ _LARGE_ROWS = ("chunks", "match_games", "private_parts", "round_robins")
 
 def _copy(source: Connection, target: Connection) -> None:
     for table in _TABLES:
-        rows = source.execute(
-            select(table).execution_options(yield_per=8 if table.name in _LARGE_ROWS else 1000)
-        )
+        at_once = 8 if table.name in _LARGE_ROWS else 1000
+        rows = source.execute(select(table).execution_options(yield_per=at_once))
         for batch in rows.mappings().partitions():
             target.execute(insert(table), [dict(row) for row in batch])
 
@@ -45,34 +45,33 @@ def restore(database: Database, settings: Settings, copy: Path, *, replace: bool
         _check(backup)
         migrate(backup)
         with backup.engine.connect() as source, database.session() as db, writing(db):
-            if db.scalar(
-                select(Worker.name).where(Worker.seen_at > now(db) - settings.lease_seconds)
-            ):
-                raise Refused("This site is running. Stop it, wait half a minute, and try again.")
-            if db.scalar(select(User.id).limit(1)) and not replace:
-                raise Refused(
-                    "This site has users already. To discard all that it holds, add --replace."
-                )
+            _require_free(db, settings, replace=replace)
             if not database.is_sqlite:
                 db.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
             for table in reversed(_TABLES):
                 db.execute(table.delete())
             _copy(source, db.connection())
-            db.execute(
-                update(Match)
-                .filter_by(state="running")
-                .values(state="waiting", lease=None, held_until=0)
-            )
-            for table in () if database.is_sqlite else _TABLES:
-                if "id" in table.c:
-                    sequence = func.pg_get_serial_sequence(table.name, "id")
-                    db.execute(
-                        select(
-                            func.setval(sequence, func.coalesce(func.max(table.c.id), 0) + 1, False)
-                        )
-                    )
+            running = update(Match).filter_by(state="running")
+            db.execute(running.values(state="waiting", lease=None, held_until=0))
+            if not database.is_sqlite:
+                _move_sequences_on(db)
     finally:
         backup.engine.dispose()
+
+
+def _require_free(db: Session, settings: Settings, *, replace: bool) -> None:
+    if db.scalar(select(Worker.name).where(Worker.seen_at > now(db) - settings.lease_seconds)):
+        raise Refused("This site is running. Stop it, wait half a minute, and try again.")
+    if db.scalar(select(User.id).limit(1)) and not replace:
+        raise Refused("This site has users already. To discard all that it holds, add --replace.")
+
+
+def _move_sequences_on(db: Session) -> None:
+    for table in _TABLES:
+        if "id" in table.c:
+            following = func.coalesce(func.max(table.c.id), 0) + 1
+            sequence = func.pg_get_serial_sequence(table.name, "id")
+            db.execute(select(func.setval(sequence, following, False)))
 
 
 def _check(backup: Database) -> None:

@@ -1,7 +1,6 @@
 """One look at a round robin: fit its results, and queue its next matches."""
 
 import io
-import math
 import time
 from collections.abc import Iterator
 from dataclasses import asdict
@@ -12,19 +11,16 @@ import numpy as np
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from referee.tournament.budget import Budget, forecast
 from referee.tournament.outcomes import Outcome
 from referee.tournament.ratings import Ratings
-from referee.tournament.schedule import Pairing, Schedule
 from referee_server.db import Match, Participant, RatingPoint, RoundRobin, writing
 from referee_server.services import bots, queue
 from referee_server.services.leaderboards import in_brief
+from referee_server.services.planning import Plan
 
 GUEST_SECONDS = 12
 _AHEAD_SECONDS = 3
 """Only so much play is queued, so that what is queued is chosen from fresh facts."""
-_MOST_QUEUED = 400
-_RECENT_MATCHES = 200
 _GROWTH_FOR_A_POINT = 1.15
 
 
@@ -56,7 +52,9 @@ class Refit:
         if pin := self._pin():
             self._ratings.pin(*pin)
         self._standings = self._ratings.standings(self._field)
-        self._plan(workers, ahead_seconds=_AHEAD_SECONDS + 5 * (time.monotonic() - started))
+        plan = Plan(robin, self._versions, self._field, self._standings, self._matches, workers)
+        self._pairings = plan.fill_queue(_AHEAD_SECONDS + 5 * (time.monotonic() - started))
+        self._forecast = plan.forecast()
         self._fit = self._document()
         self._crosstable = self._packed_crosstable()
 
@@ -71,63 +69,6 @@ class Refit:
             if version.bot.pinned_elo is not None:
                 return str(version.id), version.bot.pinned_elo
         return None
-
-    def _plan(self, workers: int, ahead_seconds: float) -> None:
-        robin, contest, is_ladder = self._robin, self._contest, self._robin.kind == "ladder"
-        regulars = {
-            name: each.bot.entrant_id for name, each in self._field.items() if not each.bot.is_guest
-        }
-        schedule = Schedule(
-            regulars,
-            robin.rules["players"],
-            {each.name: each.elo for each in self._standings},
-            is_ladder=is_ladder,
-            retired={
-                name: each.bot.entrant_id
-                for name, each in self._versions.items()
-                if name not in self._field
-            },
-            guests=[name for name in self._field if name not in regulars],
-        )
-        queued = games_queued = 0
-        for _, state, lineup, deals, games, *_ in self._matches:
-            games = games if state == "done" else deals * len(lineup)
-            schedule.record([str(each) for each in lineup], games)
-            if state in queue.UNFINISHED:
-                queued, games_queued = queued + 1, games_queued + games
-
-        done = [row for row in self._matches if row.state == "done"]
-        recent, seconds = done[-_RECENT_MATCHES:], sum(row.seconds for row in done)
-        pace = workers * sum(row.games for row in done) / seconds if seconds else None
-        budget = (
-            Budget(contest.ladder_games, contest.ladder_hours)
-            if is_ladder
-            else Budget(contest.final_games, contest.final_hours)
-        )
-        total = budget.in_games(pace)
-        schedule.set_budget(total)
-        # A ladder's budget sets each version's share, and new versions add to it. A final's is all.
-        room = math.inf if is_ladder or total is None else total
-
-        typical = sum(row.seconds for row in recent) / len(recent) if recent else 1
-        wanted = min(_MOST_QUEUED, workers * max(2, math.ceil(ahead_seconds / max(typical, 0.01))))
-        newcomers = [name for name in regulars if is_ladder and not schedule.has_played(name)]
-        self.pairings: list[Pairing] = []
-        while not (robin.is_over or contest.is_paused) and queued < _MOST_QUEUED:
-            newcomers = [name for name in newcomers if not schedule.has_played(name)]
-            if (queued >= wanted and not newcomers) or not (pairing := schedule.pick()):
-                break
-            if schedule.games + pairing.games > room and all(map(schedule.has_played, regulars)):
-                break
-            schedule.record(pairing.bots, pairing.games)
-            self.pairings.append(pairing)
-            queued, games_queued = queued + 1, games_queued + pairing.games
-        left = (
-            0
-            if robin.is_over
-            else games_queued + (schedule.games_left if queued or contest.is_paused else 0)
-        )
-        self._forecast = forecast(left, schedule.share, pace, self._standings)
 
     def _document(self) -> dict[str, Any]:
         everyone = {each.name: vars(each) for each in self._ratings.standings()}
@@ -189,7 +130,7 @@ class Refit:
                 for each in self._new_points
                 if robin.kind == "ladder"
             )
-            for pairing in self.pairings if robin.is_current else ():
+            for pairing in self._pairings if robin.is_current else ():
                 queue.add_match(
                     db,
                     contest,

@@ -11,6 +11,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from referee_server.db import Database, Match, Worker, now, writing
+from referee_server.services.queue import NOT_DONE
 from referee_server.settings import Settings
 
 PACE_SECONDS = 60
@@ -59,7 +60,7 @@ class Health:
 def health(db: Session, settings: Settings) -> Health:
     moment, games = now(db), select(func.coalesce(func.sum(Match.games), 0))
     counts = select(Match.kind, Match.state, func.count()).group_by(Match.kind, Match.state)
-    unfinished = Match.state.in_(("waiting", "running", "set aside"))
+    recent = games.where(Match.finished_at > moment - PACE_SECONDS)
     size = {
         "sqlite": "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
         "postgresql": "SELECT pg_database_size(current_database())",
@@ -68,10 +69,9 @@ def health(db: Session, settings: Settings) -> Health:
         moment=moment,
         workers=list(db.scalars(select(Worker).order_by(Worker.role, Worker.seen_at.desc()))),
         fit_workers=fit_workers(db, settings, "matches"),
-        queue=[(kind, state, count) for kind, state, count in db.execute(counts.where(unfinished))],
+        queue=[(kind, state, count) for kind, state, count in db.execute(counts.where(NOT_DONE))],
         games=db.scalars(games).one(),
-        games_a_second=db.scalars(games.where(Match.finished_at > moment - PACE_SECONDS)).one()
-        / PACE_SECONDS,
+        games_a_second=db.scalars(recent).one() / PACE_SECONDS,
         database_bytes=db.scalar(text(size)),
         free_bytes=shutil.disk_usage(settings.data).free,
     )

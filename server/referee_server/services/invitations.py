@@ -82,10 +82,8 @@ def accept(db: Session, invitation: Invitation, user: User) -> None:
                 "You have joined this contest already, and this link is someone else's.", 409
             )
         invitation.user_id = user.id
-        user.real_name, user.email = (
-            invitation.real_name or user.real_name,
-            invitation.email or user.email,
-        )
+        user.real_name = invitation.real_name or user.real_name
+        user.email = invitation.email or user.email
         entrants.move(db, user, db.get_one(Entrant, invitation.entrant_id))
     elif invitation.contest_id:
         entrants.enter(db, db.get_one(Contest, invitation.contest_id), user)

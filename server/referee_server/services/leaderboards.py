@@ -124,11 +124,7 @@ def rated_games(db: Session, contest: Contest) -> Iterator[bytes]:
         if excluded.isdisjoint(lineup):
             packed = db.scalars(select(MatchGames.packed).filter_by(match_id=match_id)).one()
             db.rollback()  # a slow reader must not keep a snapshot, or a connection
-            yield b"".join(
-                orjson.dumps(
-                    game | {"seats": [labels[lineup[int(name)]] for name in game["seats"]]}
-                )
-                + b"\n"
-                for game in unpack(packed)
-                if game["winners"]
-            )
+            games = [game for game in unpack(packed) if game["winners"]]
+            for game in games:
+                game["seats"] = [labels[lineup[int(place)]] for place in game["seats"]]
+            yield b"".join(orjson.dumps(game) + b"\n" for game in games)

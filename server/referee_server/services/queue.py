@@ -17,6 +17,7 @@ from referee_server.services.site import log_act
 MATCH_SECONDS = 30
 MOST_TRIES = 5
 UNFINISHED = ("waiting", "running")
+NOT_DONE = Match.state.in_((*UNFINISHED, "set aside"))
 LACKS = "The server lacks a toolchain."
 """Starts the one kind of error that owners are shown. Others may name paths on the host."""
 # Matches go in order of age, and these count as that many seconds older. So a ladder's match can

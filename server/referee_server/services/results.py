@@ -1,4 +1,4 @@
-"""A finished match: stored once, and read back with only the parts that a viewer may see."""
+"""A finished match as it is stored, with its private parts apart from its games."""
 
 import zlib
 from collections import Counter
@@ -6,21 +6,15 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import orjson
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.match.records import SavedGame
-from referee.match.trial import OPPONENT
 from referee.tournament.outcomes import outcome_of
 from referee_sandbox.text import Log
 from referee_server.db import Match, MatchGames, Private, now
-from referee_server.services.access import Viewer
-from referee_server.services.refusals import Refused
 
 LOG_BYTES = 64 * 1024
 NOTE_BYTES = 256 * 1024
-PERSON = "person"
-"""Stands in a live game's seats for the user who played."""
 
 
 def pack(value: object) -> bytes:
@@ -106,53 +100,3 @@ def _private(name: str, games: Sequence[SavedGame], log: Log | None) -> dict[str
         return None
     logs = pack({"log": text, "games": remarks}) if text or remarks else None
     return {"details": details, "logs": logs, "log_bytes": len(logs or b"")}
-
-
-def names_in(match: Match) -> dict[str, str]:
-    """What to show for each name in its stored games. They stay distinct."""
-    names = {OPPONENT: "random#trial", PERSON: f"@{match.user.name}" if match.user else PERSON}
-    seen: Counter[str] = Counter()
-    for each in match.participants:
-        name = each.version.bot.name
-        seen[name] += 1
-        names[str(each.place)] = name if seen[name] == 1 else f"{name}#{seen[name]}"
-    return names
-
-
-def _named(stored: dict[str, Any], names: dict[str, str]) -> SavedGame:
-    return SavedGame.from_json(stored | {"seats": [names[name] for name in stored["seats"]]})
-
-
-def games_of(viewer: Viewer, match: Match) -> list[SavedGame]:
-    """Without the private parts."""
-    viewer.require_replay(match)
-    names = names_in(match)
-    return [_named(game, names) for game in unpack(viewer.db.get_one(MatchGames, match.id).packed)]
-
-
-def game_for(viewer: Viewer, match: Match, number: int) -> SavedGame:
-    """With the details, notes and logs of the bots that are the viewer's."""
-    viewer.require_replay(match)
-    if not 1 <= number <= match.games:
-        raise Refused(f"This match has {match.games} games.", 404)
-    stored = unpack(viewer.db.get_one(MatchGames, match.id).packed)[number - 1]
-    game = _named(stored, names_in(match))
-    for private in viewer.db.scalars(select(Private).filter_by(match_id=match.id)):
-        if viewer.sees_inside(match.participants[private.place].version.bot):
-            for fault in game.faults:
-                if stored["seats"][fault["seat"]] == str(private.place):
-                    latest = max(int(key) for key in private.details if int(key) <= number)
-                    fault["detail"] = private.details[str(latest)]
-            remarks = unpack(private.logs)["games"].get(str(number), {}) if private.logs else {}
-            game.notes += remarks.get("notes", [])
-            game.logs += remarks.get("logs", [])
-    return game
-
-
-def log_for(viewer: Viewer, match: Match, place: int) -> str:
-    if place >= len(match.participants):
-        raise Refused("This match has no such bot.", 404)
-    viewer.require_inside(match.participants[place].version.bot)
-    private = viewer.db.get(Private, (match.id, place))
-    text = unpack(private.logs)["log"] if private and private.logs else ""
-    return text or "It printed nothing, or its log was old and has been cleared.\n"

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from referee_server.db import Bot, Contest, LiveTable, Match, User, now, writing
 from referee_server.services import bots, queue
 from referee_server.services.refusals import Refused
-from referee_server.services.results import PERSON, names_in
+from referee_server.services.replays import PERSON, names_in
 
 IDLE_MINUTES = 10
 _OPEN = (Match.kind == "live", Match.state != "done")

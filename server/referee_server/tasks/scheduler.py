@@ -10,7 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
 from referee_server.db import Contest, Database, Match, RoundRobin, now, writing
-from referee_server.services import contests, finals, health, housekeeping, queue, tables
+from referee_server.services import contests, finals, health, housekeeping, queue, revisions, tables
 from referee_server.services.broker import make_celery, wake
 from referee_server.services.fitting import Refit
 from referee_server.services.leaderboards import unfitted
@@ -83,9 +83,9 @@ class Scheduler:
         if final := contests.current(db, contest, "final"):
             self._refit(db, final)
             seen = (final.id, final.fit_number)
-            if self._considered.get(-contest.id) != seen and finals.is_played(db, final):
+            if self._considered.get(-contest.id) != seen and revisions.is_played(db, final):
                 with writing(db):
-                    finals.conclude(db, final)
+                    revisions.conclude(db, final)
                 self._considered[-contest.id] = seen
 
     def _refit(self, db: Session, robin: RoundRobin) -> None:

@@ -9,7 +9,7 @@ from referee_server.web import templating
 
 _SUBJECTS = """
     home accounts joining contests uploads bots matches tables finals
-    organise settings entrants house
+    organise people status settings entrants house
 """
 
 

@@ -64,11 +64,8 @@ def login() -> ResponseReturnValue:
     form = LoginForm()
     if form.validate_on_submit():
         with form.attempt():
-            if not (
-                user := accounts.check_password(
-                    db(), form.name.data or "", form.password.data or ""
-                )
-            ):
+            user = accounts.check_password(db(), form.name.data or "", form.password.data or "")
+            if not user:
                 raise Refused("Wrong name or password.", 401)
             start_session(user)
             back = request.args.get("next", "")

@@ -41,10 +41,8 @@ def rating_chart(points: Sequence[RatingPoint], numbers: dict[int, int]) -> dict
     if len(points) < 2:
         return None
     low, high = _bounds([(point.low, point.elo, point.high) for point in points])
-    x, y = (
-        _scale(0, len(points) - 1, _LEFT, WIDTH - _RIGHT),
-        _scale(low, high, HEIGHT - _BOTTOM, _TOP),
-    )
+    x = _scale(0, len(points) - 1, _LEFT, WIDTH - _RIGHT)
+    y = _scale(low, high, HEIGHT - _BOTTOM, _TOP)
     runs: list[list[tuple[float, RatingPoint]]] = []
     for place, point in enumerate(points):
         if not runs or runs[-1][0][1].version_id != point.version_id:

@@ -17,10 +17,8 @@ CROSSTABLE_SIZE = 25
 @blueprint.get("")
 def contest(slug: str) -> str:
     found = viewer().contest(slug)
-    board, entrant = (
-        leaderboards.leaderboard(db(), found),
-        entrants.entrant_of(db(), found, viewer().user),
-    )
+    board = leaderboards.leaderboard(db(), found)
+    entrant = entrants.entrant_of(db(), found, viewer().user)
     return render_template(
         "contests/leaderboard.html",
         contest=found,

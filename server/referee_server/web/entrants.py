@@ -17,7 +17,7 @@ from referee_server.services.paging import slice_of
 from referee_server.services.refusals import Refused
 from referee_server.services.times import from_the_wall
 from referee_server.web.forms import Form, choices, done, moment_field
-from referee_server.web.organise import for_organisers
+from referee_server.web.guard import for_organisers
 from referee_server.web.templating import page_number
 
 blueprint = for_organisers("entrants", "/contests/<slug>/entrants")

@@ -10,7 +10,7 @@ from referee.tournament.sheets import as_csv
 from referee_server.db import Revision, writing
 from referee_server.http.context import db, site, viewer
 from referee_server.http.downloads import download
-from referee_server.services import contests, finals, grading
+from referee_server.services import contests, finals, grading, revisions
 from referee_server.services.paging import slice_of
 from referee_server.services.refusals import Refused
 from referee_server.web.contests import LEADERBOARD_ROWS
@@ -30,20 +30,20 @@ def _revision(slug: str, number: int) -> Revision:
 @blueprint.get("")
 def final(slug: str) -> str:
     contest = viewer().contest(slug)
-    revisions, asked = viewer().revisions(contest), request.args.get("revision", type=int)
-    shown = _revision(slug, asked) if asked else next(iter(revisions), None)
+    made, asked = viewer().revisions(contest), request.args.get("revision", type=int)
+    shown = _revision(slug, asked) if asked else next(iter(made), None)
     robin = contests.current(db(), contest, "final")
     is_playing = bool(robin and not robin.is_over)
     return render_template(
         "contests/final.html",
         contest=contest,
-        revisions=revisions,
+        revisions=made,
         shown=shown,
         robin=robin,
         page=slice_of(shown.content["rows"] if shown else [], page_number(), LEADERBOARD_ROWS),
         waits_for=finals.waits_for(db(), contest),
         is_playing=is_playing,
-        is_settling=bool(robin and not finals.is_concluded(db(), robin)),
+        is_settling=bool(robin and not revisions.is_concluded(db(), robin)),
         matches=finals.progress(db(), robin) if robin and is_playing else {},
     )
 
@@ -60,7 +60,7 @@ def rerun(slug: str) -> ResponseReturnValue:
 def publish(slug: str, number: int) -> ResponseReturnValue:
     user, revision = viewer().organiser(), _revision(slug, number)
     with writing(db()):
-        finals.publish(db(), user, revision)
+        revisions.publish(db(), user, revision)
     return done(f"Revision {number} is published.", ".final", slug=slug)
 
 

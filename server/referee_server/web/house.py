@@ -12,7 +12,7 @@ from referee_server.http.context import db, site, viewer, wake
 from referee_server.services import bots, uploads
 from referee_server.services.refusals import Refused, one_line
 from referee_server.web.forms import done
-from referee_server.web.organise import for_organisers
+from referee_server.web.guard import for_organisers
 from referee_server.web.uploads import UploadForm
 
 blueprint = for_organisers("house")

@@ -7,7 +7,7 @@ from flask import Blueprint, Response, render_template, url_for
 from referee.viewer.frames import frames_of, seat_names, verdict
 from referee_server.http.context import viewer
 from referee_server.http.downloads import download
-from referee_server.services import results
+from referee_server.services import replays
 from referee_server.services.paging import slice_of
 from referee_server.web.templating import page_number
 
@@ -18,12 +18,12 @@ GAMES_A_PAGE = 24
 @blueprint.get("")
 def match(number: int) -> str:
     found = viewer().match(number)
-    games = results.games_of(viewer(), found) if viewer().sees_replay(found) else []
+    games = replays.games_of(viewer(), found) if viewer().sees_replay(found) else []
     return render_template(
         "matches/match.html",
         match=found,
         contest=found.contest,
-        names=results.names_in(found),
+        names=replays.names_in(found),
         page=slice_of(games, page_number(), GAMES_A_PAGE),
         verdict=verdict,
     )
@@ -32,7 +32,7 @@ def match(number: int) -> str:
 @blueprint.get("/games/<int:game>")
 def game(number: int, game: int) -> str:
     found = viewer().match(number)
-    record = results.game_for(viewer(), found, game)
+    record = replays.game_for(viewer(), found, game)
     rotations = [
         {
             "number": place,
@@ -40,7 +40,7 @@ def game(number: int, game: int) -> str:
             "names": seat_names(other),
             "url": url_for(".game", number=number, game=place),
         }
-        for place, other in enumerate(results.games_of(viewer(), found), 1)
+        for place, other in enumerate(replays.games_of(viewer(), found), 1)
         if other.deal == record.deal
     ]
     replay = frames_of(record) | {"number": game, "rotations": rotations}
@@ -51,10 +51,10 @@ def game(number: int, game: int) -> str:
 
 @blueprint.get("/games.jsonl")
 def games(number: int) -> Response:
-    lines = b"".join(each.as_line() for each in results.games_of(viewer(), viewer().match(number)))
+    lines = b"".join(each.as_line() for each in replays.games_of(viewer(), viewer().match(number)))
     return download(io.BytesIO(lines), f"match-{number}.jsonl", "application/x-ndjson")
 
 
 @blueprint.get("/logs/<int:place>")
 def log(number: int, place: int) -> Response:
-    return Response(results.log_for(viewer(), viewer().match(number), place), mimetype="text/plain")
+    return Response(replays.log_for(viewer(), viewer().match(number), place), mimetype="text/plain")

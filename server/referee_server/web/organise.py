@@ -1,32 +1,20 @@
-"""The organisers' pages for the whole site."""
+"""The organisers' front page, with its invitations, and their log."""
 
-from apiflask import APIBlueprint
-from flask import Blueprint, render_template, request
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 from wtforms import IntegerField, SelectField
 from wtforms.validators import InputRequired, NumberRange, Optional
 
-from referee_server.db import Act, Contest, Invitation, Match, User, writing
-from referee_server.http.context import db, site, viewer, wake
-from referee_server.services import accounts, health, invitations, queue
+from referee_server.db import Act, Contest, Invitation, writing
+from referee_server.http.context import db, viewer
+from referee_server.services import invitations
 from referee_server.services.paging import page_of
 from referee_server.services.refusals import Refused
 from referee_server.services.site import is_sign_up_open, set_sign_up
 from referee_server.web.forms import Form, choices, done
+from referee_server.web.guard import for_organisers
 from referee_server.web.templating import page_number
-
-
-def for_organisers(name: str, prefix: str | None = None) -> Blueprint:
-    # APIFlask can only describe an app whose guarded blueprints are of its own kind.
-    guarded = APIBlueprint(name, __name__, url_prefix=prefix, enable_openapi=False)
-
-    @guarded.before_request
-    def guard() -> None:
-        viewer().organiser()
-
-    return guarded
-
 
 blueprint = for_organisers("organise", "/organise")
 
@@ -84,59 +72,6 @@ def sign_up() -> ResponseReturnValue:
     with writing(db()):
         set_sign_up(db(), viewer().organiser(), is_open)
     return done("Anyone may now sign up." if is_open else "Sign-up is closed.", ".index")
-
-
-def _user(number: int) -> User:
-    if not (user := db().get(User, number)):
-        raise Refused("There is no such user.", 404)
-    return user
-
-
-@blueprint.get("/people")
-def people() -> str:
-    page = page_of(db(), select(User).order_by(User.key), page_number(), 100)
-    return render_template("organise/people.html", page=page)
-
-
-@blueprint.post("/people/<int:number>/reset")
-def reset_password(number: int) -> str:
-    with writing(db()):
-        link = invitations.reset_link(db(), viewer().organiser(), _user(number))
-    return render_template("organise/reset.html", link=link)
-
-
-@blueprint.post("/people/<int:number>/role")
-def set_role(number: int) -> ResponseReturnValue:
-    with writing(db()):
-        accounts.set_organiser(
-            db(), viewer().organiser(), _user(number), request.form.get("organiser") == "yes"
-        )
-    return done("Saved.", ".people")
-
-
-@blueprint.get("/status")
-def status() -> str:
-    troubled = select(Match).where(
-        Match.state.in_(("waiting", "running", "set aside")), Match.error.is_not(None)
-    )
-    return render_template(
-        "organise/status.html",
-        health=health.health(db(), site().settings),
-        page=page_of(db(), troubled.order_by(Match.id), page_number()),
-        lease_seconds=site().settings.lease_seconds,
-    )
-
-
-@blueprint.post("/matches/retry")
-def retry() -> ResponseReturnValue:
-    """The match in the form, or all that are set aside."""
-    aside, only = select(Match).filter_by(state="set aside"), request.form.get("match")
-    with writing(db()):
-        matches = [match for match in db().scalars(aside).all() if only in (None, str(match.id))]
-        for match in matches:
-            queue.retry(db(), viewer().organiser(), match)
-    wake()
-    return done(f"Back in the queue: {len(matches)}.", ".status")
 
 
 @blueprint.get("/log")

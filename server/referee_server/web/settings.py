@@ -11,7 +11,7 @@ from referee_server.services import contests, uploads
 from referee_server.services.founding import HOUSE_BOTS
 from referee_server.web.contest_form import ContestForm
 from referee_server.web.forms import done
-from referee_server.web.organise import for_organisers
+from referee_server.web.guard import for_organisers
 
 blueprint = for_organisers("settings")
 
@@ -22,9 +22,8 @@ def new() -> ResponseReturnValue:
     if form.validate_on_submit():
         with form.attempt():
             columns = form.columns()
-            slug = (form.slug.data or "").strip().lower() or "-".join(
-                re.findall("[a-z0-9]+", columns["title"].lower())
-            )[:40]
+            from_title = "-".join(re.findall("[a-z0-9]+", columns["title"].lower()))[:40]
+            slug = (form.slug.data or "").strip().lower() or from_title
             with writing(db()):
                 contest = contests.add_contest(db(), user, slug, columns)
                 for name in HOUSE_BOTS:

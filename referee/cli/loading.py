@@ -1,0 +1,54 @@
+"""Opens the sandbox, and gets the bots that a command names ready in it."""
+
+import os
+from pathlib import Path
+
+from referee.cli.errors import Failure
+from referee.cli.terminal import remark
+from referee.match.bots import Bot, locate, make_bot, names_for
+from referee.match.rules import Rules
+from referee_sandbox.backends import NoSandbox, Sandbox, open_sandbox
+from referee_sandbox.cache import Cache
+from referee_sandbox.errors import BadBot
+
+
+def open_for(name: str, paths: list[Path]) -> Sandbox:
+    try:
+        return open_sandbox(name, tidy_cache(), _secrets_beside(paths), remark)
+    except NoSandbox as error:
+        raise Failure(f"{error}\nFor bots that you trust, pass --sandbox none.") from error
+
+
+def tidy_cache() -> Cache:
+    cache = Cache()
+    cache.clear_old()
+    return cache
+
+
+def _secrets_beside(paths: list[Path]) -> list[Path]:
+    data = Path(os.environ.get("REFEREE_DATA") or "referee-data")
+    return [path.resolve() for path in (Path.cwd(), data, *paths)]
+
+
+def find_bots(given: tuple[str, ...]) -> list[Path]:
+    paths = []
+    for name in given:
+        try:
+            paths.append(locate(name))
+        except BadBot as error:
+            raise Failure(f"{name}: {error}") from error
+    return paths
+
+
+def load_bot(sandbox: Sandbox, rules: Rules, path: Path, name: str) -> Bot:
+    return make_bot(sandbox, rules.game_class, name, sandbox.cache.add_source(path))
+
+
+def load_bots(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> list[Bot]:
+    bots = []
+    for path, name in zip(paths, names_for(paths), strict=True):
+        try:
+            bots.append(load_bot(sandbox, rules, path, name))
+        except BadBot as error:
+            raise Failure(f"{path}: {error}") from error
+    return bots
