@@ -3,6 +3,7 @@ import re
 import shutil
 import subprocess
 import tempfile
+from functools import cache
 from pathlib import Path
 
 import pytest
@@ -34,23 +35,6 @@ def own_environment(open_folder):
         for name, value in stand_ins.BUILD_SETTINGS.items():  # so that no test asks a registry
             patch.setenv(name, value)
         yield
-
-
-@pytest.fixture(scope="session")
-def bubblewraps_trouble(own_environment):
-    try:
-        open_sandbox("bubblewrap", Cache()).close()
-    except Unavailable as error:
-        return str(error)
-
-
-@pytest.fixture(autouse=True)
-def bubblewrap(request):
-    """All tests run bots under it, but for the pure ones and those that name another sandbox."""
-    is_pure = request.path.parent.name in ("games", "tournament")
-    if not (is_pure or re.search(r"[\[-](docker|none)\b", request.node.name)):
-        trouble = request.getfixturevalue("bubblewraps_trouble")
-        need(not trouble, f"bubblewrap: {trouble}".rstrip("."))
 
 
 @pytest.fixture(scope="session")
@@ -137,3 +121,20 @@ def pytest_collection_modifyitems(items):
         return needs_docker, item.path.stem not in (*SHARE_A_SERVER, "test_compose")
 
     items.sort(key=turn)
+
+
+@cache
+def _bubblewraps_trouble():
+    with tempfile.TemporaryDirectory() as folder:
+        try:
+            open_sandbox("bubblewrap", Cache(Path(folder))).close()
+        except Unavailable as error:
+            return str(error).rstrip(".")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Tests run bots under bubblewrap, but for the pure ones and those that name another."""
+    is_pure = item.path.parent.name in ("games", "tournament")
+    if not (is_pure or re.search(r"[\[-](docker|none)\b", item.name)):
+        need(not _bubblewraps_trouble(), f"bubblewrap: {_bubblewraps_trouble()}")
