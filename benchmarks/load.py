@@ -62,19 +62,27 @@ def rush(site):
     print(f"  {len(reads)} reads, no error: {times(reads)}", flush=True)
 
 
+def second_worker():
+    """One worker is measured before and after two, since a machine's speed drifts."""
+
+    def rate(workers, cores):
+        with tempfile.TemporaryDirectory() as scratch, on_cores(cores):
+            return server_rate(Path(scratch, "site"), "battle", workers)[0]
+
+    rates = [rate(*each) for each in ((1, 1), (1, 2), (2, 2), (1, 2), (1, 1))]
+    print(f"Two workers on two cores: {rates[2]:.0f} games a second")
+    for where, one in (("one core", rates[::4]), ("both cores", rates[1::2])):
+        print(f"  {rates[2] / statistics.mean(one):.2f} times one worker with {where}")
+
+
 if __name__ == "__main__":
-    for kind in sys.argv[1:] or ("sqlite", "postgres"):
+    for kind in sys.argv[1:] or ("sqlite", "postgres", "workers"):
+        if kind == "workers":
+            second_worker()
+            continue
         with (
             tempfile.TemporaryDirectory() as scratch,
             running(kind, Path(scratch), lease_seconds=20) as site,
         ):
             print(kind)
             rush(site)
-    with tempfile.TemporaryDirectory() as scratch, on_cores(2):
-        one, two = (
-            server_rate(Path(scratch, str(count)), "battle", count, 20)[0] for count in (1, 2)
-        )
-    print(
-        f"Games a second on two cores: {one:.0f} with one worker,"
-        f" {two:.0f} with two: {two / one:.2f} times"
-    )

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 
 from sqlalchemy import select
 
-from referee_server.db import Match
+from referee.tournament.schedule import MOST_DEALS
+from referee_server.db import Match, Participant
 from tests.support import SAMPLES, wait_for
 from tests.support.site import Site
 
@@ -34,7 +35,7 @@ def timed(action, times=1):
     return statistics.median(once() for _ in range(times))
 
 
-def server_rate(folder, game, workers=1, seconds=15):
+def server_rate(folder, game, workers=1, seconds=30):
     """Games a second on a ladder of two random bots, and the games in each of its matches."""
     folder.mkdir()
     with Site(folder) as site:
@@ -45,8 +46,10 @@ def server_rate(folder, game, workers=1, seconds=15):
         rows = wait_for(lambda: site.get(f"contests/{game}/leaderboard")["bots"], "play")
         greedy = next(row["bot"] for row in rows if row["name"] == "greedy")
         site.ask("POST", f"bots/{greedy}/withdraw", token)
-        site.verdict(site.upload(token, "twin", (SAMPLES / "random/main.py").read_bytes(), game))
-        time.sleep(3)
+        twin = site.upload(token, "twin", (SAMPLES / "random/main.py").read_bytes(), game)
+        theirs = select(Match.id).join(Participant).filter_by(version_id=twin)
+        longest = theirs.where(Match.state == "done", Match.deals == MOST_DEALS)
+        wait_for(lambda: len(site.read(longest)) > workers, "matches of full length", 300)
         started = time.time()
         time.sleep(seconds)
         since = select(Match).where(Match.finished_at > started)

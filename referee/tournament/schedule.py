@@ -14,8 +14,10 @@ import numpy as np
 from referee.match.deals import seating
 from referee.tournament.budget import USUAL_GAMES_EACH
 
-MOST_DEALS = 48
-"""At one table. It is a multiple of the number of orders in which up to five bots can sit."""
+FIRST_DEALS = 48
+"""The most at a bot's first tables: a multiple of the orders in which up to five bots can sit."""
+MOST_DEALS = 5 * FIRST_DEALS
+"""Later tables grow to this, or quick bots would spend half their time being started."""
 PLACEMENT_TABLES = 7
 GUEST_GAMES = 16
 # Where in the field a newcomer's first opponents stand, from the weakest to the strongest.
@@ -105,7 +107,8 @@ class Schedule:
         else:
             # Enough tables for every pair to meet about twice, if the budget allows.
             tables = 1 if size == count else max(12, 2 * (count - 1) // (size - 1))
-            self._step = min(max(1, deals // tables), MOST_DEALS)
+            step = min(max(1, deals // tables), MOST_DEALS)
+            self._step = step - step % FIRST_DEALS or step
             deals = max(1, deals if size == count else deals - deals % self._step)
         self.share = deals * size
 
@@ -166,7 +169,8 @@ class Schedule:
         deals = min(self._step, max(1, math.ceil(owed[first] / self._size)))
         if self._size == 2 and (lacking := self._pair_deals - self._met[first, table[1]] // 2) > 0:
             deals = min(self._step, lacking)
-        deals = int(min(deals, most_deals or deals))
+        grown = FIRST_DEALS * (1 + self._games[first] // (4 * FIRST_DEALS * self._size))
+        deals = int(min(deals, grown, most_deals or deals))
         names = [self._names[bot] for bot in self._seated(table, deals)]
         return Pairing(names, deals, bool(is_placement))
 

@@ -1,6 +1,7 @@
 """A cgroup for each program, made under this process's own, in version 1 or 2."""
 
 import errno
+import math
 import os
 import shutil
 import signal
@@ -117,6 +118,10 @@ class Cgroup:
         (self._folders["pids"] / "pids.max").write_text(str(limits.processes + extra_processes))
         limit = "memory.max" if self._unified else "memory.limit_in_bytes"
         (self.memory / limit).write_text(size)
+        if niceness := os.nice(0):  # which would otherwise count only among the program's threads
+            name, usual = ("cpu.weight", 100) if self._unified else ("cpu.shares", 1024)
+            if (weight := self._folders["cpu"] / name).exists():
+                weight.write_text(str(math.ceil(usual / 1.25**niceness)))
         no_swap = {"memory.swap.max": "0", "memory.memsw.limit_in_bytes": size}
         for name, value in no_swap.items():
             if (self.memory / name).exists():

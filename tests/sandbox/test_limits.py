@@ -2,12 +2,14 @@ import re
 
 import pytest
 
+from referee_sandbox import cgroups
 from referee_sandbox.backends import open_sandbox
 from referee_sandbox.build import prepare
 from referee_sandbox.cache import Cache
 from referee_sandbox.errors import BuildFailed
+from referee_sandbox.limits import Limits
 from referee_sandbox.self_check import breaches
-from tests.support import bots
+from tests.support import bots, need
 
 CHILDREN = """
     for _ in range(4):
@@ -125,3 +127,13 @@ def test_the_self_check_sees_when_nothing_confines():
     with open_sandbox("none", Cache()) as sandbox:
         found = " ".join(breaches(sandbox))
     assert "host's files" in found and "network" in found and "processes" in found
+
+
+def test_a_bots_cgroup_is_as_nice_as_its_referee(monkeypatch):
+    parents = need(cgroups.find_parents(), "a cgroup of its own")
+    monkeypatch.setattr(cgroups.os, "nice", lambda _: 5)
+    (cgroup := cgroups.Cgroup(parents)).create(Limits(), 0)
+    files = (parents["cpu"] / cgroup.cpu.name / name for name in ("cpu.shares", "cpu.weight"))
+    weights = [int(path.read_text()) for path in files if path.exists()]
+    cgroup.remove()
+    assert need(weights, "the cpu controller") in ([336], [33])

@@ -18,13 +18,13 @@ from referee_server.db import Contest, Match, Worker
 from referee_server.services import broker, contests
 from referee_server.services.accounts import find_user
 from tests.support import bots, need, wait_for
-from tests.support.site import LEASE, PARTS, running
+from tests.support.site import LEASE, PARTS, running, trickle
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def site(request, open_folder):
     folder = Path(tempfile.mkdtemp(dir=open_folder))
-    with running(request.param, folder) as started:
+    with running(request.param, folder) as started, trickle(started):
         yield started
 
 
@@ -231,7 +231,7 @@ def test_the_disk_fills_up(kind, open_folder, tmp_path):
     mount = ["mount", "-t", "tmpfs", "-o", "size=120m,mode=755", "tmpfs", disk]
     need(subprocess.run(mount, check=False).returncode == 0, "root, to mount a small disk")
     try:
-        with running(kind, disk, tmp_path) as site, survived(site):
+        with running(kind, disk, tmp_path) as site, trickle(site), survived(site):
             accepted = site.upload(site.token, "first-bot", bots.source())
             with (disk / "filler").open("wb", buffering=0) as filler:
                 for _ in range(4 * LEASE):  # again and again, as others free a little

@@ -80,6 +80,18 @@ def test_only_the_latest_holder_of_a_lease_may_finish(each_site):
         assert (queue.held(db, *first), queue.held(db, *second).id) == (None, first[0])
 
 
+def test_a_match_gets_shorter_each_time_its_worker_dies_and_the_rest_is_played_later(site):
+    site.set_contest("battle", ladder_games=96)
+    site.schedule()
+    for _ in range(queue.MOST_TRIES - 1):
+        with site.changing() as db:
+            match = queue.claim(db, "matches", lease_seconds=0)
+    site.settle()
+    (shortened,) = site.read(select(Match).filter_by(id=match.id))
+    assert shortened.state == "done" and 0 < shortened.games < 2 * shortened.deals == 96
+    assert site.visitor.board()["greedy"]["games"] == 96
+
+
 def test_old_logs_are_cleared_and_all_else_is_kept(each_site):
     site, entrant = each_site, each_site.person("first")
     number = entrant.upload(bots.source(turn="print('chatter'); 1 / 0"))

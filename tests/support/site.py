@@ -4,12 +4,15 @@ import json
 import os
 import signal
 import subprocess
+import threading
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
+from itertools import count
 
 import pytest
 import requests
 from sqlalchemy import func, select, update
+from sqlalchemy.exc import SQLAlchemyError
 
 from referee_server.db import Bot, Contest, Match, RoundRobin, writing
 from referee_server.services import accounts, bots, contests
@@ -190,8 +193,28 @@ class Site(Store, Api):
 
 
 @contextmanager
+def trickle(site):
+    """A ladder that never ends, but plays only a short match each second."""
+    over = threading.Event()
+
+    def raise_budget():
+        for games in count(24, 24):
+            with suppress(SQLAlchemyError):
+                site.set_contest("battle", ladder_games=games)
+            if over.wait(1):
+                return
+
+    (thread := threading.Thread(target=raise_budget)).start()
+    try:
+        yield
+    finally:
+        over.set()
+        thread.join()
+
+
+@contextmanager
 def running(kind, folder, logs=None, lease_seconds=LEASE):
-    """A site on SQLite, or on PostgreSQL with Redis, with a ladder of battle that never rests."""
+    """A site on SQLite, or on PostgreSQL with Redis, that plays only battle."""
     folder.chmod(0o755)  # PostgreSQL runs as another user
     with ExitStack() as stack:
         settings, postgres, redis = {"lease_seconds": lease_seconds}, None, None
@@ -202,7 +225,7 @@ def running(kind, folder, logs=None, lease_seconds=LEASE):
             settings |= {"database_url": postgres.new_database(), "broker_url": redis.url}
         site = stack.enter_context(Site(folder, logs, **settings))
         site.postgres, site.redis = postgres, redis
-        site.make_quick(games=10**8)
+        site.make_quick()
         site.set_contest("durak", is_paused=True)
         site.token = site.user("first")
         site.start(*PARTS)

@@ -5,7 +5,7 @@ import pytest
 
 from referee.match.deals import seating
 from referee.tournament.budget import Budget
-from referee.tournament.schedule import Schedule
+from referee.tournament.schedule import FIRST_DEALS, MOST_DEALS, Schedule
 
 
 def field(count):
@@ -53,6 +53,17 @@ def test_at_larger_tables_all_play_and_meet_evenly(count, seats):
             order = [table.bots[bot] for bot in seating(seats, seats, deal, 0)]
             follows.update(pairwise([*order, order[0]]))
     assert len(follows) >= 0.99 * count * (count - 1)
+
+
+@pytest.mark.parametrize(("count", "seats"), [(2, 2), (5, 2), (4, 4), (6, 4)])
+def test_under_a_large_budget_tables_grow_and_stay_even(count, seats):
+    schedule = Schedule(field(count), seats)
+    schedule.set_budget(100_000)
+    tables = play_out(schedule)
+    games, met = tally(tables)
+    assert tables[0].deals == FIRST_DEALS and len(tables) < 1.2 * 100_000 / seats / MOST_DEALS
+    assert max(games.values()) <= 1.02 * min(games.values())
+    assert max(met.values()) <= 1.1 * min(met.values())
 
 
 def test_with_fewer_bots_than_seats_all_sit_together():

@@ -101,6 +101,8 @@ def claim(db: Session, role: str, lease_seconds: float) -> Match | None:
     while match := db.scalar(query):
         if match.state == "running":
             match.error = "Its worker stopped answering."
+            # So that it gets through where workers keep dying. What it leaves is scheduled again.
+            match.most_seconds /= 4
         if match.tries >= MOST_TRIES:
             _set_aside(db, match)
             continue
