@@ -36,7 +36,7 @@ def test_serve_revives_its_parts_and_takes_them_with_it(tmp_path, number):
         )
         assert not site.count(state="running")
         assert re.search(r"Finished ladder match \d+ \((random|greedy), ", site.log.read_text())
-        assert "Traceback" not in site.log.read_text()
+        assert not re.search("Traceback|WARNING (?!The scheduler ended)", site.log.read_text())
 
 
 def test_a_port_in_use(referee):

@@ -61,7 +61,8 @@ def make_celery(settings: Settings) -> Celery:
             "data_folder_out": str(folder),
             "polling_interval": 0.05,
         }
-        app.conf.update(broker_url="filesystem://", broker_transport=f"{__name__}:FolderTransport")
+        app.conf.broker_url = "filesystem://localhost"  # Kombu warns if there is no host
+        app.conf.broker_transport = f"{__name__}:FolderTransport"
     app.conf.update(
         # Without max_retries, sending to a broker that is down waits for ever.
         broker_transport_options=options | {"max_retries": 0},
