@@ -74,7 +74,8 @@ class Fit:
         widths = np.bincount(outcome)[outcome]
         scatter = np.zeros((size, size))
         for width in np.unique(widths):
-            bots, values = (each[widths == width].reshape(-1, width) for each in (bot, surprise))
+            bots = bot[widths == width].reshape(-1, width)
+            values = surprise[widths == width].reshape(-1, width)
             if width <= _WIDEST_TABLE:
                 scatter += pair_sums(bots, values, values, size)
             else:  # one deal was played at many tables

@@ -109,7 +109,7 @@ class Ratings:
             key=lambda bot: (
                 -sizes[self._group[bot]],
                 self._group[bot],
-                -round(self._elo[bot], 4),
+                -round(float(self._elo[bot]), 4),
                 bot,
             )
         )

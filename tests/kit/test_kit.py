@@ -9,7 +9,7 @@ from referee.games.battle import Battle
 from referee.games.suite import Trial
 from referee.kit import play, score
 from referee.kit.greedy import greedy
-from tests.support import ROOT
+from tests.support import ROOT, need_program
 
 
 def chance(turn):
@@ -80,6 +80,8 @@ def test_check_reports_the_slowest_move_and_the_peak_memory(referee, tmp_path):
 
 @pytest.mark.parametrize("language", ["python", "C++"])
 def test_what_new_says_to_run_next_works(referee, language):
+    if language == "C++":
+        need_program("g++")
     said = referee("new", "my bot", "--language", language, "--game", "durak").stdout
     commands = [shlex.split(line) for line in said.splitlines() if line.startswith("  referee ")]
     assert len(commands) == 2

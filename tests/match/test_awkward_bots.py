@@ -2,12 +2,14 @@ import shutil
 
 import pytest
 
-from tests.support import INPUTS, awkward
+from tests.support import INPUTS, awkward, need_program
 
 
 @pytest.mark.parametrize("name", awkward.BOTS)
 def test_each_gets_its_verdict(confined, name):
     kind, words = awkward.BOTS[name]
+    if name.endswith(".c") and confined.environment["REFEREE_SANDBOX"] != "docker":
+        need_program("gcc")
     played = confined.match(shutil.copy(INPUTS / name, confined.folder), "random")
     assert played.faults == ({kind: 2} if kind else {})
     assert all(word in played.detail for word in words), played.detail

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import select, update
 
 from referee_server.db import Match
-from tests.support import INPUTS, awkward, bots
+from tests.support import INPUTS, awkward, bots, need_program
 from tests.support.site import assert_ratings_are_those_of
 
 GOOD, OTHER = bots.source(), bots.source(turn="reply['move'] = message['legal'][-1]")
@@ -48,6 +48,7 @@ def test_every_awkward_input_gets_its_result_and_the_last_good_version_plays_on(
     for name, words in awkward.REFUSED.items():
         answer = entrant.send((INPUTS / name).read_bytes(), file_name=name)
         assert answer.status_code == 422 and all(word in answer.json["message"] for word in words)
+    need_program("gcc")
     cases = awkward.BOTS | {"bots/half_clock.py": awkward.PLAYS}
     for name, (kind, words) in cases.items():
         number = entrant.upload((INPUTS / name).read_bytes(), file_name=name)
