@@ -66,6 +66,7 @@ def test_every_awkward_input_gets_its_result_and_the_last_good_version_plays_on(
 
 
 def test_a_compilers_error_is_the_reason(site):
+    need_program("gcc")
     entrant = site.person("first")
     number = entrant.upload("int main() { return oops; }", file_name="bot.c")
     site.settle()
