@@ -33,6 +33,8 @@ class ContainerProcess(Process):
         undo.callback(attached.close)
         self._socket: socket.socket = getattr(attached, "_sock", attached)
         undo.callback(self._socket.close)
+        if hasattr(attached, "_response"):  # closed after its socket, it prints a traceback
+            undo.callback(attached._response.close)
         self._socket.settimeout(_SILENCE_SECONDS)
         self._framed, self._received, self._complaint = bytearray(), bytearray(), b""
         self._killed_at_limit = False
