@@ -1,6 +1,7 @@
 """A child process that plays tasks, and what it reports."""
 
 import os
+import pickle
 import signal
 import time
 from collections.abc import Sequence
@@ -35,7 +36,8 @@ class Task:
 
 class Played(NamedTuple):
     games: int
-    deals: list[WholeDeal]
+    deals: list[bytes]
+    """Pickled, which is how they wait in least memory for their turn to be saved."""
 
 
 class Done(NamedTuple):
@@ -55,7 +57,7 @@ class Job:
         self._sandbox: tuple[str, Cache, Sequence[Path]]
         self._sandbox = sandbox.name, sandbox.cache, sandbox.secrets
         self._stopping, self._report_at = False, 0.0
-        self._deals: list[WholeDeal] = []
+        self._deals: list[bytes] = []
         self._games = 0
 
     def run(self, inherited: list[Connection]) -> None:
@@ -87,7 +89,7 @@ class Job:
         match.forfeits, match.on_game = task.forfeits, self._count
         try:
             for deal in match.play(task.deals, self._started):
-                self._deals.append(deal)
+                self._deals.append(pickle.dumps(deal))
         except _Stop:
             pass
         finally:

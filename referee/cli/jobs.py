@@ -2,6 +2,7 @@
 
 import multiprocessing
 import os
+import pickle
 import signal
 import sys
 from collections import defaultdict, deque
@@ -24,7 +25,7 @@ from referee_sandbox.errors import HostError
 @dataclass
 class _Running:
     task: Task
-    deals: deque[WholeDeal] = field(default_factory=deque)
+    deals: deque[bytes] = field(default_factory=deque)
     yielded: int = 0
     is_done: bool = False
 
@@ -98,8 +99,8 @@ class Jobs:
             on_progress()
             for each in running.copy():
                 while each.deals:
-                    each.yielded += 1
-                    yield each.task, each.task.deals[each.yielded - 1], each.deals.popleft()
+                    number, each.yielded = each.task.deals[each.yielded], each.yielded + 1
+                    yield each.task, number, pickle.loads(each.deals.popleft())
                 if each.is_done:
                     running.remove(each)
                 elif in_order:
