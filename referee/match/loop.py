@@ -74,8 +74,8 @@ class Match:
             block.append((deal, [self._play(lineup, deal, 0)]))
             if (seconds := time.monotonic() - started) > pass_seconds:
                 # Another block means more launches, which a short one or a few deals don't repay.
-                is_short = seconds < _WORTH_LAUNCHES * lineup.launch_seconds
-                if is_strict or not (is_short or len(block) > 0.8 * len(deals)):
+                worth = min(_WORTH_LAUNCHES * lineup.launch_seconds, _LONGEST_PASS_SECONDS)
+                if is_strict or (seconds > worth and len(block) <= 0.8 * len(deals)):
                     break
         for each_pass in range(1, count):
             lineup.dismiss()
