@@ -194,15 +194,16 @@ class Site(Store, Api):
 
 @contextmanager
 def trickle(site):
-    """A ladder that never ends, but plays only a short match each second."""
+    """A ladder that never ends, but is only ever given one more short match."""
     over = threading.Event()
 
     def raise_budget():
-        for games in count(24, 24):
+        games, unplayed = count(40, 20), select(Match.id).where(Match.state != "done")
+        paused = select(Contest.id).filter_by(slug="battle", is_paused=True)
+        while not over.wait(0.5):
             with suppress(SQLAlchemyError):
-                site.set_contest("battle", ladder_games=games)
-            if over.wait(1):
-                return
+                if not (site.read(unplayed) or site.read(paused)):
+                    site.set_contest("battle", ladder_games=next(games))
 
     (thread := threading.Thread(target=raise_budget)).start()
     try:
