@@ -8,14 +8,18 @@ import pytest
 import requests
 
 from tests.support import ROOT, bots, free_port, installs, need, need_program, wait_for
-from tests.support.site import PASSWORD, Api
+from tests.support.site import PASSWORD, Api, Store
 
 
 def assert_works(cli):
     assert "greedy is better" in cli("match", "random", "greedy").stdout
     cli("new", "mine", "--game", "durak")
     assert "trumps" in (cli.folder / "mine/RULES.md").read_text()
+    cli.environment["REFEREE_DATA"] = str(cli.folder / "data")
     cli("admin", "add-user", "first", typed=PASSWORD)
+    store = Store(cli.folder)
+    store.make_quick()
+    store.database.engine.dispose()
     token, port = cli("admin", "token", "first").stdout.strip(), free_port()
     server, api = (
         cli.start("serve", "--port", port, "--workers", 1),

@@ -73,8 +73,10 @@ def test_nothing_is_left_after_ctrl_c(any_sandbox, remains):
     process = any_sandbox.start(
         "match", remains.bot(), "random", "--games", 10**7, "--json", "--save", saved
     )
-    wait_for(lambda: remains.processes() and saved.stat().st_size, "whole deals")
-    process.send_signal(signal.SIGINT)
+    try:
+        wait_for(lambda: remains.processes() and saved.stat().st_size, "whole deals")
+    finally:
+        process.send_signal(signal.SIGINT)
     summary = json.loads(process.communicate()[0])
     assert process.returncode == 130
     assert summary["games"] == len(saved.read_text().splitlines()) and summary["games"] % 2 == 0

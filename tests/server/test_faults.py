@@ -18,25 +18,25 @@ from referee_server.db import Contest, Match, Worker
 from referee_server.services import broker, contests
 from referee_server.services.accounts import find_user
 from tests.support import bots, need, wait_for
-from tests.support.site import LEASE, PARTS, running, trickle
+from tests.support.site import LEASE, PARTS, running
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
 def site(request, open_folder):
     folder = Path(tempfile.mkdtemp(dir=open_folder))
-    with running(request.param, folder) as started, trickle(started):
+    with running(request.param, folder) as started:
         yield started
 
 
 @contextmanager
 def survived(site):
     """Afterwards, all that was under way is done, more is played, and the books balance."""
-    wait_for(lambda: site.count(state="running"), "play")
+    site.play_until(lambda: site.count(state="running"), "play")
     under_way = site.read(select(Match.id).where(Match.state != "done", Match.contest_id == 1))
     yield
     (last,) = site.read(select(func.max(Match.id)))
     done = select(Match.id).filter_by(state="done")
-    wait_for(lambda: site.read(done.where(Match.id > last)), "play to resume", 60)
+    site.play_until(lambda: site.read(done.where(Match.id > last)), "play to resume", 60)
     wait_for(lambda: set(under_way) <= set(site.read(done)), "the matches that were under way", 60)
     games = site.assert_sound()
     assert len(games) == sum(
@@ -53,14 +53,19 @@ def test_a_part_is_killed(site, part):
 
 def test_everything_is_killed_at_once(site):
     with survived(site):
-        accepted = site.upload(site.token, "first-bot", bots.source())
+        accepted = upload(site, bots.source())
         site.kill(*PARTS)
         for service in filter(None, (site.postgres, site.redis)):
             service.kill()
             service.start()
         site.start(*PARTS)
         assert site.verdict(accepted)["status"] == "active"
-    withdraw(site)
+        withdraw(site)
+
+
+def upload(site, content, **file):
+    site.set_contest("battle", ladder_games=20)  # a new version's share
+    return site.upload(site.token, "first-bot", content, **file)
 
 
 def withdraw(site):
@@ -82,7 +87,7 @@ def test_a_worker_is_killed_mid_build(site):
         "play.py": bots.source(),
     }
     with survived(site):
-        version = site.upload(site.token, "first-bot", bots.zipped(files), file_name="bot.zip")
+        version = upload(site, bots.zipped(files), file_name="bot.zip")
         wait_for(
             lambda: any(
                 mark in (p.info["cmdline"] or ()) for p in psutil.process_iter(["cmdline"])
@@ -92,7 +97,7 @@ def test_a_worker_is_killed_mid_build(site):
         site.kill("worker1")
         site.start("worker1")
         assert site.verdict(version)["status"] == "active"
-    withdraw(site)
+        withdraw(site)
 
 
 SLOW_WRITES = {
@@ -124,7 +129,7 @@ def test_a_worker_is_killed_mid_write(site):
         with site.changing() as db:
             for statement in SLOW_WRITES[site.database.engine.name]:
                 db.execute(text(statement))
-        wait_for(lambda: is_stuck_writing(site), "a write")
+        site.play_until(lambda: is_stuck_writing(site), "a write")
         site.kill("worker1")
         with site.changing() as db:
             db.execute(text("DROP TRIGGER slow" + " ON match_games" * bool(site.postgres)))
@@ -149,7 +154,7 @@ def test_a_worker_is_frozen_past_its_lease_and_then_resumed(site):
     frozen = site.parts["worker1"]
     with survived(site):
         try:
-            match = wait_for(lambda: freeze_in_mid_match(site, frozen), "a match")
+            match = site.play_until(lambda: freeze_in_mid_match(site, frozen), "a match")
             site.start("worker2")
             wait_for(lambda: site.count(id=match, state="done"), "another worker to play it")
         finally:
@@ -168,7 +173,7 @@ def test_messages_come_twice_and_two_schedulers_run(site):
             "both of each",
         )
         target = site.count(state="done") + 6
-        wait_for(lambda: site.count(state="done") > target, "play")
+        site.play_until(lambda: site.count(state="done") > target, "play")
     for name in ("scheduler2", "worker2"):
         site.parts[name].terminate()
         site.parts.pop(name).wait()
@@ -195,8 +200,8 @@ def test_a_service_fails(site, blow):
 
 @pytest.mark.parametrize("change", ["upload", "withdrawal", "settings"])
 def test_things_change_while_a_bots_match_is_running(site, change):
-    code = bots.source(setup=f"# {change}", turn="time.sleep(0.001)")
-    version = site.upload(site.token, "first-bot", code)
+    code = bots.source(setup=f"# {change}", turn="time.sleep(0.01)")
+    version = upload(site, code)
     theirs = select(Match).filter_by(kind="ladder", state="running")
     (match,) = wait_for(
         lambda: [each for each in site.read(theirs) if version in each.lineup], "its match"
@@ -209,7 +214,7 @@ def test_things_change_while_a_bots_match_is_running(site, change):
             )
 
     if change == "upload":
-        site.upload(site.token, "first-bot", code + "# again")
+        upload(site, code + "# again")
     elif change == "settings":
         set_rules(match.rules | {"options": {"open_cards": True}})
     else:
@@ -231,16 +236,16 @@ def test_the_disk_fills_up(kind, open_folder, tmp_path):
     mount = ["mount", "-t", "tmpfs", "-o", "size=120m,mode=755", "tmpfs", disk]
     need(subprocess.run(mount, check=False).returncode == 0, "root, to mount a small disk")
     try:
-        with running(kind, disk, tmp_path) as site, trickle(site), survived(site):
-            accepted = site.upload(site.token, "first-bot", bots.source())
+        with running(kind, disk, tmp_path) as site, survived(site):
+            accepted = upload(site, bots.source())
             with (disk / "filler").open("wb", buffering=0) as filler:
                 for _ in range(4 * LEASE):  # again and again, as others free a little
                     with pytest.raises(OSError) as full:
                         while filler.write(bytes(65536)):
                             pass
                     time.sleep(0.5)
-                upload = {"data": {"name": "first-bot"}, "files": {"file": ("b.py", "#" * 10**6)}}
-                refusal = site.ask("POST", "contests/battle/bots", site.token, **upload)
+                large = {"data": {"name": "first-bot"}, "files": {"file": ("b.py", "#" * 10**6)}}
+                refusal = site.ask("POST", "contests/battle/bots", site.token, **large)
             assert full.value.errno == errno.ENOSPC and refusal.status_code in (503, 507)
             (disk / "filler").unlink()
             if site.postgres:

@@ -86,12 +86,14 @@ def test_data_from_a_newer_release_is_refused_untouched(tmp_path):
 
 def test_a_backup_of_a_running_site_goes_to_postgres_and_back(tmp_path, postgres):
     with Site(tmp_path) as site:
-        site.make_quick(games=10**6)
+        site.make_quick()
         site.set_contest("durak", is_paused=True)
         site.start("serve")
         version = site.upload(site.user("first"), "first-bot", bots.source())
         site.verdict(version)
         wait_for(lambda: len(site.get("contests/battle/leaderboard")["bots"]) == 3, "ratings")
+        site.set_contest("battle", ladder_games=10**6)
+        wait_for(lambda: site.count(state="running"), "play")
         site.cli("admin", "backup", "one.backup")
         assert (
             "is running" in site.cli("admin", "restore", "one.backup", "--replace", status=2).stderr

@@ -15,6 +15,7 @@ from tests.support.site import PASSWORD, Site
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
 def test_serve_revives_its_parts_and_takes_them_with_it(tmp_path, number):
     with Site(tmp_path) as site:
+        site.make_quick()
         site.start("serve")
         server = psutil.Process(site.parts["serve"].pid)
         wait_for(lambda: site.count(state="done"), "play")
@@ -36,7 +37,9 @@ def test_serve_revives_its_parts_and_takes_them_with_it(tmp_path, number):
         )
         assert not site.count(state="running")
         assert re.search(r"Finished ladder match \d+ \((random|greedy), ", site.log.read_text())
-        assert not re.search("Traceback|WARNING (?!The scheduler ended)", site.log.read_text())
+        assert not re.search(
+            "Traceback|shutdown|WARNING (?!The scheduler ended)", site.log.read_text()
+        )
 
 
 def test_a_port_in_use(referee):

@@ -24,10 +24,13 @@ def need_program(name):
 
 def wait_for(condition, what, seconds=90):
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        asked = time.monotonic()
+        if result := condition():
+            return result
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
-        time.sleep(0.05)
-    return result
+        # A costly question is asked less often, or it would slow what it waits for.
+        time.sleep(min(0.05 + 10 * (time.monotonic() - asked), 0.3))
 
 
 def free_port():

@@ -4,7 +4,6 @@ import json
 import os
 import signal
 import subprocess
-import threading
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
@@ -15,7 +14,7 @@ from sqlalchemy import func, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
 from referee_server.db import Bot, Contest, Match, RoundRobin, writing
-from referee_server.services import accounts, bots, contests
+from referee_server.services import accounts, bots, contests, leaderboards
 from referee_server.services.founding import open_site
 from referee_server.settings import Settings
 from tests.support import free_port, wait_for
@@ -127,7 +126,7 @@ class Site(Store, Api):
 
     def __init__(self, folder, logs=None, **settings):
         Store.__init__(self, folder, **settings)
-        self.port, self.parts = free_port(), {}
+        self.port, self.parts, self._budgets = free_port(), {}, count(40, 20)
         Api.__init__(self, f"http://127.0.0.1:{self.port}")
         environment = {f"REFEREE_{name.upper()}": value for name, value in settings.items()}
         self.cli = Cli(logs or folder, REFEREE_DATA=self.settings.data, **environment)
@@ -139,7 +138,7 @@ class Site(Store, Api):
         for name in names:
             command = ("service", name.rstrip("123"), "--bind", f"127.0.0.1:{self.port}")
             if name == "serve":
-                command = ("serve", "--port", self.port)
+                command = ("serve", "--port", self.port, "--workers", 1)
             with self.log.open("a") as log:
                 self.parts[name] = self.cli.start(
                     *command, stdout=log, stderr=log, start_new_session=True, **options
@@ -177,6 +176,19 @@ class Site(Store, Api):
         if failure:
             print(self.log.read_text()[-5000:])
 
+    def play_until(self, condition, what, seconds=90):
+        """Waits, and gives the ladder of battle one more short match whenever it comes to rest."""
+
+        def feed():
+            with suppress(SQLAlchemyError):
+                with self.database.session() as db:
+                    contest = db.scalar(select(Contest).filter_by(slug="battle"))
+                    is_resting = not leaderboards.leaderboard(db, contest).pending_matches
+                if is_resting:
+                    self.set_contest("battle", ladder_games=next(self._budgets))
+
+        return wait_for(lambda: condition() or feed(), what, seconds)
+
     def assert_sound(self, slug="battle"):
         """With play paused: no bot is blamed, and the leaderboard is that of the exported games."""
         self.set_contest(slug, is_paused=True)
@@ -190,27 +202,6 @@ class Site(Store, Api):
         assert not any(game["faults"] for game in games) and not self.count(state="set aside")
         self.set_contest(slug, is_paused=False)
         return games
-
-
-@contextmanager
-def trickle(site):
-    """A ladder that never ends, but is only ever given one more short match."""
-    over = threading.Event()
-
-    def raise_budget():
-        games, unplayed = count(40, 20), select(Match.id).where(Match.state != "done")
-        paused = select(Contest.id).filter_by(slug="battle", is_paused=True)
-        while not over.wait(0.5):
-            with suppress(SQLAlchemyError):
-                if not (site.read(unplayed) or site.read(paused)):
-                    site.set_contest("battle", ladder_games=next(games))
-
-    (thread := threading.Thread(target=raise_budget)).start()
-    try:
-        yield
-    finally:
-        over.set()
-        thread.join()
 
 
 @contextmanager

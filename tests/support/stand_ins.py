@@ -40,12 +40,9 @@ def base_image():
     with _alone():
         if not _succeeds("docker", "image", "inspect", BASE):
             need(os.geteuid() == 0, "root, to build a base image with debootstrap")
-            script = 'debootstrap --variant=minbase trixie "$1"'
-            script += ' && rm -f "$1"/var/cache/apt/archives/*.deb'
-            script += ' && tar -C "$1" -c . | docker import - "$2"'
             need_program("debootstrap")
             with tempfile.TemporaryDirectory() as folder:
-                command = ["sh", "-c", script, "sh", f"{folder}/root", BASE]
+                command = ["bash", _RECIPES / "base.sh", f"{folder}/root", BASE]
                 subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
     return BASE
 

@@ -1,7 +1,6 @@
 import math
 import time
 from collections.abc import Iterator
-from importlib import import_module
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +10,7 @@ from referee.cli.errors import INTERRUPTED, Failure
 from referee.cli.job import Task
 from referee.cli.jobs import Jobs
 from referee.cli.loading import find_bots, load_bots, open_for
+from referee.cli.match_summary import Summary
 from referee.cli.options import MOST_GAMES, BotName, Setup, play_options
 from referee.cli.outputs import check_outputs, saving, write_logs
 from referee.cli.tally import Tally
@@ -60,14 +60,11 @@ def command(
             tasks = (Task(bots, seed, part, pool.forfeits) for part in _parts(deals, jobs))
 
             def progress() -> None:
-                import_module("referee.cli.match_summary")  # numpy loads while the first bots do
                 show(pool.games_played, total, f"{pool.games_played:,} of {total:,} games")
 
             for _, _, deal in pool.play(tasks, progress):
                 tally.add(deal)
     write_logs(logs, pool.usage)
-
-    from referee.cli.match_summary import Summary
 
     about = {"game": rules.game, "players": rules.players, "seed": seed, "sandbox": sandbox.name}
     summary = Summary(about, [bot.name for bot in bots], tally)

@@ -12,7 +12,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
-from typing import ClassVar
 
 from referee_sandbox import cgroups, procfs
 from referee_sandbox.backends.base import LIBRARY_FOLDER, SYSTEM_PATH, Program, Sandbox, Unavailable
@@ -64,7 +63,6 @@ def _unused_uid() -> int:
 
 class Bubblewrap(Sandbox):
     name = "bubblewrap"
-    _has_worked: ClassVar[bool] = False
 
     def _open(self) -> None:
         if sys.platform != "linux":
@@ -82,9 +80,7 @@ class Bubblewrap(Sandbox):
             raise Unavailable(f"libseccomp can't be used: {error}.", remedy) from error
         if self._parents:
             cgroups.clear_abandoned(self._parents)
-        if not Bubblewrap._has_worked:
-            self._try_out()
-            Bubblewrap._has_worked = True
+        self._try_out()
 
     def _try_out(self) -> None:
         try:

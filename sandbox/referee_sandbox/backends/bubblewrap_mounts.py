@@ -1,5 +1,7 @@
 """The files that a program sees under bubblewrap."""
 
+import site
+import sys
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
@@ -33,6 +35,12 @@ def _numpy() -> list[Path]:
     return list(Path(spec.origin).parents[1].glob("numpy*"))
 
 
+def _python_hooks() -> list[Path]:
+    """Code that the host's packages have every Python run first, at the cost of each launch."""
+    folders = map(Path, site.getsitepackages([sys.base_prefix]))
+    return [path for folder in folders for path in folder.glob("*.pth") if path.resolve() == path]
+
+
 def mounts(
     program: Program, limits: Limits, secrets: Sequence[Path], *, has_cgroup: bool
 ) -> Iterator[object]:
@@ -48,7 +56,8 @@ def mounts(
         shown += [path for path in toolchain.paths if not any(map(path.is_relative_to, shown))]
     for path in shown:
         yield from _bind(path, path)
-    for secret in (*map(Path, _PRIVATE), *secrets):
+    hooks = _python_hooks() if program.may_use_python else ()
+    for secret in (*map(Path, _PRIVATE), *hooks, *secrets):
         if _must_be_masked(secret, shown):
             if secret.is_dir():
                 yield from ("--tmpfs", secret, "--remount-ro", secret)

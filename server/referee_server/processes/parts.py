@@ -4,7 +4,6 @@ import logging
 import os
 import signal
 import threading
-import warnings
 from typing import Any
 
 from referee_server.db import Database, writing
@@ -85,7 +84,5 @@ def run_scheduler(settings: Settings) -> None:
 def run_worker(settings: Settings, role: str) -> None:
     from referee_server.tasks.worker import Player
 
-    os.environ["C_FORCE_ROOT"] = "1"  # Celery's warning is about pickle, which is not accepted
-    warnings.filterwarnings("ignore", message=r"(?s).*superuser privileges")
     os.nice(_WORKERS_NICENESS)
     Player(settings, open_site(settings), role).run()

@@ -43,6 +43,10 @@ class _FolderChannel(filesystem.Channel):
 class FolderTransport(filesystem.Transport):
     Channel = _FolderChannel
 
+    def drain_events(self, connection: Any, timeout: Any = None) -> None:
+        """Briefly, since a worker only notices Ctrl-C between these waits."""
+        super().drain_events(connection, timeout=0.25)
+
 
 def make_celery(settings: Settings) -> Celery:
     app = Celery("referee", set_as_current=False, fixups=[])
@@ -73,8 +77,6 @@ def make_celery(settings: Settings) -> Celery:
         # No limit: under one, a worker whose ack was lost as Redis restarted never read again.
         worker_prefetch_multiplier=0,
         worker_enable_remote_control=False,
-        worker_hijack_root_logger=False,
-        worker_redirect_stdouts=False,
     )
     return app
 

@@ -101,8 +101,6 @@ def claim(db: Session, role: str, lease_seconds: float) -> Match | None:
     while match := db.scalar(query):
         if match.state == "running":
             match.error = "Its worker stopped answering."
-            # So that it gets through where workers keep dying. What it leaves is scheduled again.
-            match.most_seconds /= 4
         if match.tries >= MOST_TRIES:
             _set_aside(db, match)
             continue
@@ -110,6 +108,11 @@ def claim(db: Session, role: str, lease_seconds: float) -> Match | None:
         match.held_until, match.tries = moment + lease_seconds, match.tries + 1
         return match
     return None
+
+
+def seconds_allowed(match: Match) -> float:
+    """Less at each try, so that it gets through where workers keep dying."""
+    return match.most_seconds / 4.0 ** (match.tries - 1)
 
 
 def held(db: Session, match_id: int, lease: str) -> Match | None:

@@ -6,7 +6,7 @@ from referee_sandbox.backends import Sandbox
 from referee_sandbox.errors import BadBot, BuildFailed
 from referee_sandbox.limits import MB
 from referee_sandbox.text import Log, printable
-from referee_server.services import bots, finals
+from referee_server.services import bots, finals, queue
 from referee_server.services.results import LOG_BYTES, Result
 from referee_server.tasks.job import Job
 
@@ -42,7 +42,7 @@ def play(job: Job, sandbox: Sandbox) -> str:
     for usage in match.usage.values():
         usage.log, usage.move_log_room = Log(LOG_BYTES), MOVE_LOG_ROOM
     deals = range(planned.first_deal, planned.first_deal + planned.deals)
-    block = match.play_block(deals, pass_seconds=planned.most_seconds / len(players))
+    block = match.play_block(deals, pass_seconds=queue.seconds_allowed(planned) / len(players))
     games = [game for deal in block for game in deal]
     result = Result(planned.lineup, games, {name: usage.log for name, usage in match.usage.items()})
     with job.storing() as (db, row):

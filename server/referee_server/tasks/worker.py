@@ -2,11 +2,12 @@
 
 import errno
 import logging
+import signal
 import threading
 import time
 from contextlib import suppress
 
-from celery import signals
+from celery.worker import state as celery_state
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from referee_sandbox.errors import HostError
@@ -45,19 +46,20 @@ class Player:
             self.drain()
 
         celery.task(wake, name=WAKE)
-        signals.worker_shutting_down.connect(self.stop, weak=False)
-        signals.setup_logging.connect(lambda **_: None, weak=False)  # ours is set up already
+        celery.set_default()
         heart = threading.Thread(target=self._beat, daemon=True)
         heart.start()
         threading.Thread(target=self._clear_old_builds, daemon=True).start()
         self.check_host()
         # A table mostly waits for its person, so one process hosts them all.
         slots = max(1, self._settings.tables) if self._role == "tables" else 1
-        celery.Worker(
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, self._shut_down)
+        # Celery's `Worker` would add its own logging and signal handlers to this.
+        celery.WorkController(
             queues=[self._role],
             pool_cls="threads" if slots > 1 else "solo",
             concurrency=slots,
-            quiet=True,
             without_gossip=True,
             without_mingle=True,
             without_heartbeat=True,
@@ -66,7 +68,11 @@ class Player:
         heart.join()
         health.sign_off(self._database, self._role)
 
-    def stop(self, **_: object) -> None:
+    def _shut_down(self, *_: object) -> None:
+        self.stop()
+        celery_state.should_stop = 0  # the exit status
+
+    def stop(self) -> None:
         self._stopping.set()
         for job in self._jobs.copy():
             job.abandon.set()
