@@ -5,15 +5,20 @@ from referee.kit.greedy import values
 
 CANDIDATES = 6
 MOST_ROUNDS = 60
-SHARE_OF_CLOCK = 0.8
+# The reserve is what saves a bot when the machine stalls, so the less of it, the less we think.
+SHARE_OF_MOVE, SHARE_OF_RESERVE = 0.5, 0.035
 
 
-def play_out(game: Game, turn: Turn) -> float:
-    """Finish the game with greedy moves for everyone, and return our share of the win."""
+def play_out(world: Game, move: str, turn: Turn, budget_ms: float) -> float | None:
+    """Our share of the win after that move and greedy moves for everyone. None if time is up."""
+    game = world.copy()
+    game.play(move)
     while game.winners is None:
         if len(game.legal) == 1:
             game.apply(game.legal[0])
             continue
+        if turn.clock.used_ms > budget_ms:  # here, since one game can outlast a short clock
+            return None
         looks = values(game.name, game.seat, game.view(game.seat), game.legal)
         if min(looks) == max(looks):
             game.apply(turn.random.choice(game.legal))
@@ -27,19 +32,14 @@ def choose(turn: Turn) -> str:
     moves = sorted(turn.legal, key=looks.get, reverse=True)[:CANDIDATES]
     # A head start for what looks best, so that a lucky playout or two can't overrule it.
     wins = {move: 1 / place for place, move in enumerate(moves, 1)}
-    budget_ms = SHARE_OF_CLOCK * turn.clock.move_ms + turn.clock.reserve_ms / 50
+    budget_ms = SHARE_OF_MOVE * turn.clock.move_ms + SHARE_OF_RESERVE * turn.clock.reserve_ms
 
     rounds = 0
     while len(moves) > 1 and rounds < MOST_ROUNDS:
         # Every move is tried on the same imagined cards, so luck favours none of them.
-        world, results = turn.imagine(), {}
-        for move in moves:
-            if turn.clock.used_ms > budget_ms:
-                break
-            game = world.copy()
-            game.play(move)
-            results[move] = play_out(game, turn)
-        if len(results) < len(moves):
+        world = turn.imagine()
+        results = {move: play_out(world, move, turn, budget_ms) for move in moves}
+        if None in results.values():
             break
         rounds += 1
         for move, result in results.items():

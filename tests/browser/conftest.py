@@ -84,7 +84,8 @@ class Visitor:
 
 @pytest.fixture(scope="module")
 def browser():
-    program = need(shutil.which("chromium") or shutil.which("google-chrome"), "Chromium")
+    found = map(shutil.which, ("chromium-headless-shell", "chromium", "google-chrome"))
+    program = need(next(filter(None, found), None), "Chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=program)
 

@@ -195,6 +195,9 @@ def test_someone_with_a_bot(server, visit):
     author.inspect("account")
     assert server.get("me", page.locator(".copyable code").inner_text())["name"] == "author"
 
+    short = server.get("contests/durak")["rules"]
+    short["options"]["max_turns"] = 12
+    server.store.set_contest("durak", rules=short)
     for game in ("battle", "durak"):
         page.goto(f"/contests/{game}")
         author.click("Play a bot")

@@ -1,3 +1,4 @@
+import runpy
 import shlex
 import subprocess
 import sys
@@ -7,9 +8,9 @@ import pytest
 from referee.games import RuleError
 from referee.games.battle import Battle
 from referee.games.suite import Trial
-from referee.kit import play, score
-from referee.kit.greedy import greedy
-from tests.support import ROOT, need_program
+from referee.kit import Clock, play, score
+from referee.kit.greedy import greedy, values
+from tests.support import ROOT, SAMPLES, need_program
 
 
 def chance(turn):
@@ -63,6 +64,27 @@ def test_search_keeps_to_the_clock_with_no_reserve(referee, game):
     """docs/performance.md has its strength."""
     played = referee.match("search", "greedy", "--game", game, "--reserve-ms", 0, jobs=2)
     assert played.faults == {} and played.games[0]["notes"]
+
+
+def test_search_stops_in_mid_playout_when_its_time_is_up(monkeypatch):
+    """Here each greedy move takes 1 ms, so a game of Durak takes far more than the clock."""
+    search = runpy.run_path(str(SAMPLES / "search/main.py"))["choose"]
+    spent, longest = [0], [0]
+
+    def slow_values(*position):
+        spent[0] += 1
+        return values(*position)
+
+    def timed(turn):
+        spent[0] = 0
+        move = search(turn)
+        longest[0] = max(longest[0], spent[0])
+        return move
+
+    monkeypatch.setitem(search.__globals__, "values", slow_values)
+    monkeypatch.setattr(Clock, "used_ms", property(lambda _: spent[0]))
+    play("durak", [timed] * 4, move_ms=20)
+    assert 5 < longest[0] < 20
 
 
 def test_check_reports_the_slowest_move_and_the_peak_memory(referee, tmp_path):
