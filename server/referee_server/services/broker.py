@@ -43,9 +43,9 @@ class _FolderChannel(filesystem.Channel):
 class FolderTransport(filesystem.Transport):
     Channel = _FolderChannel
 
-    def drain_events(self, connection: Any, timeout: Any = None) -> None:
+    def drain_events(self, connection: Any, **_: Any) -> None:  # type: ignore[override]
         """Briefly, since a worker only notices Ctrl-C between these waits."""
-        super().drain_events(connection, timeout=0.25)
+        super().drain_events(connection, timeout=0.25)  # type: ignore[no-untyped-call]
 
 
 def make_celery(settings: Settings) -> Celery:
