@@ -19,6 +19,8 @@ _ATTACK = [
     [[f"attack {pile} {seat} {target}" for target in _PILES] for seat in range(max(_DECKS))]
     for pile in _PILES
 ]
+_REINFORCE = [[f"reinforce {pile} {pair}" for pair in _PILES] for pile in _PILES]
+_ENEMIES = {size: [[*range(s), *range(s + 1, size)] for s in range(size)] for size in _DECKS}
 
 
 class Pile(TypedDict):
@@ -186,20 +188,24 @@ class Battle(Game):
         self.removed = [*self.removed, *we_lost, *they_lost]
         self.removed.sort(reverse=True)
         self.attacks_left -= 1
-        self._after_fight(seat, here, _without(ours, we_lost))
-        self._after_fight(enemy, there, _without(theirs, they_lost))
+        self._after_fight(seat, here, we_lost)
+        self._after_fight(enemy, there, they_lost)
         if self.turn_is_ending:
             standing = [owner for owner, army in enumerate(armies) if _has_cards(army)]
             if len(standing) <= 1:
                 self.winners, self.legal = standing or sorted([seat, enemy]), []
         return [ours, theirs], [we_lost, they_lost]
 
-    def _after_fight(self, seat: int, place: int, left: list[int]) -> None:
+    def _after_fight(self, seat: int, place: int, lost: list[int]) -> None:
         """What is left of a front pile stays face up."""
         army, shown = self.armies[seat], self.shown[seat]
         front, shown_front = [*army["front"]], [*shown["front"]]
-        if left:
-            front[place] = shown_front[place] = {"pile": front[place]["pile"], "cards": left}
+        pile = front[place]
+        if not lost:
+            shown_front[place] = pile
+        elif len(lost) < len(pile["cards"]):
+            left = _without(pile["cards"], lost)
+            front[place] = shown_front[place] = {"pile": pile["pile"], "cards": left}
         else:
             del front[place], shown_front[place]
             self.turn_is_ending |= not (front or army["base"])
@@ -218,7 +224,7 @@ class Battle(Game):
         seat = self.active
         for _ in self.armies:
             army = self.armies[seat]
-            if len(army["front"]) < FRONT_SIZE and army["base"]:
+            if army["base"] and len(army["front"]) < FRONT_SIZE:
                 self.seat, self.legal = seat, [_DEPLOY[pile["pile"]] for pile in army["base"]]
                 return
             seat = (seat + 1) % self.players
@@ -234,24 +240,23 @@ class Battle(Game):
         self.seat, self.legal = self.active, legal
 
     def _turn_moves(self) -> list[str]:
-        army, attacks, reinforcements = self.armies[self.active], [], []
-        for pile in army["front"]:
-            number, cards = pile["pile"], pile["cards"]
-            if len(cards) == 1:
-                for pair in army["base"]:
+        armies, moves = self.armies, []
+        front, base = armies[self.active]["front"], armies[self.active]["base"]
+        for pile in front if self.attacks_left else ():
+            attacks, cards = _ATTACK[pile["pile"]], pile["cards"]
+            may_add = len(cards) == 3
+            for seat in _ENEMIES[self.players][self.active]:
+                for target in armies[seat]["front"]:
+                    moves.append(attack := attacks[seat][target["pile"]])
+                    if may_add and len(target["cards"]) == 2:
+                        for added in _sums(*cards):
+                            moves.append(attack + added)
+        for pile in front if base else ():
+            if len(pile["cards"]) == 1:
+                for pair in base:
                     if len(pair["cards"]) == 2:
-                        reinforcements.append(f"reinforce {number} {pair['pile']}")
-            if not self.attacks_left:
-                continue
-            sums = _sums(*cards) if len(cards) == 3 else ()
-            for seat, enemy in enumerate(self.armies):
-                if seat != self.active:
-                    for target in enemy["front"]:
-                        attacks.append(attack := _ATTACK[number][seat][target["pile"]])
-                        if sums and len(target["cards"]) == 2:
-                            for added in sums:
-                                attacks.append(attack + added)
-        return attacks + reinforcements
+                        moves.append(_REINFORCE[pile["pile"]][pair["pile"]])
+        return moves
 
     def view(self, seat: int | None) -> View:
         seats = [*self.armies] if seat is None else [*self.shown]

@@ -114,8 +114,11 @@ class BotSeat(Seat):
                 raise faults.memory(self._rules.memory_mb)
             if self._printed > _MOST_OUTPUT:
                 raise faults.output()
+            if reply and used_ns <= allowed_ns:
+                self._charged_ns = charged_ns
+                return reply, used_ns
             wants_input = bool(state & WANTS_INPUT) or (wants_input and not (stdout or other))
-            if used_ns > allowed_ns or (state & DEADLOCKED and not reply):
+            if used_ns > allowed_ns or state & DEADLOCKED:
                 raise faults.silent(
                     key,
                     used_ns / 1e6,
@@ -127,9 +130,6 @@ class BotSeat(Seat):
                     last_line=self._reader.last_line,
                     unfinished=self._reader.unfinished,
                 )
-            if reply:
-                self._charged_ns = charged_ns
-                return reply, used_ns
             if state & ENDED:
                 outcome, limit_mb = self._process.outcome(), self._rules.memory_mb
                 raise faults.ended(outcome, self._stderr, limit_mb, starting=key == "ready")

@@ -4,6 +4,7 @@ import hashlib
 import json
 import math
 import secrets
+import struct
 from functools import cache
 
 from referee.games import Card, Game
@@ -27,9 +28,9 @@ class Deal:
         ]
         self.seeds = [int.from_bytes(part) >> 1 for part in self._stream(b"seeds", players, 4)]
 
-    def _stream(self, purpose: bytes, count: int, size: int) -> list[bytes]:
+    def _stream(self, purpose: bytes, count: int, size: int) -> tuple[bytes, ...]:
         stream = hashlib.shake_256(purpose + self._key).digest(count * size)
-        return [stream[start : start + size] for start in range(0, count * size, size)]
+        return struct.unpack(f"{size}s" * count, stream)
 
     @property
     def stand_in_seed(self) -> bytes:
