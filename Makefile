@@ -33,6 +33,7 @@ $(BIN)/uv:
 .venv/installed: requirements.lock pyproject.toml | $(BIN)/uv
 	$(UV) pip install --quiet --python .venv --compile-bytecode --require-hashes -r requirements.lock
 	$(UV) pip install --quiet --python .venv --no-deps --editable .
+	$(BIN)/python -m compileall -q referee sandbox server
 	@touch $@
 
 lock: $(BIN)/uv

@@ -1,12 +1,17 @@
 """docs/security.md names these tests. Each bot goes only for what its test has made."""
 
 import json
+import site
 import socket
 import uuid
 from pathlib import Path
 
 import pytest
 
+from referee_sandbox.backends import Program, bubblewrap_mounts, open_sandbox
+from referee_sandbox.cache import Cache
+from referee_sandbox.limits import Limits
+from referee_sandbox.process import ENDED
 from referee_server.settings import load_settings
 from referee_server.tasks.confinement import prove_confinement
 from tests.support import bots
@@ -189,6 +194,19 @@ def test_secrets_inside_a_visible_folder_are_hidden(as_ordinary_user, installed)
     }
     log = cli.match("bot.sh", "random").log
     assert "ours" in log and "needed" in log and "secret" not in log
+
+
+def test_the_hosts_start_up_hooks_for_python_are_hidden(tmp_path, monkeypatch):
+    packages = bots.write_folder(tmp_path.resolve() / "lib", {"a.pth": "hook", "a.py": "module"})
+    shown = [*bubblewrap_mounts._system(), packages]
+    monkeypatch.setattr(bubblewrap_mounts, "_system", lambda: shown)
+    monkeypatch.setattr(site, "getsitepackages", lambda _: [packages])
+    program, printed, state = Program(packages, f"cat {packages}/*", ("python",)), b"", 0
+    with open_sandbox("bubblewrap", Cache()) as sandbox, sandbox.launch(program, Limits()) as cat:
+        while not state & ENDED:
+            stdout, _, _, state = cat.talk()
+            printed += stdout
+    assert printed == b"module"
 
 
 def test_what_bots_need_is_never_masked():

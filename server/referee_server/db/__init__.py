@@ -3,7 +3,7 @@
 from referee_server.db.base import Base
 from referee_server.db.bots import Bot, Chunk, Submission, Version
 from referee_server.db.contests import Contest, Entrant, Member
-from referee_server.db.engine import Database, now, writing
+from referee_server.db.engine import Database, cause_of, now, writing
 from referee_server.db.matches import LiveTable, Match, MatchGames, Participant, Private, Worker
 from referee_server.db.people import Act, Invitation, Setting, Token, User
 from referee_server.db.ratings import RatingPoint, Revision, RoundRobin
@@ -32,6 +32,7 @@ __all__ = [
     "User",
     "Version",
     "Worker",
+    "cause_of",
     "now",
     "writing",
 ]

@@ -108,6 +108,11 @@ def writing(db: Session) -> Iterator[Session]:
         db.info["is_writing"] = False
 
 
+def cause_of(error: BaseException) -> str:
+    """On one line, and without the statement that SQLAlchemy adds."""
+    return " ".join(str(getattr(error, "orig", None) or error).split())
+
+
 def now(db: Session) -> float:
     """The database's clock, the only one that all hosts agree on."""
     return float(db.scalar(_NOW[db.get_bind().dialect.name]))

@@ -12,6 +12,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.http import HTTP_STATUS_CODES
 
 from referee_sandbox.limits import UPLOAD_MB
+from referee_server.db import cause_of
 from referee_server.http.context import is_for_scripts
 from referee_server.http.safety import UPLOAD_ENDPOINTS
 from referee_server.services.refusals import Refused
@@ -58,8 +59,8 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 
 
 def _host_error(error: Exception) -> ResponseReturnValue:
-    cause = getattr(error, "orig", error)
+    cause = cause_of(error)
     log.error("%s %s failed: %s", request.method, request.endpoint, cause)
-    if getattr(cause, "errno", None) == errno.ENOSPC or "full" in str(cause):
+    if getattr(error, "errno", None) == errno.ENOSPC or "full" in cause:
         return answer(507, "The server's disk is full, so this was not saved. Tell an organiser.")
     return answer(503, "The server can't reach its storage just now. Try again in a moment.")

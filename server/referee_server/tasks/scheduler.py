@@ -9,7 +9,7 @@ from sqlalchemy import delete, func, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from referee_server.db import Contest, Database, Match, RoundRobin, now, writing
+from referee_server.db import Contest, Database, Match, RoundRobin, cause_of, now, writing
 from referee_server.services import contests, finals, health, housekeeping, queue, revisions, tables
 from referee_server.services.broker import make_celery, wake
 from referee_server.services.fitting import Refit
@@ -35,7 +35,7 @@ class Scheduler:
             try:
                 self.go_round()
             except (SQLAlchemyError, OSError) as error:
-                log.warning("The database can't be used: %s", getattr(error, "orig", error))
+                log.warning("The database can't be used: %s", cause_of(error))
                 stopping.wait(2)
             stopping.wait(ROUND_SECONDS)
         health.sign_off(self._database, "scheduler")

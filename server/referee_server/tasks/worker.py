@@ -13,7 +13,7 @@ from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from referee_sandbox.errors import HostError
 from referee_sandbox.text import printable, shortened
 from referee_sandbox.toolchains import MissingToolchain
-from referee_server.db import Database, writing
+from referee_server.db import Database, cause_of, writing
 from referee_server.services import health, queue
 from referee_server.services.broker import WAKE, make_celery
 from referee_server.services.founding import cache_of
@@ -156,6 +156,7 @@ class Player:
 
 
 def _brief(error: BaseException) -> str:
-    error = getattr(error, "orig", None) or error
-    said = str(error) if isinstance(error, HostError) else f"{type(error).__name__}: {error}"
+    said = (
+        str(error) if isinstance(error, HostError) else f"{type(error).__name__}: {cause_of(error)}"
+    )
     return shortened(printable(said).strip(), 2000)
