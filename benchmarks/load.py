@@ -65,14 +65,13 @@ def rush(site):
 def second_worker():
     """One worker is measured before and after two, since a machine's speed drifts."""
 
-    def rate(workers, cores):
-        with tempfile.TemporaryDirectory() as scratch, on_cores(cores):
+    def rate(workers):
+        with tempfile.TemporaryDirectory() as scratch, on_cores(2):
             return server_rate(Path(scratch, "site"), "battle", workers)[0]
 
-    rates = [rate(*each) for each in ((1, 1), (1, 2), (2, 2), (1, 2), (1, 1))]
-    print(f"Two workers on two cores: {rates[2]:.0f} games a second")
-    for where, one in (("one core", rates[::4]), ("both cores", rates[1::2])):
-        print(f"  {rates[2] / statistics.mean(one):.2f} times one worker with {where}")
+    before, two, after = map(rate, (1, 2, 1))
+    print(f"Two workers on two cores: {two:.0f} games a second")
+    print(f"  {2 * two / (before + after):.2f} times one ({before:.0f} before, {after:.0f} after)")
 
 
 if __name__ == "__main__":

@@ -74,15 +74,11 @@ def docker(cli):
             row(f"{game}, {title} bots, Docker", rate, floor, rounds=1)
 
 
+@on_cores(2)
 def jobs(cli):
-    def rate(game, jobs, cores):
-        with on_cores(cores):
-            return match_rate(cli, "random", game, GAMES[game], jobs=jobs)
-
-    for game in GAMES if len(CORES) > 1 else ():
-        for cores, where in ((1, "one core"), (2, "both cores")):
-            two, one = partial(rate, game, 2, 2), partial(rate, game, 1, cores)
-            row(f"{game}, --jobs 2 / --jobs 1 with {where}", two, one, rounds=1)
+    for game, games in GAMES.items() if len(CORES) > 1 else ():
+        rate = partial(match_rate, cli, "random", game, games)
+        row(f"{game}, --jobs 2 / --jobs 1", partial(rate, jobs=2), rate)
 
 
 @on_cores(1)

@@ -52,8 +52,8 @@ class _Stop(Exception):
 class Job:
     """It is made in the parent. A signal only sets a flag, so no clean-up is cut short."""
 
-    def __init__(self, pipe: Connection, sandbox: Sandbox, rules: Rules, core: int | None) -> None:
-        self._pipe, self._rules, self._core, self._parent = pipe, rules, core, os.getpid()
+    def __init__(self, pipe: Connection, sandbox: Sandbox, rules: Rules) -> None:
+        self._pipe, self._rules, self._parent = pipe, rules, os.getpid()
         self._sandbox: tuple[str, Cache, Sequence[Path]]
         self._sandbox = sandbox.name, sandbox.cache, sandbox.secrets
         self._stopping, self._report_at = False, 0.0
@@ -66,8 +66,6 @@ class Job:
         for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: setattr(self, "_stopping", True))
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
-        if self._core is not None:
-            os.sched_setaffinity(0, {self._core})
         self._started = time.monotonic()
         with suppress(_Stop, BrokenPipeError, EOFError):
             try:

@@ -1,7 +1,6 @@
 """Spreads deals over processes, and stops them cleanly."""
 
 import multiprocessing
-import os
 import pickle
 import signal
 import sys
@@ -55,10 +54,7 @@ class Jobs:
         forks = sys.platform == "linux"
         context: Any = multiprocessing.get_context("fork" if forks else "spawn")
         ours, theirs = context.Pipe()
-        # With no core to spare, tables only get in each other's way by moving between them.
-        cores = sorted(os.sched_getaffinity(0)) if forks else []
-        core = cores[len(self._processes)] if len(cores) == self._count else None
-        job = Job(theirs, self._sandbox, self._rules, core)
+        job = Job(theirs, self._sandbox, self._rules)
         process = context.Process(target=job.run, args=([ours, *self._processes] if forks else [],))
         signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until it has its own handlers
         try:

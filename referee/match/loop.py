@@ -3,6 +3,7 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 
 from referee.match.bot_seat import Usage
 from referee.match.bots import Bot
@@ -62,8 +63,11 @@ class Match:
         with self._lineup() as lineup:
             yield from self._block(lineup, deals, pass_seconds, is_strict=True)
 
-    def _lineup(self) -> Lineup:
-        return Lineup(self._sandbox, self._rules, self._bots, self.usage, self._tick)
+    @contextmanager
+    def _lineup(self) -> Iterator[Lineup]:
+        lineup = Lineup(self._sandbox, self._rules, self._bots, self.usage, self._tick)
+        with self._sandbox.taking_turns(), lineup:
+            yield lineup
 
     def _block(
         self, lineup: Lineup, deals: Sequence[int], pass_seconds: float, *, is_strict: bool

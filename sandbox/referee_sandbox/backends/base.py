@@ -3,10 +3,12 @@
 import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
 from referee_sandbox.cache import Cache
+from referee_sandbox.cores import own_core
 from referee_sandbox.errors import HostError, NotInstalled
 from referee_sandbox.languages import LANGUAGES
 from referee_sandbox.limits import Limits
@@ -97,6 +99,10 @@ class Sandbox(ABC):
     def fingerprint(self, program: Program) -> str:
         """Changes when the program's toolchain does. Raises MissingToolchain if there is none."""
         return " ".join(toolchain.fingerprint for toolchain in program.toolchains())
+
+    def taking_turns(self) -> AbstractContextManager[None]:
+        """For as long as the caller and the programs that it launches only run one at a time."""
+        return own_core()
 
     def release_idle(self) -> None:  # noqa: B027 - most back ends keep nothing between programs
         """Free what is kept for programs that have not run lately. None may be running."""

@@ -4,7 +4,7 @@ import tarfile
 import tempfile
 import time
 from collections.abc import Mapping
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
@@ -91,6 +91,9 @@ class Docker(Sandbox):
 
     def fingerprint(self, program: Program) -> str:
         return self._image
+
+    def taking_turns(self) -> AbstractContextManager[None]:
+        return nullcontext()  # containers don't inherit our core
 
     def _create(self, undo: ExitStack, **host: Any) -> str:
         name = owned_name()
