@@ -21,6 +21,7 @@ EXPECTED = [("Pupil Één", "one@example.org", "Red"), ("Pupil Two", "two@exampl
         CLEAN.replace(",", ";").encode("cp1252"),
         CLEAN.replace(",", "\t").encode("utf-16"),
         CLEAN.replace("\n", "\r").encode(),
+        CLEAN.replace("\n", "\r").encode("mac_roman"),
         f"```csv\n{CLEAN}```\n".encode(),
         f"sep=,\nClass 9b, autumn,,\n,,\n{CLEAN},,\n\n".encode(),
         CLEAN.replace("name,email,team", '"Full Name" , E-Mail Address,GROUP').encode(),
@@ -32,10 +33,17 @@ def test_a_roster_as_spreadsheets_save_it(saved):
     assert [person[1:] for person in read_roster(as_text(saved))] == EXPECTED
 
 
+@pytest.mark.parametrize("name", ["雕辆涟竣雕辆涟竣雕", "한국 학생", "Ученик", "Żółć Ñ", "تلميذ"])
+def test_a_name_in_any_script_arrives_whole(name):
+    people = read_roster(as_text(CLEAN.replace("Pupil Één", name).encode()))
+    assert people[0].name == name
+
+
 @pytest.mark.parametrize(
     ("saved", "words"),
     [
         (b"PK\3\4", "CSV UTF-8"),
+        (CLEAN.encode("utf-16")[:-1], "CSV UTF-8"),
         (b"Pupil One,one@example.org", "No header"),
         (b"name,email\n", "nobody"),
         (b"name,email\nOne,one at example.org", "Line 2"),

@@ -74,7 +74,7 @@ def _outcomes(files: tuple[Path, ...]) -> Counter[Outcome]:
             except DamagedGame as error:
                 raise DamagedGame(f"{path}, line {number}: {error}.") from error
             game = (tuple(map(intern, seats)), tuple(winners))
-            kinds.add(str(fields.get("game", "")))
+            kinds.add(str(fields.get("game") or "").strip().lower())
             if fields.get("deal") is None:
                 alone[game] += 1
             else:

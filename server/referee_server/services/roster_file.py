@@ -3,9 +3,8 @@
 import csv
 import io
 import re
+from contextlib import suppress
 from typing import NamedTuple
-
-from charset_normalizer import from_bytes
 
 from referee_server.services.refusals import Refused, folded, one_line
 
@@ -34,19 +33,16 @@ class Person(NamedTuple):
 
 
 def as_text(content: bytes) -> str:
+    from ftfy import guess_bytes  # slow to import
+
     if len(content) > MOST_BYTES:
         raise Refused("A roster may be up to 1 MB.", field="file")
-    is_workbook = content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
-    text = (
-        None
-        if is_workbook
-        else from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1).best()
+    if not content.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):  # workbooks
+        with suppress(UnicodeDecodeError):
+            return guess_bytes(content)[0].removeprefix("\ufeff")
+    raise Refused(
+        'This is not a CSV file. In your spreadsheet, save it as "CSV UTF-8".', field="file"
     )
-    if text is None:
-        raise Refused(
-            'This is not a CSV file. In your spreadsheet, save it as "CSV UTF-8".', field="file"
-        )
-    return str(text)
 
 
 def _columns(cells: list[str]) -> dict[str, list[int]]:
