@@ -5,11 +5,12 @@ import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
+from threading import Timer
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select
+from sqlalchemy import select, text
 
 from referee_server.db import Base, Match
 from tests.support import bots, wait_for
@@ -44,6 +45,17 @@ def test_the_migrations_make_the_models_tables_once_however_many_start(tmp_path,
     with store.database.engine.connect() as connection:
         assert compare_metadata(MigrationContext.configure(connection), Base.metadata) == []
     assert len(contents(store)["contests"]) == 2
+
+
+def test_a_first_start_waits_for_another_that_is_writing(tmp_path):
+    file = shutil.copytree(RELEASED[0], tmp_path / "data") / "referee.sqlite3"
+    with closing(sqlite3.connect(file, isolation_level=None, check_same_thread=False)) as other:
+        other.execute("PRAGMA journal_mode = DELETE")  # as a new database is
+        other.execute("BEGIN IMMEDIATE")
+        (ending := Timer(1, other.rollback)).start()
+        store = Store(tmp_path)
+        ending.join()
+    assert store.read(text("PRAGMA journal_mode")) == ["wal"]
 
 
 @pytest.mark.parametrize("released", RELEASED, ids=lambda path: path.name)

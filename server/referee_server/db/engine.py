@@ -1,7 +1,9 @@
 """Connections, and the one rule for writing."""
 
+import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,10 +12,11 @@ from sqlalchemy import URL, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
-from referee_sandbox.errors import NotInstalled
+from referee_sandbox.errors import HostError, NotInstalled
 from referee_server.settings import Settings
 
 FILE_NAME = "referee.sqlite3"
+_SQLITE_WAIT_SECONDS = 30
 _SQLITE_PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "journal_size_limit = 67108864")
 # Left to TCP, a host that vanishes would be waited for for a quarter of an hour or more.
 _POSTGRES_TIMEOUTS = {
@@ -34,7 +37,9 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self.engine = create_engine(
             url if self.is_sqlite else url.set(drivername="postgresql+psycopg"),
-            connect_args={"timeout": 30} if self.is_sqlite else _POSTGRES_TIMEOUTS,
+            connect_args={"timeout": _SQLITE_WAIT_SECONDS}
+            if self.is_sqlite
+            else _POSTGRES_TIMEOUTS,
             pool_pre_ping=not self.is_sqlite,
             max_overflow=-1 if self.is_sqlite else 12,
             hide_parameters=True,  # an error would otherwise log a seed or a password's hash
@@ -61,6 +66,19 @@ class Database:
         if url.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
             raise NotInstalled(wrong)
         return cls(url)
+
+    def use_write_ahead_log(self) -> None:
+        """SQLite allows this only outside a transaction, and won't itself wait for a writer."""
+        deadline = time.monotonic() + _SQLITE_WAIT_SECONDS
+        with closing(self.engine.raw_connection()) as connection:
+            while True:
+                try:
+                    connection.cursor().execute("PRAGMA journal_mode = WAL")
+                    return
+                except sqlite3.OperationalError as error:
+                    if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        raise HostError(f"The database can't be used: {error}.") from error
+                time.sleep(0.05)
 
     def session(self) -> Session:
         return Session(self.engine, expire_on_commit=False)

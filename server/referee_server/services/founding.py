@@ -26,9 +26,7 @@ def open_database(settings: Settings) -> Database:
     database = Database.of(settings)
     migrate(database)
     if database.is_sqlite:
-        connection = database.engine.raw_connection()  # this can't be done in a transaction
-        connection.cursor().execute("PRAGMA journal_mode = WAL")
-        connection.close()
+        database.use_write_ahead_log()
     return database
 
 
