@@ -61,3 +61,19 @@ def test_on_other_pythons(wheel, tmp_path, referee, version):
         [referee.program.with_name("python"), "-V"], text=True
     )
     assert_works(referee)
+
+
+@pytest.mark.parametrize("numpy", [[], ["numpy"]], ids=["numpy from PyPI", "numpy from conda"])
+def test_on_condas_python(wheel, open_folder, as_ordinary_user, numpy):
+    """It lacks Linux's newer calls, and keeps its libraries in a folder of its own."""
+    folder = open_folder / f"conda-{len(numpy)}"
+    program = installs.install_with_conda(wheel, folder, "python=3.12", *numpy)
+    assert bool(list(folder.glob("conda-meta/numpy-*"))) == bool(numpy)
+    cli = as_ordinary_user(program)
+    setup = """
+        import ctypes, lzma, numpy, sqlite3, ssl, zlib
+        print(sys.prefix, numpy.linalg.det(2 * numpy.eye(3)).round())
+    """
+    played = cli.match(bots.write(cli.folder / "bot.py", setup=setup), "random")
+    assert played.faults == {} and f"{folder} 8.0" in played.log
+    assert_works(cli)

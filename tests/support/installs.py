@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from tests.support import ROOT
+from tests.support import ROOT, need_program
 
 NOBODY = 65534
 FOR_ANOTHER_USER = ("--link-mode=copy", "--compile-bytecode")
@@ -26,4 +26,12 @@ def install(what, python, folder, *flags):
     uv("venv", "--python", python, folder)
     locked = ("--constraint", ROOT / "requirements.lock", "--no-verify-hashes")
     uv("pip", "install", "--python", folder, *flags, *locked, what)
+    return folder / "bin/referee"
+
+
+def install_with_conda(what, folder, *packages):
+    """Into a new environment of conda-forge's packages, which it keeps. Returns its `referee`."""
+    create = [need_program("micromamba"), "create", "--quiet", "--yes", "--prefix", folder]
+    subprocess.run([*create, "--override-channels", "-c", "conda-forge", *packages], check=True)
+    uv("pip", "install", "--python", folder / "bin/python", *FOR_ANOTHER_USER, what)
     return folder / "bin/referee"

@@ -13,7 +13,7 @@ from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
-from referee_sandbox import cgroups, procfs
+from referee_sandbox import cgroups, procfs, syscalls
 from referee_sandbox.backends.base import LIBRARY_FOLDER, SYSTEM_PATH, Program, Sandbox, Unavailable
 from referee_sandbox.backends.bubblewrap_mounts import COMMANDS_FOLDER, PACKAGES_FOLDER, mounts
 from referee_sandbox.errors import HostError
@@ -40,7 +40,7 @@ _APPARMOR_REMEDY = (
 
 
 def _memory_file(content: bytes = b"") -> int:
-    with os.fdopen(os.memfd_create("bubblewrap"), "wb") as file:
+    with os.fdopen(syscalls.memfd_create(b"bubblewrap"), "wb") as file:
         os.pwrite(file.fileno(), content, 0)
         return fcntl.fcntl(file, fcntl.F_DUPFD_CLOEXEC, 10)  # clear of descriptor 3
 
@@ -214,12 +214,12 @@ class _Init:
         self._handle = None
         if pid:
             with suppress(ProcessLookupError):
-                self._handle = os.pidfd_open(pid)
+                self._handle = syscalls.pidfd_open(pid)
 
     def kill(self) -> None:
         if self._handle:
             with suppress(ProcessLookupError):
-                signal.pidfd_send_signal(self._handle, signal.SIGKILL)
+                syscalls.pidfd_send_signal(self._handle, signal.SIGKILL)
 
     def close(self) -> None:
         if self._handle:
