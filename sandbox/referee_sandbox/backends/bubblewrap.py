@@ -2,6 +2,7 @@
 
 import fcntl
 import os
+import re
 import secrets
 import select
 import shlex
@@ -16,6 +17,7 @@ from pathlib import Path
 from referee_sandbox import cgroups, procfs, syscalls
 from referee_sandbox.backends.base import LIBRARY_FOLDER, SYSTEM_PATH, Program, Sandbox, Unavailable
 from referee_sandbox.backends.bubblewrap_mounts import COMMANDS_FOLDER, PACKAGES_FOLDER, mounts
+from referee_sandbox.backends.bubblewrap_scratch import PremountedScratch, Scratch, can_size_tmpfs
 from referee_sandbox.errors import HostError
 from referee_sandbox.limits import MB, OPEN_FILES, Limits
 from referee_sandbox.meter import CgroupMeter
@@ -32,6 +34,11 @@ _STACKS_MB = 512
 # bubblewrap's own processes keep their stdout open, so the bot's travels as descriptor 3.
 _OUTSIDE = 'echo 500 >/proc/self/oom_score_adj; exec "$@" 3>&1 1>&2'
 _INSIDE = 'exec >&3 3>&-; printf R; exec sh -c "$1"'
+# How bubblewrap and unshare say that they got no namespace, or one in which they may do nothing.
+_NAMESPACE_DENIED = re.compile(
+    r"new namespace|user namespaces|unshare failed|[ug]id[ _]map|setgroups"
+    r"|(loopback|/ slave|propagation|mount proc|pivot_root).*(not permitted|denied)"
+)
 _APPARMOR = Path("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
 _APPARMOR_REMEDY = (
     "Allow it in AppArmor: echo 'abi <abi/4.0>, profile bwrap /usr/bin/bwrap flags=(unconfined)"
@@ -80,6 +87,7 @@ class Bubblewrap(Sandbox):
             raise Unavailable(f"libseccomp can't be used: {error}.", remedy) from error
         if self._parents:
             cgroups.clear_abandoned(self._parents)
+        self._can_size_tmpfs = can_size_tmpfs(found)
         self._try_out()
 
     def _try_out(self) -> None:
@@ -87,10 +95,14 @@ class Bubblewrap(Sandbox):
             with self.cache.scratch() as empty:
                 self.launch(Program(empty, "true"), Limits()).close()
         except HostError as error:
-            remedy = "It needs user namespaces, which most containers deny. Use Docker, or a host."
-            if procfs.read(str(_APPARMOR)).strip() == b"1":
-                remedy = _APPARMOR_REMEDY
-            raise Unavailable(str(error), remedy) from error
+            raise Unavailable(str(error), self._remedy_for(str(error))) from error
+
+    def _remedy_for(self, problem: str) -> str:
+        if not _NAMESPACE_DENIED.search(problem):
+            return f"Mend that, or use Docker. It needs {self._bwrap} to be version 0.4 or later."
+        if procfs.read(str(_APPARMOR)).strip() == b"1":
+            return _APPARMOR_REMEDY
+        return "It needs user namespaces, which most containers deny. Use Docker, or a host."
 
     def enforcement(self) -> dict[str, str]:
         how = {"network, files": "namespaces and seccomp", "scratch space": "a sized tmpfs"}
@@ -107,15 +119,16 @@ class Bubblewrap(Sandbox):
             "time": "sampled CPU time and sleep",
         }
 
-    def _arguments(self, program: Program, limits: Limits) -> Iterator[object]:
+    def _arguments(self, program: Program, limits: Limits, scratch: Scratch) -> Iterator[object]:
         yield from _NAMESPACES.split()
         yield from ("--die-with-parent", "--new-session", "--hostname", "sandbox")
-        if os.geteuid():
-            yield "--unshare-user"
+        yield from ("--cap-drop", "ALL")
+        if os.geteuid():  # named, since the scratch space's launcher may have made us seem root
+            yield from ("--unshare-user", "--uid", os.geteuid(), "--gid", os.getegid())
         else:  # only for as long as it takes to stop being root
-            yield from ("--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID")
+            yield from ("--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID")
         hidden = (*self.secrets, self.cache.folder)
-        yield from mounts(program, limits, hidden, has_cgroup=bool(self._parents))
+        yield from mounts(program, scratch, hidden, has_cgroup=bool(self._parents))
         tools = dict.fromkeys(str(each.program.parent) for each in program.toolchains())
         # A toolchain's own folder must come before the system's older copy.
         path = [
@@ -148,14 +161,18 @@ class Bubblewrap(Sandbox):
                 cgroup.create(limits, _OWN_PROCESSES)
                 joins = (f"echo 0 >{shlex.quote(str(door))} || exit; " for door in cgroup.doors)
                 script = "".join(joins) + script
+            scratch = Scratch(limits)
+            if not self._can_size_tmpfs:
+                scratch = PremountedScratch(limits, undo.enter_context(self.cache.scratch()))
             # In a file, since the bot can read the command line of bubblewrap's inner process.
-            arguments = _memory_file(_packed(self._arguments(program, limits)))
+            arguments = _memory_file(_packed(self._arguments(program, limits, scratch)))
             descriptors.callback(os.close, arguments)
             rules = _memory_file(self._filter)
             descriptors.callback(os.close, rules)
             bwrap = [self._bwrap, "--args", str(arguments), "--seccomp", str(rules)]
+            command = [*scratch.launcher(), *bwrap, *self._command(program, limits)]
             process = _Confined(
-                ["/bin/sh", "-c", script, "sh", *bwrap, *self._command(program, limits)],
+                ["/bin/sh", "-c", script, "sh", *command],
                 undo,
                 environment={},
                 pass_fds=(arguments, rules),

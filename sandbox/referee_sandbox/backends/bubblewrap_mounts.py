@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from referee_sandbox.backends.base import BOT_FOLDER, LIBRARY_FOLDER, Program
-from referee_sandbox.limits import MB, SHARED_MEMORY_MB, Limits
+from referee_sandbox.backends.bubblewrap_scratch import Scratch
 from referee_sandbox.toolchains import toolchains_for
 
 COMMANDS_FOLDER = "/opt/referee/bin"
@@ -42,10 +42,10 @@ def _python_hooks() -> list[Path]:
 
 
 def mounts(
-    program: Program, limits: Limits, secrets: Sequence[Path], *, has_cgroup: bool
+    program: Program, scratch: Scratch, secrets: Sequence[Path], *, has_cgroup: bool
 ) -> Iterator[object]:
     # The scratch space comes first, since a toolchain may be installed under /tmp.
-    yield from ("--perms", "1777", "--size", limits.scratch_mb * MB, "--tmpfs", "/tmp")
+    yield from scratch.arguments("/tmp")
     shown = []
     for path in _system():
         if path.is_symlink():
@@ -83,7 +83,7 @@ def mounts(
     for number, name in enumerate(("stdin", "stdout", "stderr")):
         yield from ("--symlink", f"/proc/self/fd/{number}", f"/dev/{name}")
     yield from ("--symlink", "/proc/self/fd", "/dev/fd")
-    yield from ("--perms", "1777", "--size", SHARED_MEMORY_MB * MB, "--tmpfs", "/dev/shm")
+    yield from scratch.arguments("/dev/shm")
     yield from ("--remount-ro", "/", "--chdir", BOT_FOLDER)
 
 
