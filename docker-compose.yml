@@ -87,6 +87,8 @@ services:
     environment:
       POSTGRES_USER: referee
       POSTGRES_PASSWORD: ${REFEREE_DATABASE_PASSWORD:?run make .env}
+      # From version 18 the image has another default, and refuses a volume here unless told.
+      PGDATA: /var/lib/postgresql/data
     volumes: ["database:/var/lib/postgresql/data"]
     restart: unless-stopped
     logging: *logging

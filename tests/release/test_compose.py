@@ -10,6 +10,16 @@ import pytest
 from tests.support import ROOT, SAMPLES, bots, free_port, need, stand_ins, wait_for
 from tests.support.site import PASSWORD, Api, assert_ratings_are_those_of
 
+POSTGRES_AS_RELEASED = """
+services:
+  postgres:
+    image: {image}
+    environment: {{ POSTGRES_USER: referee, POSTGRES_PASSWORD: any }}
+    volumes: ["database:/var/lib/postgresql/data"]
+volumes:
+  database:
+"""
+
 
 class Stack(Api):
     def __init__(self, **settings):
@@ -18,13 +28,15 @@ class Stack(Api):
         if plugin.returncode:
             self._command = [need(shutil.which("docker-compose"), "Compose")]
         self._command += ["--project-name", f"referee-test-{uuid.uuid4().hex[:8]}"]
-        self._command += ["--env-file", "tests/release/empty.env", "-f", "docker-compose.yml"]
+        self._command += ["--env-file", "tests/release/empty.env"]
+        self.file = "docker-compose.yml"
         self.settings = settings
         super().__init__(f"http://{settings.get('LISTEN')}")
 
     def __call__(self, arguments, typed=b"", check=True):
         settings = {f"REFEREE_{name}": str(value) for name, value in self.settings.items()}
-        command, environment = [*self._command, *arguments.split()], os.environ | settings
+        command = [*self._command, "-f", self.file, *arguments.split()]
+        environment = os.environ | settings
         result = subprocess.run(
             command, cwd=ROOT, env=environment, input=typed, capture_output=True, check=False
         )
@@ -64,6 +76,35 @@ def test_compose_has_no_default_secret():
     stand_ins.base_image()
     refusal = Stack()("config", check=False)
     assert refusal.returncode and b"make .env" in refusal.stderr
+
+
+def ask_postgres(stack, query):
+    ready = "exec -T postgres pg_isready --host=127.0.0.1"
+    wait_for(lambda: stack(ready, check=False).returncode == 0, "PostgreSQL", 60)
+    psql = "exec -T postgres psql --username=referee --quiet --tuples-only --set=ON_ERROR_STOP=1"
+    return stack(psql, query.encode()).stdout.decode().strip()
+
+
+@pytest.mark.parametrize("image", ["postgres", "postgres-18"])
+def test_compose_keeps_the_database_in_its_volume(stack, image):
+    stack.settings["POSTGRES_IMAGE"] = stand_ins.image(image)
+    stack("up --detach postgres")
+    ask_postgres(stack, "CREATE TABLE kept AS SELECT 'a grade'")
+    stack("rm --stop --force -v postgres")
+    stack("up --detach postgres")
+    assert ask_postgres(stack, "TABLE kept") == "a grade"
+
+
+def test_compose_opens_the_volume_of_the_first_release(stack, tmp_path):
+    released = tmp_path / "released.yml"
+    released.write_text(POSTGRES_AS_RELEASED.format(image=stack.settings["POSTGRES_IMAGE"]))
+    stack.file = released
+    stack("up --detach postgres")
+    ask_postgres(stack, "CREATE TABLE kept AS SELECT 'a grade'")
+    stack("rm --stop --force -v postgres")
+    stack.file = "docker-compose.yml"
+    stack("up --detach postgres")
+    assert ask_postgres(stack, "TABLE kept") == "a grade"
 
 
 @pytest.mark.timeout(900)

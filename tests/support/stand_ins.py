@@ -59,7 +59,7 @@ def sandbox_settings():
 
 @cache
 def image(target):
-    """python, postgres or redis."""
+    """python, postgres, postgres-18 or redis."""
     base_image()
     recipe = b"".join(path.read_bytes() for path in sorted(_RECIPES.iterdir()))
     tag = f"referee-test-{target}:{hashlib.sha256(recipe).hexdigest()[:12]}"
@@ -74,5 +74,5 @@ def image(target):
 
 if __name__ == "__main__":
     sandbox_settings()
-    for name in ("python", "postgres", "redis"):
+    for name in ("python", "postgres", "postgres-18", "redis"):
         image(name)
