@@ -1,5 +1,19 @@
 # What a bot sees under the Docker back end. Referee builds this when it is first needed.
 ARG BASE_IMAGE=debian:trixie-slim
+
+# numpy's own build, as under bubblewrap. Debian's is older, and multiplies matrices far slower.
+FROM ${BASE_IMAGE} AS numpy
+RUN apt-get update \
+    && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends python3-pip
+# The host's certificates, in case it reaches its packages through a proxy.
+COPY host.crt /
+# The versions are those of requirements.lock.
+RUN cat /etc/ssl/certs/ca-certificates.crt /host.crt >/trusted.crt \
+    && pip install --cert /trusted.crt --root /numpy --only-binary :all: --ignore-installed \
+        --break-system-packages --no-warn-script-location --root-user-action ignore \
+        "numpy==2.4.6 ; python_full_version < '3.12'" \
+        "numpy==2.6.0 ; python_full_version >= '3.12'"
+
 FROM ${BASE_IMAGE}
 WORKDIR /opt/agent
 CMD ["python3", "-m", "referee_sandbox.backends.docker.agent"]
@@ -8,10 +22,11 @@ CMD ["python3", "-m", "referee_sandbox.backends.docker.agent"]
 RUN mkdir -p /usr/share/man/man1 \
     && apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        python3 python-is-python3 python3-numpy python3-seccomp \
+        python3 python-is-python3 python3-seccomp \
         gcc g++ libc6-dev make rustc golang-go default-jdk-headless nodejs \
     && rm -rf /var/lib/apt/lists/* \
     && ln -s python3 /usr/bin/py
+COPY --from=numpy /numpy/usr/local/lib /usr/local/lib
 
 # Last, so that a new release reuses the toolchains' layer.
 COPY referee_sandbox /opt/agent/referee_sandbox

@@ -1,9 +1,12 @@
+import json
+import re
 import subprocess
 
 import pytest
+from packaging.requirements import Requirement
 
 from referee_sandbox.languages import LANGUAGES
-from tests.support import SAMPLES, bots, need_program
+from tests.support import ROOT, SAMPLES, bots, need_program
 
 STARTERS = ["python", "c", "cpp", "rust", "go", "java", "javascript", "shell"]
 
@@ -27,6 +30,39 @@ def test_numpy_and_the_kit_can_be_imported(any_sandbox):
         setup="import numpy, referee.kit\nnumpy.linalg.inv(numpy.eye(3))",
     )
     assert any_sandbox.match(bot, "random").faults == {}
+
+
+ABOUT_NUMPY = """
+    import numpy, platform
+    numpy.ones((64, 64)) @ numpy.ones((64, 64))
+    mapped = {os.path.basename(line.split()[-1]) for line in open("/proc/self/maps")}
+    about = {
+        "python": platform.python_version(),
+        "numpy": numpy.__version__,
+        "blas": [name for name in mapped if "blas" in name],
+        "threads": len(os.listdir("/proc/self/task")),
+    }
+    print(json.dumps(about), file=sys.stderr)
+"""
+
+
+def locked_numpy():
+    return re.findall(r"(?m)^(numpy==.*?) \\$", (ROOT / "requirements.lock").read_text())
+
+
+def test_numpy_is_the_locked_version_with_its_own_blas(each_back_end):
+    bot = bots.write(each_back_end.folder / "b.py", setup=ABOUT_NUMPY)
+    about = json.loads(each_back_end.match(bot, "random").log.splitlines()[0])
+    python = {"python_full_version": about["python"]}
+    pins = map(Requirement, locked_numpy())
+    (locked,) = (pin for pin in pins if not pin.marker or pin.marker.evaluate(python))
+    assert about["numpy"] in locked.specifier
+    assert [name.startswith("libscipy_openblas") for name in about["blas"]] == [True]
+    assert about["threads"] == 1
+
+
+def test_the_sandboxs_image_names_every_locked_numpy():
+    assert re.findall(r'"(numpy==.*)"', (ROOT / "sandbox/Dockerfile").read_text()) == locked_numpy()
 
 
 MANY_FILES = {

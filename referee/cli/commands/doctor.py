@@ -14,6 +14,11 @@ from referee_sandbox.languages import LANGUAGES
 from referee_sandbox.self_check import breaches
 
 _BACK_ENDS = (*CONFINED, "none")
+_TRY_DOCKER = "referee doctor --sandbox docker"
+_NOT_BUILT = (
+    "Its engine answers. No bot was tried, because the sandbox's image is not built yet.\n"
+    f"To download and build it, which takes a few minutes, run: {_TRY_DOCKER}"
+)
 
 
 @click.command()
@@ -27,27 +32,43 @@ _BACK_ENDS = (*CONFINED, "none")
 def command(chosen: tuple[str, ...]) -> None:
     """Run a real bot in each sandbox and each language, and say how to mend what fails.
 
-    The exit status is 1 if no sandbox confines bots here.
+    Docker's image is built only if you name that sandbox. The exit status is 1 if no sandbox
+    can confine bots here.
 
     \b
     Example:
       referee doctor --sandbox docker
     """
     working = []
+    is_docker_untried = False
     for name in chosen or _BACK_ENDS:
         say(name, bold=True)
         try:
-            with open_sandbox(name, tidy_cache(), say=remark) as sandbox:
-                if _examine(sandbox):
-                    working.append(name)
+            if name == "docker" and not chosen and _lacks_its_image():
+                is_docker_untried = True
+                _finding(True, _NOT_BUILT)
+            else:
+                with open_sandbox(name, tidy_cache(), say=remark) as sandbox:
+                    if _examine(sandbox):
+                        working.append(name)
         except HostError as error:
             _finding(False, str(error))
         say()
     if confined := [name for name in working if name in CONFINED]:
         say(f"Strangers' bots can be run here, in {' or '.join(confined)}.", bold=True)
+    elif is_docker_untried:
+        say(f"Bots will run in Docker, which has not been tried yet. Run: {_TRY_DOCKER}", bold=True)
     elif chosen != ("none",) or not working:
         say("No sandbox confines bots here. Run only your own, with --sandbox none.", bold=True)
         raise click.exceptions.Exit(FAILED)
+
+
+def _lacks_its_image() -> bool:
+    from referee_sandbox.backends.docker.engine import connect
+    from referee_sandbox.backends.docker.image import find_image
+
+    with connect() as api:
+        return not find_image(api)
 
 
 def _finding(is_good: bool, text: str) -> None:

@@ -60,7 +60,7 @@ def _how_to_run(language: str) -> tuple[str, str]:
         try:
             open_sandbox("bubblewrap", Cache()).close()
         except Unavailable:
-            from referee_sandbox.backends.docker.backend import connect
+            from referee_sandbox.backends.docker.engine import connect
 
             try:
                 connect().close()

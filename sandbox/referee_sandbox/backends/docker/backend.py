@@ -8,7 +8,6 @@ from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
-import docker
 import docker.errors
 from docker.types import LogConfig, Mount
 
@@ -21,6 +20,7 @@ from referee_sandbox.backends.base import (
     Unavailable,
 )
 from referee_sandbox.backends.docker.container import ContainerProcess
+from referee_sandbox.backends.docker.engine import connect
 from referee_sandbox.backends.docker.image import ensure_image
 from referee_sandbox.errors import HostError
 from referee_sandbox.limits import MB, SHARED_MEMORY_MB, Limits
@@ -38,22 +38,6 @@ def _stale(name: str, labels: Mapping[str, str]) -> bool:
     return is_abandoned(name, if_unknown=time.time() - float(labels[LABEL]) > _STALE_SECONDS)
 
 
-def connect() -> docker.APIClient:
-    try:
-        api = docker.from_env(timeout=300).api
-        engine = api.info()
-    except (docker.errors.DockerException, OSError) as error:
-        if "Permission denied" in str(error):
-            remedy = "Run: sudo usermod -aG docker $USER, and log in again."
-            raise Unavailable("You may not use its engine.", remedy) from error
-        remedy = "Install and start Docker Desktop, or run: sudo apt-get install docker.io"
-        raise Unavailable("No engine answers.", remedy) from error
-    if not (engine.get("MemoryLimit") and engine.get("PidsLimit")):
-        remedy = "Give it the memory and pids cgroup controllers."
-        raise Unavailable("Its engine can't limit memory and processes.", remedy)
-    return api
-
-
 class Docker(Sandbox):
     name = "docker"
 
@@ -64,9 +48,8 @@ class Docker(Sandbox):
             self._clear_abandoned()
             with self.cache.lock("image"):
                 self._image = ensure_image(self._api, self.say)
-        except (HostError, OSError) as error:
-            remedy = "\nCheck that it can reach Debian's image and packages."
-            raise Unavailable(str(error), remedy) from error
+        except (docker.errors.DockerException, OSError) as error:
+            raise Unavailable("Its engine could not be used:", str(error)) from error
 
     def _clear_abandoned(self) -> None:
         for container in self._api.containers(all=True, filters={"label": LABEL}):
