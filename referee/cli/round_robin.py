@@ -1,14 +1,13 @@
 """A tournament on the command line: its budget, its progress, and going on from a saved file."""
 
+import codecs
 import json
 import math
-import os
 import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from itertools import count, islice
-from pathlib import Path
+from itertools import chain, count, islice
 from typing import IO, Any
 
 import orjson
@@ -31,6 +30,21 @@ _MARK = "tournament"
 _REMARK_SECONDS = 60
 
 
+def _whole_lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
+    """Each with its number. A power cut leaves part of a line at the end, or NULs, or both."""
+    lines = iter(lambda: file.readline(LONGEST_LINE), b"")
+    for number, line in enumerate(lines, 1):
+        if b"\0" in line or not line.endswith(b"\n"):
+            rest = chain([line.partition(b"\0")[2]], lines)
+            if any(part.strip(b"\0 \r\n") for part in rest):
+                raise Failure(
+                    f"{file.name} is damaged at line {number}, and has more games after that."
+                    " To go on from there, remove that line and all the later ones."
+                )
+        elif line.strip():
+            yield number, line.removeprefix(codecs.BOM_UTF8)
+
+
 class RoundRobin:
     def __init__(self, rules: Rules, bots: list[Bot], budget: Budget, seed: str | None) -> None:
         self._rules, self._budget, self._asked_seed = rules, budget, seed
@@ -46,44 +60,40 @@ class RoundRobin:
         self.seed = new_seed() if seed is None else seed
         self.tally = Tally()
 
-    def resume(self, path: Path) -> None:
+    def resume(self, file: IO[bytes]) -> None:
         """Count the file's whole deals, and cut off a last one that was being written."""
         deal: list[SavedGame] = []
         tables: Counter[tuple[str, ...]] = Counter()
         whole = 0
-        with path.open("rb") as file:
-            for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), b""), 1):
-                if not line.strip():
-                    continue
-                if (
-                    not line.endswith(b"\n")
-                    and line.startswith(b'{"format":'[: len(line)])
-                    and (whole or deal or b'"tournament"' in line)
-                ):
-                    break
-                try:
-                    fields = json.loads(line)
-                    deal.append(game := SavedGame.from_json(fields))
-                    mark = fields[_MARK]
-                    self._adopt(mark, path)
-                    if game.deal != deal[0].deal:
-                        raise DamagedGame("a game of the deal before it is missing")
-                except (ValueError, KeyError, TypeError, AttributeError) as error:
-                    is_known = isinstance(error, DamagedGame)
-                    why = error if is_known else "this is not a tournament's game"
-                    raise Failure(f"{path}, line {number}: {why}. Save to another file.") from error
-                if len(deal) == len(mark["bots"]):
-                    self._dealt[self._seed_of(list(mark["bots"]))].add(mark["number"])
+        for number, line in _whole_lines(file):
+            try:
+                fields = orjson.loads(line)
+                deal.append(game := SavedGame.from_json(fields))
+                mark = fields[_MARK]
+                self._adopt(mark, file.name)
+                if game.deal != deal[0].deal:
+                    raise DamagedGame("a game of the deal before it is missing")
+            except (ValueError, KeyError, TypeError, AttributeError) as error:
+                why = error if isinstance(error, DamagedGame) else "this is not a tournament's game"
+                raise Failure(
+                    f"{file.name}, line {number}: {why}. Save to another file."
+                ) from error
+            if len(deal) == len(mark["bots"]):
+                dealt = self._dealt[self._seed_of(list(mark["bots"]))]
+                if mark["number"] not in dealt:
+                    dealt.add(mark["number"])
                     tables[tuple(mark["bots"])] += len(deal)
                     self.tally.count(deal)
-                    deal, whole = [], file.tell()
-        os.truncate(path, whole)
+                deal = []
+                whole = file.tell()
+        file.truncate(whole)
+        file.seek(whole)
         for bots, games in tables.items():
             self._schedule.record(bots, games)
         if whole:
-            remark(f"Going on from the {counted(self.tally.games, 'game')} in {path}.")
+            remark(f"Going on from the {counted(self.tally.games, 'game')} in {file.name}.")
 
-    def _adopt(self, mark: dict[str, Any], path: Path) -> None:
+    def _adopt(self, mark: dict[str, Any], path: str) -> None:
         if mark["rules"] != vars(self._rules):
             raise Failure(
                 f"{path} was played under other rules: {orjson.dumps(mark['rules']).decode()}."

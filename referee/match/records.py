@@ -127,6 +127,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:
     with path.open(encoding="utf-8-sig") as file:
         try:
             for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE), ""), 1):
+                line = line.rstrip("\0")  # as a power cut leaves them
                 if line.strip():
                     yield number, _parsed(line, f"{path}, line {number}")
         except UnicodeDecodeError as error:

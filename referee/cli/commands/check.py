@@ -6,7 +6,7 @@ import click
 from referee.cli.errors import FAILED
 from referee.cli.loading import find_bots, open_for
 from referee.cli.options import FILE_TO_WRITE, BotName, Setup, json_option, setup_options
-from referee.cli.outputs import check_outputs
+from referee.cli.outputs import GAMES, check_outputs, write
 from referee.cli.terminal import counted, indented, say, say_json
 from referee.match.bots import make_bot, names_for
 from referee.match.deals import new_seed
@@ -31,7 +31,7 @@ def command(given: str, save: Path | None, as_json: bool, **flags: Any) -> None:
     """
     setup, paths = Setup(**flags), find_bots((given,))
     rules, (name,) = setup.rules(), names_for(paths)
-    check_outputs(paths, save)
+    check_outputs(paths, (save, GAMES))
     trial, build_output = None, ""
     with open_for(setup.sandbox, paths) as sandbox:
         try:
@@ -43,7 +43,7 @@ def command(given: str, save: Path | None, as_json: bool, **flags: Any) -> None:
         except BadBot as error:
             reason = str(error)
     if trial and save:
-        save.write_bytes(b"".join(game.as_line() for game in trial.games))
+        write(save, GAMES, (game.as_line() for game in trial.games))
     slowest_ms = trial and round(trial.usage.slowest_ns / 1e6, 1)
     peak_mb = trial and round(trial.usage.peak_bytes / MB, 1)
     if as_json:

@@ -12,7 +12,7 @@ from referee.cli.job import Task, WholeDeal
 from referee.cli.jobs import Jobs
 from referee.cli.loading import find_bots, load_bots, open_for
 from referee.cli.options import MOST_GAMES, BotName, Number, Setup, play_options
-from referee.cli.outputs import check_outputs, saving, write_logs
+from referee.cli.outputs import GAMES, check_outputs, saving, write_logs
 from referee.cli.standings import lead
 from referee.cli.tally import Tally
 from referee.cli.terminal import counted, progress_bar, say, say_json
@@ -86,12 +86,16 @@ def command(
     if len(field) > others:
         raise Failure(f"At {rules.players} seats the field has room for {counted(others, 'bot')}.")
     paths = find_bots((new, old, *islice(cycle(field or ["greedy"]), others)))
-    check_outputs(paths, save, logs=logs)
+    check_outputs(paths, (save, GAMES), logs=logs)
     test = SequentialTest(elo0, elo1, not others)
     with open_for(setup.sandbox, paths) as sandbox:
         first, second, *rest = load_bots(sandbox, rules, paths)
         tables = [[first, *rest], [second, *rest]] if rest else [[first, second]]
-        with saving(save) as file, Jobs(sandbox, rules, jobs) as pool, progress_bar() as show:
+        with (
+            saving(save, GAMES) as file,
+            Jobs(sandbox, rules, jobs) as pool,
+            progress_bar() as show,
+        ):
             tally, deals = Tally(file), math.ceil(games / sum(map(len, tables)))
 
             def progress() -> None:

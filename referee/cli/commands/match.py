@@ -12,7 +12,7 @@ from referee.cli.jobs import Jobs
 from referee.cli.loading import find_bots, load_bots, open_for
 from referee.cli.match_summary import Summary
 from referee.cli.options import MOST_GAMES, BotName, Setup, play_options
-from referee.cli.outputs import check_outputs, saving, write_logs
+from referee.cli.outputs import GAMES, check_outputs, saving, write_logs
 from referee.cli.tally import Tally
 from referee.cli.terminal import progress_bar, say, say_json
 from referee.match.deals import new_seed
@@ -50,12 +50,16 @@ def command(
         raise Failure("A match needs two bots or more, as in: referee match greedy random")
     setup, paths = Setup(**flags), find_bots(given)
     rules, seed = setup.rules(len(paths)), new_seed() if setup.seed is None else setup.seed
-    check_outputs(paths, save, logs=logs)
+    check_outputs(paths, (save, GAMES), logs=logs)
     deals = math.ceil(games / len(paths))
     with open_for(setup.sandbox, paths) as sandbox:
         bots = load_bots(sandbox, rules, paths)
         started, total = time.monotonic(), deals * len(bots)
-        with saving(save) as file, Jobs(sandbox, rules, jobs) as pool, progress_bar() as show:
+        with (
+            saving(save, GAMES) as file,
+            Jobs(sandbox, rules, jobs) as pool,
+            progress_bar() as show,
+        ):
             tally = Tally(file)
             tasks = (Task(bots, seed, part, pool.forfeits) for part in _parts(deals, jobs))
 

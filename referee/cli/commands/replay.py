@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
-from referee.cli.errors import Failure
 from referee.cli.options import FILE_TO_READ, FILE_TO_WRITE
+from referee.cli.outputs import VIEWER, check_outputs, write
 from referee.cli.saved_games import checked_games
 from referee.cli.terminal import counted, indented, say
 from referee.match.records import SavedGame
@@ -31,8 +31,7 @@ def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> N
     Example:
       referee replay games.jsonl --html games.html
     """
-    if html and html.resolve() == file.resolve():
-        raise Failure(f"--html would overwrite {file}.")
+    check_outputs([file], (html, VIEWER))
     count, kept = 0, []
     for place, record in checked_games(file, number):
         count += 1
@@ -41,7 +40,7 @@ def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> N
         elif not (html or quiet):
             _tell(place, record)
     if html:
-        html.write_text(as_page(kept), encoding="utf-8")
+        write(html, VIEWER, [as_page(kept).encode()])
         more = " Use --number for a later one." if count > len(kept) else ""
         say(f"Wrote {counted(len(kept), 'game')} of {count:,} to {html}.{more}")
     else:

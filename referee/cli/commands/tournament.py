@@ -8,7 +8,7 @@ from referee.cli.errors import INTERRUPTED, Failure
 from referee.cli.jobs import Jobs
 from referee.cli.loading import find_bots, load_bot, open_for
 from referee.cli.options import FILE_TO_WRITE, MOST_GAMES, BotName, Number, Setup, play_options
-from referee.cli.outputs import check_outputs, saving, write_logs
+from referee.cli.outputs import STANDINGS, TOURNAMENT, check_outputs, saving, write, write_logs
 from referee.cli.round_robin import RoundRobin
 from referee.cli.standings import say_crosstable, say_standings
 from referee.cli.terminal import counted, indented, progress_bar, remark, say, say_json
@@ -66,16 +66,17 @@ def command(
     if len(paths) > MOST_BOTS:
         raise Failure(f"That is {len(paths):,} bots; the limit is {MOST_BOTS:,}.")
     rules = setup.rules()
-    check_outputs(paths, save, sheet, logs=logs)
+    check_outputs(paths, (save, TOURNAMENT), (sheet, STANDINGS), logs=logs)
     with open_for(setup.sandbox, paths) as sandbox:
         bots, left_out = _load(sandbox, rules, paths)
         if len(bots) < 2:
             raise Failure("A tournament needs two bots that can be run.")
         robin = RoundRobin(rules, bots, Budget(games, hours), setup.seed)
-        if save and save.exists():
-            robin.resume(save)
-        with saving(save, "ab") as file, Jobs(sandbox, rules, jobs) as pool, progress_bar() as show:
-            robin.play(pool, file, show)
+        with saving(save, TOURNAMENT) as file:
+            if file and file.readable():
+                robin.resume(file)
+            with Jobs(sandbox, rules, jobs) as pool, progress_bar() as show:
+                robin.play(pool, file, show)
     write_logs(logs, pool.usage)
 
     ratings = Ratings(robin.tally.outcomes.items())
@@ -83,7 +84,7 @@ def command(
     left_out |= {bot.name: "It has no rated games." for bot in bots if bot.name not in ratings}
     names = [each.name for each in standings]
     if sheet:
-        sheet.write_bytes(as_csv(_rows(ratings, standings, robin, left_out)))
+        write(sheet, STANDINGS, [as_csv(_rows(ratings, standings, robin, left_out))])
     if as_json:
         say_json(
             {
