@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from referee_sandbox.errors import BadBot, HostError, NotInstalled
+from referee_sandbox.errors import NO_ROOM, BadBot, HostError, NotInstalled
 from referee_sandbox.text import printable
 
 FAILED, WRONG_CALL, UNDECIDED, HOST_FAILED, INTERRUPTED = 1, 2, 3, 4, 130
@@ -34,7 +34,8 @@ def explained() -> Iterator[None]:
     except OSError as error:
         status = WRONG_CALL if error.errno in _WRONG_PATH else HOST_FAILED
         place = f"{error.filename}: " if error.filename else ""
-        raise Failure(f"{place}{error.strerror or error}.", status) from error
+        full = " The disk is full." if error.errno in NO_ROOM else ""
+        raise Failure(f"{place}{error.strerror or error}.{full}", status) from error
     except KeyboardInterrupt:
         raise click.exceptions.Exit(INTERRUPTED) from None
     except ValueError as error:

@@ -7,7 +7,7 @@ from typing import Any
 from referee.games import Event, Game
 from referee.match import faults, protocol
 from referee.match.records import SavedGame
-from referee.match.replies import ReplyReader
+from referee.match.replies import ReplyReader, as_json
 from referee.match.rules import Rules
 from referee.match.seat import Seat
 from referee_sandbox.limits import MB
@@ -29,6 +29,8 @@ class Usage:
     log: Log = field(default_factory=lambda: Log(LOG_BYTES))
     slowest_ns: int = 0
     peak_bytes: int = 0
+    used_ns: int = 0
+    """All the time that they were charged, start-up included."""
     move_log_room: int = 0
     """How many more bytes of its log are also kept beside the moves that printed them."""
 
@@ -36,6 +38,7 @@ class Usage:
         self.log.append(other.log)
         self.slowest_ns = max(self.slowest_ns, other.slowest_ns)
         self.peak_bytes = max(self.peak_bytes, other.peak_bytes)
+        self.used_ns += other.used_ns
 
 
 class BotSeat(Seat):
@@ -48,7 +51,7 @@ class BotSeat(Seat):
         self._reader = ReplyReader(self._log)
         self._unsent = self._stderr = b""
         self._move_log: Log | None = None
-        self._charged_ns = self._printed = 0
+        self._charged_ns = self._unanswered_ns = self._printed = 0
         self._allowance_ns = rules.move_ms * 10**6
         self.is_ready = self.is_stopped = False
 
@@ -81,7 +84,8 @@ class BotSeat(Seat):
             self._set_reserve(self._reserve_ns + self._allowance_ns - used_ns)
             self._record.reserves.append([len(self._record.moves), self._clock["reserve_ms"]])
         if len(reply) > 1 and (note := reply.get("note")) is not None:
-            self._record.notes.append(self._remark(shortened(printable(str(note)), LONGEST_NOTE)))
+            text = printable(note if isinstance(note, str) else as_json(note))
+            self._record.notes.append(self._remark(shortened(text, LONGEST_NOTE)))
         try:
             return game.legal[game.legal.index(reply["move"])]
         except ValueError:
@@ -108,7 +112,7 @@ class BotSeat(Seat):
                 stderr = (stderr + other)[-_LAST_WORDS_BYTES:]
                 self._stderr = (self._stderr + other)[-_LAST_WORDS_BYTES:]
             self._printed += len(stdout) + len(other)
-            used_ns = charged_ns - self._charged_ns
+            used_ns = self._unanswered_ns = charged_ns - self._charged_ns
 
             if state & OVER_MEMORY:
                 raise faults.memory(self._rules.memory_mb)
@@ -116,6 +120,7 @@ class BotSeat(Seat):
                 raise faults.output()
             if reply and used_ns <= allowed_ns:
                 self._charged_ns = charged_ns
+                self._unanswered_ns = 0
                 return reply, used_ns
             wants_input = bool(state & WANTS_INPUT) or (wants_input and not (stdout or other))
             if used_ns > allowed_ns or state & DEADLOCKED:
@@ -163,6 +168,7 @@ class BotSeat(Seat):
     def stop(self) -> None:
         if not self.is_stopped:
             self.is_stopped = True
+            self._usage.used_ns += self._charged_ns + self._unanswered_ns
             with self._process as process:
                 self._reader.flush()
                 self._usage.peak_bytes = max(self._usage.peak_bytes, process.outcome().peak_bytes)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 import orjson
 
+from referee.match.replies import as_json
 from referee_sandbox.process import Outcome
 from referee_sandbox.text import printable, shortened
 
@@ -41,7 +42,7 @@ def output() -> Fault:
 
 
 def illegal(move: object, legal: Sequence[str]) -> Fault:
-    played = shortened(printable(orjson.dumps(move)[:1000]), 200)
+    played = shortened(printable(as_json(move)[:1000]), 200)
     choices = ", ".join(f'"{each}"' for each in legal[:40])
     more = f" and {len(legal) - 40} more" if len(legal) > 40 else ""
     return Fault("illegal", f"It played {played}, but the legal moves were {choices}{more}.")

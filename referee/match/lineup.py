@@ -30,6 +30,8 @@ class Lineup:
         self._running: dict[str, list[BotSeat]] = {bot.name: [] for bot in bots}
         self.launch_seconds = 0.0
         """The longest that it has taken to get a table ready."""
+        self.seated_at = 0.0
+        """When the latest game's processes were all ready."""
 
     def seat(self, record: SavedGame) -> dict[int, Seat]:
         """A ready process for each seat whose bot has no fault. New faults go in `record`."""
@@ -52,7 +54,8 @@ class Lineup:
                 except Fault as fault:
                     add_fault(record, place, fault)
                     self._stop(self._running[record.seats[place]])
-        self.launch_seconds = max(self.launch_seconds, time.monotonic() - started)
+        self.seated_at = time.monotonic()
+        self.launch_seconds = max(self.launch_seconds, self.seated_at - started)
         return {place: process for place, process in seats.items() if not process.is_stopped}
 
     def _launch(self, name: str) -> BotSeat:

@@ -1,5 +1,6 @@
 """The one match loop, for the command line and for the server's workers."""
 
+import math
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +20,8 @@ BLOCK_DEALS = 1000
 """The most that are held in memory while they wait for their last rotation."""
 _LONGEST_PASS_SECONDS = 10
 _WORTH_LAUNCHES = 10
+_LATER_PASS_LEEWAY = 2
+"""A later pass may take so many times as long. Or a bot could be quick in the first pass only."""
 
 
 class Match:
@@ -59,7 +62,7 @@ class Match:
                     yield games
 
     def play_block(self, deals: Sequence[int], pass_seconds: float) -> Iterator[list[SavedGame]]:
-        """As many of the deals as the first pass gets through in its time, and at least one."""
+        """As many of the deals as every pass gets through in its time, and at least one."""
         with self._lineup() as lineup:
             yield from self._block(lineup, deals, pass_seconds, is_strict=True)
 
@@ -72,22 +75,30 @@ class Match:
     def _block(
         self, lineup: Lineup, deals: Sequence[int], pass_seconds: float, *, is_strict: bool
     ) -> Iterator[list[SavedGame]]:
-        count, block, started = len(self._bots), [], time.monotonic()
+        count, block = len(self._bots), []
         for number in deals[:BLOCK_DEALS]:
             deal = Deal(self._game, self._rules.players, self._seed, number)
             block.append((deal, [self._play(lineup, deal, 0)]))
+            if len(block) == 1:
+                started = lineup.seated_at  # start-up takes none of a pass's time
             if (seconds := time.monotonic() - started) > pass_seconds:
                 # Another block means more launches, which a short one or a few deals don't repay.
                 worth = min(_WORTH_LAUNCHES * lineup.launch_seconds, _LONGEST_PASS_SECONDS)
                 if is_strict or (seconds > worth and len(block) <= 0.8 * len(deals)):
                     break
+        most_seconds = _LATER_PASS_LEEWAY * pass_seconds if is_strict else math.inf
         for each_pass in range(1, count):
             lineup.dismiss()
-            for deal, games in block:
+            for played, (deal, games) in enumerate(block, 1):
                 games.append(self._play(lineup, deal, each_pass))
+                if played == 1:
+                    started = lineup.seated_at
                 if each_pass == count - 1:
                     first = -deal.number % count
                     yield games[first:] + games[:first]
+                if time.monotonic() - started > most_seconds:
+                    block = block[:played]
+                    break
 
     def _play(self, lineup: Lineup, deal: Deal, each_pass: int) -> SavedGame:
         self._tick()
@@ -97,6 +108,9 @@ class Match:
         for name, fault in self.forfeits.items():
             add_fault(record, record.seats.index(name), fault)
         Table(self._game, deal, record, lineup.seat(record)).play()
+        if len(record.faults) > len(self.forfeits):
+            for bot in self._bots:
+                self._sandbox.require_sound_files(bot.program)
         if record.faults or self._streaks:
             self._count_faults(record)
         self.on_game(record)

@@ -54,3 +54,11 @@ def _as_reply(line: bytes, key: str) -> dict[str, Any] | None:
     except orjson.JSONDecodeError:
         return None
     return value if type(value) is dict and key in value else None
+
+
+def as_json(value: object) -> bytes:
+    """Part of a reply, as JSON again. The library reads deeper values than it writes."""
+    try:
+        return orjson.dumps(value)
+    except orjson.JSONEncodeError:
+        return b"a value that is nested too deeply to show"

@@ -206,6 +206,8 @@ def _wanted(members: Iterable[Member], keep_clutter: bool) -> dict[tuple[str, ..
             files[parts] = member
     if len(files) > MOST_FILES:
         raise BadBot(_TOO_MANY)
+    if len({parts[:depth] for parts in files for depth in range(1, len(parts))}) > MOST_FILES:
+        raise BadBot(f"It has too many folders: the limit is {MOST_FILES:,}.")
     if sum(member.size for member in files.values()) > UNPACKED_MB * MB:
         raise BadBot(_TOO_LARGE)
     return files

@@ -45,7 +45,10 @@ def prepare(
     def make(folder: Path) -> None:
         folder.mkdir()
         archive = folder.with_name("built.tar")
-        output = _run(sandbox, builder, archive, seconds, tick)
+        try:
+            output = _run(sandbox, builder, archive, seconds, tick)
+        finally:
+            sandbox.require_sound_files(builder)
         (folder / "output").write_text(output, encoding="utf-8")
         try:
             with archive_members(archive) as members:

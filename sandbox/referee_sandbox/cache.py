@@ -1,6 +1,8 @@
 """Unpacked and built bots, kept on this host by digest. Any of it can be made again."""
 
+import errno
 import fcntl
+import math
 import os
 import shutil
 import tempfile
@@ -14,12 +16,15 @@ from referee_sandbox.errors import HostError
 from referee_sandbox.limits import DAY, MB
 from referee_sandbox.owner import is_abandoned, owned_name
 from referee_sandbox.recipe import Recipe, read_recipe
+from referee_sandbox.seal import CONTENT, is_untouched, is_whole, seal
 from referee_sandbox.unpack import digest_of, unpack
 
 KEEP_DAYS = 30
 KEEP_MB = 2048
 """How much is kept besides what was used in the last day."""
 _PATIENCE_SECONDS = 300
+_IN_USE_SECONDS = 900
+_BLOCK_BYTES = 4096
 
 
 class Source(NamedTuple):
@@ -61,20 +66,57 @@ class Cache:
             shutil.rmtree(folder, ignore_errors=True)
 
     def find(self, key: str) -> Path | None:
+        """One that is damaged is thrown away, so that the caller makes it again."""
+        entry = self._kept / key
         try:
-            os.utime(self._kept / key)
+            os.utime(entry)
         except FileNotFoundError:
             return None
-        return self._kept / key
+        if is_whole(entry):
+            return entry / CONTENT
+        with self.lock("repair"):  # or we might throw away what another has just made again
+            if is_whole(entry):
+                return entry / CONTENT
+            self._remove(entry)
+        return None
 
     def keep(self, key: str, folder: Path) -> Path:
         """Move a finished folder in. It appears whole or not at all."""
-        try:
-            return folder.rename(self._kept / key)
-        except OSError:
-            if found := self.find(key):
-                return found
-            raise
+        if found := self.find(key):
+            return found
+        with self.scratch() as scratch:
+            (entry := scratch / "entry").mkdir()
+            folder.rename(entry / CONTENT)
+            seal(entry)
+            try:
+                entry.rename(self._kept / key)
+            except OSError as error:
+                if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):  # another was quicker
+                    raise
+        if found := self.find(key):
+            return found
+        raise HostError(f"The cache in {self.folder} does not keep what is written to it.")
+
+    def _remove(self, entry: Path) -> None:
+        with suppress(FileNotFoundError), self.scratch() as scratch:
+            entry.rename(scratch / "old")
+
+    def _entry_of(self, folder: Path) -> Path | None:
+        if not folder.is_relative_to(self._kept):
+            return None
+        return self._kept / folder.relative_to(self._kept).parts[0]
+
+    def mark_as_used(self, folder: Path) -> None:
+        if entry := self._entry_of(folder):
+            os.utime(entry)
+
+    def require_untouched(self, folder: Path) -> None:
+        """Ask before a program is blamed for anything."""
+        if (entry := self._entry_of(folder)) and not is_untouched(entry):
+            raise HostError(
+                f"A bot's files in the cache, {self.folder}, changed while they were in use."
+                " They will be made again the next time."
+            )
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
@@ -93,7 +135,7 @@ class Cache:
         if found := self.find(key):
             return found
         # A fixed set of locks, so that none ever has to be removed.
-        with self.lock(key[-2:]), self.scratch() as scratch:
+        with self.lock(key[-3:]), self.scratch() as scratch:
             if found := self.find(key):
                 return found
             make(scratch / "made")
@@ -123,14 +165,30 @@ class Cache:
 
     def clear_old(self) -> None:
         room = KEEP_MB * MB
-        with suppress(FileNotFoundError):  # another process is doing the same
-            idle = sorted((_age(folder), folder) for folder in self._kept.iterdir())
-            for age, folder in idle:
-                if age > DAY:
-                    room -= sum(path.stat().st_size for path in folder.rglob("*"))
-                    if room < 0 or age > KEEP_DAYS * DAY:
-                        with self.scratch() as scratch:
-                            folder.rename(scratch / "old")
+        for age, entry in self._unused_for(DAY):
+            with suppress(FileNotFoundError):  # another process is doing the same
+                room -= size_on_disk(entry)
+            if room < 0 or age > KEEP_DAYS * DAY:
+                self._remove(entry)
+
+    def make_room(self) -> None:
+        """On a full disk, keep only what may be in use."""
+        for _, entry in self._unused_for(_IN_USE_SECONDS):
+            shutil.rmtree(entry, ignore_errors=True)  # there may be no room for a scratch folder
+
+    def _unused_for(self, seconds: float) -> list[tuple[float, Path]]:
+        """Entries with their ages, the youngest first."""
+        ages = []
+        for entry in self._kept.iterdir():
+            with suppress(FileNotFoundError):
+                ages.append((_age(entry), entry))
+        return sorted((age, entry) for age, entry in ages if age > seconds)
+
+
+def size_on_disk(folder: Path) -> int:
+    """The same on every host: each file and folder takes whole blocks, and at least one."""
+    sizes = (path.stat().st_size if path.is_file() else 0 for path in folder.rglob("*"))
+    return _BLOCK_BYTES * sum(max(1, math.ceil(size / _BLOCK_BYTES)) for size in sizes)
 
 
 def _age(path: Path) -> float:

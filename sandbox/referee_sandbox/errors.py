@@ -1,3 +1,9 @@
+import errno
+
+NO_ROOM = (errno.ENOSPC, errno.EDQUOT)
+"""What an OSError has when the disk is full, or our share of it."""
+
+
 class HostError(Exception):
     """This machine failed. It is never a bot's fault."""
 

@@ -100,3 +100,18 @@ def test_notes_are_saved_and_a_terminal_gets_only_text(referee, tmp_path):
     assert (note["at"], note["seat"], len(note["text"])) == (0, 0, 500)
     shown = referee("replay", "saved.jsonl").stdout + played.log
     assert "\x1b" not in shown and "\\x1b[2J[bold]" in shown and "\\x1b]0;title" in shown
+
+
+def nested(depth, key):
+    """A turn's code, which replies with arrays that deep under the key."""
+    head = "'{\"move\": '" if key == "move" else "json.dumps(reply)[:-1] + ', \"note\": '"
+    return f"print({head} + '[' * {depth} + ']' * {depth} + '}}', flush=True); continue"
+
+
+@pytest.mark.parametrize("depth", [300, 1010])
+def test_a_deeply_nested_move_is_illegal_and_such_a_note_is_harmless(referee, tmp_path, depth):
+    played = referee.match(bots.write(tmp_path / "a.py", turn=nested(depth, "move")), "random")
+    assert played.faults == {"illegal": 2} and "nested too deeply" in played.detail
+    assert "is illegal" in referee("debug", "a.py", "saved.jsonl").stdout
+    played = referee.match(bots.write(tmp_path / "a.py", turn=nested(depth, "note")), "random")
+    assert played.faults == {} and "nested too deeply" in played.games[0]["notes"][0]["text"]

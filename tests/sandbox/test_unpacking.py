@@ -94,6 +94,7 @@ REFUSED = {
     "too many files: the limit is 10,000": bots.zipped({f"{n}.txt": "" for n in range(10_001)}),
     "too large: the limit is 500 MB": huge_tar(),
     "too many": huge_header(),
+    "too many folders": bots.zipped({f"{n}/" + "a/" * 29 + "x.py": "" for n in range(400)}),
     "too deep": bots.zipped({"a/" * 40 + "x.py": CODE}),
     "'main.py/x' can't be unpacked": bots.zipped({"main.py": CODE, "main.py/x": ""}),
     "damaged": tarred()[:-20],
@@ -159,6 +160,6 @@ def test_a_single_file_sees_nothing_beside_it_and_may_have_any_name(referee, tmp
 def test_the_cache_forgets_what_is_long_unused(tmp_path):
     old, fresh = add(tmp_path, "a.py", CODE), add(tmp_path, "b.py", CODE + "#")
     then = old.folder.stat().st_mtime - (KEEP_DAYS + 1) * DAY
-    os.utime(old.folder, (then, then))
+    os.utime(old.folder.parent, (then, then))
     Cache(tmp_path / "cache").clear_old()
     assert (old.folder.exists(), fresh.folder.exists()) == (False, True)

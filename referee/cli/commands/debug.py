@@ -11,7 +11,7 @@ from referee.cli.options import BotName, sandbox_option
 from referee.cli.saved_games import checked_games
 from referee.cli.terminal import counted, remark, say
 from referee.match.records import SavedGame
-from referee.match.replies import ReplyReader
+from referee.match.replies import ReplyReader, as_json
 from referee.match.rules import Rules
 from referee.match.transcript import Message, transcript
 from referee_sandbox.limits import Limits
@@ -124,7 +124,7 @@ def _converse(process: Process, messages: Iterator[Message]) -> None:
             break
 
 
-def _compared(answer: object, message: Message) -> str:
+def _compared(answer: str, message: Message) -> str:
     if answer not in message.legal:
         return f"That is illegal. The legal moves are: {', '.join(message.legal)}."
     return f"In the game it was {message.played!r}." if message.played not in (None, answer) else ""
@@ -134,12 +134,13 @@ def _echo(data: bytes) -> None:
     say(data.decode(errors="replace"), nl=False)
 
 
-def _await_reply(process: Process, reader: ReplyReader, data: bytes, key: str) -> object:
+def _await_reply(process: Process, reader: ReplyReader, data: bytes, key: str) -> str:
     while True:
         stdout, other, _, state = process.talk(data)
         _echo(other)
         if stdout and (reply := reader.feed(stdout, key)):
-            return reply[key]
+            answer = reply[key]
+            return answer if isinstance(answer, str) else as_json(answer).decode()
         data = b""
         if state & (ENDED | OVER_MEMORY):
             reader.flush()

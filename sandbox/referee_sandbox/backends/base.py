@@ -1,6 +1,5 @@
 """The interface of a back end."""
 
-import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -36,6 +35,10 @@ class Program(NamedTuple):
     library: Path | None = None
     """Python packages that it may import."""
     environment: tuple[tuple[str, str], ...] = ()
+
+    @property
+    def folders(self) -> list[Path]:
+        return [self.folder, self.library] if self.library else [self.folder]
 
     @property
     def may_use_python(self) -> bool:
@@ -86,15 +89,16 @@ class Sandbox(ABC):
 
     def launch(self, program: Program, limits: Limits) -> Process:
         try:
-            for folder in filter(None, (program.folder, program.library)):
-                self._mark_as_used(folder)
+            for folder in program.folders:
+                self.cache.mark_as_used(folder)
             return self._launch(program, limits)
         except OSError as error:
             raise HostError(f"The {self.name} sandbox could not start a bot: {error}") from error
 
-    def _mark_as_used(self, folder: Path) -> None:
-        if folder.is_relative_to(self.cache.folder):
-            os.utime(self.cache.folder.joinpath(*folder.relative_to(self.cache.folder).parts[:2]))
+    def require_sound_files(self, program: Program) -> None:
+        """Raises HostError if the program may have failed because our copy of it is damaged."""
+        for folder in program.folders:
+            self.cache.require_untouched(folder)
 
     def fingerprint(self, program: Program) -> str:
         """Changes when the program's toolchain does. Raises MissingToolchain if there is none."""
