@@ -15,6 +15,7 @@ from referee_server.services.queue import HEAD_START, MATCH_SECONDS
 
 ENTRANTS, UPLOADS, NIGHT, WORKERS = 150, 450, 6 * 3600, 4
 BUILD_SECONDS, MOVE_SECONDS = 5, 0.1
+HEAD_STARTS = HEAD_START | {"trial": 1e9}  # checks go before everything
 
 
 class Night:
@@ -30,7 +31,7 @@ class Night:
         heapq.heappush(self.events, (moment, next(self.order), action, arguments))
 
     def enqueue(self, goes_as, *job):
-        heapq.heappush(self.queue, (self.now - HEAD_START[goes_as], next(self.order), job))
+        heapq.heappush(self.queue, (self.now - HEAD_STARTS.get(goes_as, 0), next(self.order), job))
 
     def upload(self, owner, name):
         self.uploaded[name] = self.now
@@ -53,6 +54,9 @@ class Night:
         for name in self.uploaded.keys() & bots:
             self.rated.setdefault(name, self.now - self.uploaded[name])
 
+    def record(self, bots, games):
+        self.schedule.record(bots, games, [games * self.game_seconds / len(bots)] * len(bots))
+
     def plan(self):
         if not self.schedule:
             self.schedule = Schedule(
@@ -62,7 +66,7 @@ class Night:
                 retired=self.retired,
             )
             for bots, games in self.played.values():
-                self.schedule.record(bots, games)
+                self.record(bots, games)
         while len(self.queue) < WORKERS or not all(
             map(self.schedule.has_played, self.active.values())
         ):
@@ -70,7 +74,7 @@ class Night:
                 return
             deals = min(pairing.deals, 1 + int(MATCH_SECONDS / self.seats / self.game_seconds))
             self.played[number := next(self.order)] = (pairing.bots, deals * self.seats)
-            self.schedule.record(*self.played[number])
+            self.record(*self.played[number])
             self.enqueue("placement" if pairing.is_placement else "ladder", "match", number)
 
     def run(self):

@@ -60,6 +60,7 @@ def fill(site, contest, seats, count, games, blob):
         same = {
             "number": 1,
             "status": "active",
+            "has_passed": True,
             "upload": "",
             "file_name": "",
             "digest": "",

@@ -25,6 +25,7 @@ def server_settings(data: Path | None) -> Iterator["Settings"]:
     """Inside the block, the server's own errors become sentences."""
     from sqlalchemy.exc import DBAPIError
 
+    from referee_server.db import cause_of, is_damage
     from referee_server.processes.parts import set_up_logging
     from referee_server.services.refusals import Refused
     from referee_server.settings import load_settings
@@ -35,5 +36,7 @@ def server_settings(data: Path | None) -> Iterator["Settings"]:
     except Refused as error:
         raise Failure(error.message) from error
     except DBAPIError as error:
-        why = str(error.orig).strip().split("\n")[0]
-        raise Failure(f"The database can't be used: {why}", HOST_FAILED) from error
+        message = f"The database can't be used: {cause_of(error).rstrip('.')}."
+        if is_damage(error):
+            message += " It is damaged. Bring it back with: referee admin restore FILE --replace"
+        raise Failure(message, HOST_FAILED) from error

@@ -13,6 +13,7 @@ import numpy as np
 
 from referee.match.deals import seating
 from referee.tournament.budget import USUAL_GAMES_EACH
+from referee.tournament.recent_time import LEAD_SECONDS, RecentTime
 
 FIRST_DEALS = 48
 """The most at a bot's first tables: a multiple of the orders in which up to five bots can sit."""
@@ -88,6 +89,7 @@ class Schedule:
         self._games, self._tables, self._last_turn = np.zeros((3, count), int)
         self._met, self._followed = np.zeros((2, count, count), np.int32)
         self._turn = self.games = 0
+        self._recent_time = RecentTime(count)
         self.set_budget(None)
 
     def set_budget(self, games: float | None) -> None:
@@ -112,8 +114,11 @@ class Schedule:
             deals = max(1, deals if size == count else deals - deals % self._step)
         self.share = deals * size
 
-    def record(self, bots: Sequence[str], games: int) -> None:
-        """Count a table that has been played or promised. It may name bots that have left."""
+    def record(self, bots: Sequence[str], games: int, seconds: Sequence[float] = ()) -> None:
+        """Count a table that has been played or promised. It may name bots that have left.
+
+        A ladder that is told each bot's `seconds` shares out time as well as games.
+        """
         self._turn += 1
         self.games += games
         here = [self._index[name] for name in bots if name in self._index]
@@ -121,6 +126,9 @@ class Schedule:
             for guest in guests:
                 self._met_guest[guest][here] = True
             return
+        if self._is_ladder and seconds:
+            timed = (each for each in zip(bots, seconds, strict=True) if each[0] in self._owner_of)
+            self._recent_time.add_table([(self._owner_of[name], taken) for name, taken in timed])
         for name in self._owner_of.keys() & set(bots):
             self._last_turn[self._owner_of[name]] = self._turn
         if len(here) == len(bots) > 2:
@@ -149,10 +157,13 @@ class Schedule:
     def pick(self, most_deals: int | None = None) -> Pairing | None:
         """The next table, which `record` must then be told of, or None if nobody is owed games."""
         owed = self._shortfall()
-        if pairing := self._guest_table(is_placed=(self._tables >= PLACEMENT_TABLES) | (owed == 0)):
-            return pairing
         is_short = (owed > 0) & (self._games < self.share)
-        waiting = np.flatnonzero(is_short if is_short.any() else owed > 0)
+        lead = self._lead_in_time(is_short)
+        is_placed = (self._tables >= PLACEMENT_TABLES) | (owed == 0)
+        if pairing := self._guest_table(is_placed & (lead == 0), lead):
+            return pairing
+        may_start = is_short & ((lead == 0) | (self._tables == 0))
+        waiting = np.flatnonzero(may_start if is_short.any() else owed > 0)
         if not waiting.size:
             return None
         # On a ladder the bot with the fewest games is the newest. Every other turn goes to the
@@ -163,10 +174,8 @@ class Schedule:
         first = int(waiting[np.lexsort(keys)[0]])
         is_placement = self._is_ladder and self._tables[first] < PLACEMENT_TABLES
 
-        table = [first]
-        while len(table) < self._size:
-            table.append(self._companion(table, is_placement))
-        deals = min(self._step, max(1, math.ceil(owed[first] / self._size)))
+        table = self._table_round(first, self._size, lead, is_placement)
+        deals = min(self._step, max(1, math.ceil(owed[first] / len(table))))
         if self._size == 2 and (lacking := self._pair_deals - self._met[first, table[1]] // 2) > 0:
             deals = min(self._step, lacking)
         grown = FIRST_DEALS * (1 + self._games[first] // (4 * FIRST_DEALS * self._size))
@@ -174,12 +183,31 @@ class Schedule:
         names = [self._names[bot] for bot in self._seated(table, deals)]
         return Pairing(names, deals, bool(is_placement))
 
-    def _guest_table(self, is_placed: np.ndarray) -> Pairing | None:
+    def _lead_in_time(self, is_short: np.ndarray) -> np.ndarray:
+        """By how much each bot's owner has taken more than their share lately, or else 0."""
+        if not is_short.any():
+            return np.zeros(len(self._names))
+        taken = self._recent_time.seconds()[self._owner]
+        return np.asarray(np.maximum(taken - taken[is_short].min() - LEAD_SECONDS, 0))
+
+    def _table_round(
+        self, first: int, size: int, lead: np.ndarray, is_placement: bool
+    ) -> list[int]:
+        """Those who lead in time are left out, even if the others must then take several seats."""
+        table = [first]
+        while len(table) < size:
+            free = np.flatnonzero(~np.isin(self._owner, self._owner[table]))
+            least_lead = lead[free].min()
+            if least_lead and len(table) > 1:
+                break
+            table.append(self._companion(table, free[lead[free] == least_lead], is_placement))
+        return table
+
+    def _guest_table(self, is_placed: np.ndarray, lead: np.ndarray) -> Pairing | None:
         for guest, met in self._met_guest.items():
             for first in np.flatnonzero(is_placed & ~met)[:1]:
-                table = [int(first)]
-                while len(table) < min(self._size, self._players - 1):
-                    table.append(self._companion(table, is_placement=False))
+                size = min(self._size, self._players - 1)
+                table = self._table_round(int(first), size, lead, is_placement=False)
                 names = [*(self._names[bot] for bot in table), guest]
                 return Pairing(names, max(1, GUEST_GAMES // len(names)), has_guest=True)
         return None
@@ -191,8 +219,7 @@ class Schedule:
     def has_played(self, name: str) -> bool:
         return bool(self._tables[self._index[name]])
 
-    def _companion(self, table: list[int], is_placement: bool) -> int:
-        free = np.flatnonzero(~np.isin(self._owner, self._owner[table]))
+    def _companion(self, table: list[int], free: np.ndarray, is_placement: bool) -> int:
         if self._is_owners_turn:
             has_just_sat = self._last_turn[self._owner[free]] == self._turn
             others = free[~has_just_sat | (self._tables[free] >= PLACEMENT_TABLES)]

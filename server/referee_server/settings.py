@@ -26,6 +26,11 @@ class Settings(BaseSettings):
     pulse_file: Path | None = None
     """Touched while a scheduler or a worker is well, for a container's health check."""
 
+    def made_data(self) -> Path:
+        """The data folder, which is made if it is not there."""
+        self.data.mkdir(parents=True, exist_ok=True, mode=0o700)
+        return self.data
+
     @property
     def confined_sandbox(self) -> str:
         """The server has no way to run a bot unconfined, whatever the command line is set to."""

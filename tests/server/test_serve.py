@@ -4,11 +4,16 @@ import signal
 import socket
 import subprocess
 
+import kombu.pools
 import psutil
 import pytest
 import requests
 
+from referee_server.services import broker
+from referee_server.settings import Settings
 from tests.support import ROOT, bots, free_port, need_program, wait_for
+from tests.support.local import Local
+from tests.support.services import Redis, make_certificate
 from tests.support.site import PASSWORD, Site
 
 
@@ -102,35 +107,17 @@ def test_the_command_line_from_a_new_user_to_a_verdict(tmp_path):
         )
 
 
-def test_behind_an_https_proxy(tmp_path):
-    """With the configuration that the manual gives."""
-    port, key, certificate = free_port(), tmp_path / "privkey.pem", tmp_path / "fullchain.pem"
+@pytest.mark.parametrize("host", ["$http_host", "$proxy_host"], ids=["kept", "rewritten"])
+def test_behind_an_https_proxy(tmp_path, host):
+    """With the configuration that the manual gives, and with the Host that nginx sends unasked."""
+    port, (certificate, _) = free_port(), make_certificate(tmp_path)
     public = f"https://127.0.0.1:{port}"
-    subprocess.run(
-        [
-            need_program("openssl"),
-            "req",
-            "-x509",
-            "-newkey",
-            "rsa:2048",
-            "-nodes",
-            "-subj",
-            "/CN=test",
-            "-addext",
-            "subjectAltName=IP:127.0.0.1",
-            "-keyout",
-            key,
-            "-out",
-            certificate,
-        ],
-        check=True,
-        capture_output=True,
-    )
     with Site(tmp_path, proxies=1, public_url=public) as site:
         server = (ROOT / "server/nginx.conf").read_text().replace("/etc/ssl/referee", str(tmp_path))
         server = server.replace("listen 443", f"listen 127.0.0.1:{port}").replace(
             ":8000", f":{site.port}"
         )
+        server = server.replace("$http_host", host)
         folders = "".join(
             f"{kind}_temp_path {tmp_path};"
             for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
@@ -179,3 +166,48 @@ def _use_through_proxy(site, public, certificate):
         )
     assert answer.status_code == 429
     assert post(browser("127.0.0.4"), login, name="teacher", password=PASSWORD).ok
+
+
+@pytest.mark.parametrize(
+    ("headers", "words"),
+    [
+        ({"Referer": "https://bots.example.org/login"}, "set REFEREE_PUBLIC_URL to https://bots"),
+        ({"Referer": "https://x.example.org/", "Sec-Fetch-Site": "same-site"}, "came from"),
+        ({}, "did not say which page"),
+        ({"Sec-Fetch-Site": "same-origin"}, None),
+        ({"Referer": "https://bots.example.org/", "X-Forwarded-Host": "bots.example.org"}, None),
+    ],
+)
+def test_a_form_through_a_proxy_that_changes_the_host(tmp_path, headers, words):
+    site = Local.founded(tmp_path, proxies=1)
+    fields = {"name": "teacher", "password": PASSWORD, "csrf_token": site.visitor.csrf}
+    headers |= {"X-Forwarded-Proto": "https"}
+    answer = site.visitor.client.post("/login", data=fields, headers=headers)
+    assert answer.status_code == (400 if words else 303) and (words or "") in answer.text
+
+
+def test_the_brokers_certificate_is_checked(tmp_path, caplog):
+    port, (certificate, key) = free_port(), make_certificate(tmp_path)
+    tls = ("--tls-port", port, "--tls-cert-file", certificate, "--tls-key-file", key)
+    redis = Redis(*tls, "--tls-auth-clients", "no")
+
+    def is_delivered(host, query=""):
+        redis.client.flushall()
+        kombu.pools.reset()  # which tells connections apart by their address alone
+        broker.wake(broker.make_celery(Settings(broker_url=f"rediss://{host}:{port}/0{query}")))
+        return redis.client.llen("matches") == 1
+
+    try:
+        assert not is_delivered("127.0.0.1") and "certificate verify failed" in caplog.text
+        assert is_delivered("127.0.0.1", f"?ssl_ca_certs={certificate}")
+        assert not is_delivered("localhost", f"?ssl_ca_certs={certificate}"), "another name"
+    finally:
+        redis.kill()
+
+
+@pytest.mark.parametrize("encoding", ["SQL_ASCII", "LATIN1"])
+def test_a_database_that_is_not_utf8_is_one_sentence(referee, postgres, encoding):
+    referee.environment["REFEREE_DATABASE_URL"] = postgres.new_database(encoding)
+    for command in (("serve", "--port", 0), ("admin", "migrate")):
+        said = referee(*command, status=2).stderr
+        assert said.count("\n") == 1 and encoding in said and "UTF-8" in said

@@ -70,10 +70,11 @@ class Postgres:
         self.process = getattr(self, "process", None) or subprocess.Popen(["true"])
         wait_for(is_up, "PostgreSQL")
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         self._made += 1
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE site{self._made}")
+            how = f"ENCODING {encoding} LOCALE 'C' TEMPLATE template0"
+            connection.execute(f"CREATE DATABASE site{self._made} {how}")
         return self.url(f"site{self._made}")
 
     def kill(self):
@@ -90,8 +91,8 @@ class Postgres:
 
 
 class Redis:
-    def __init__(self):
-        self._port = free_port()
+    def __init__(self, *flags):
+        self._port, self._flags = free_port(), flags
         self.url = f"redis://127.0.0.1:{self._port}/0"
         self.client = redis.Redis.from_url(self.url)
         self.start()
@@ -105,6 +106,7 @@ class Redis:
             str(self._port),
             "--save",
             "",
+            *map(str, self._flags),
         ]
         self.process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
 
@@ -117,3 +119,12 @@ class Redis:
     def kill(self):
         self.process.kill()
         self.process.wait()
+
+
+def make_certificate(folder):
+    """For 127.0.0.1, and signed by itself. Returns it and its key."""
+    certificate, key = folder / "fullchain.pem", folder / "privkey.pem"
+    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=test -addext subjectAltName=IP:127.0.0.1"
+    command = [need_program("openssl"), *request.split(), "-keyout", key, "-out", certificate]
+    subprocess.run(command, check=True, capture_output=True)
+    return certificate, key

@@ -124,3 +124,32 @@ def test_a_guest_sits_briefly_with_each_bot(seats):
     visits = [table for table in tables if "slow" in table.bots]
     assert len(tally(visits)[0]) == 7 and len(visits) <= 6
     assert all(table.games <= 16 and len(table.bots) == seats for table in visits)
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+@pytest.mark.parametrize("quick_bots", [3, 12])
+def test_a_slow_bot_gets_its_games_but_does_not_hold_up_the_quick(seats, quick_bots):
+    owners = field(quick_bots) | {"slow": "someone"}
+    schedule = Schedule(owners, seats, is_ladder=True)
+    games, slow_tables, slow_tables_before_the_rest_had_theirs = Counter(), 0, None
+    while pairing := schedule.pick():
+        played = len(pairing.bots) if "slow" in pairing.bots else pairing.games
+        schedule.record(
+            pairing.bots, played, [32 if bot == "slow" else 0.2 for bot in pairing.bots]
+        )
+        games.update(dict.fromkeys(pairing.bots, played))
+        slow_tables += "slow" in pairing.bots
+        if min(games[bot] for bot in field(quick_bots)) < schedule.share:
+            slow_tables_before_the_rest_had_theirs = slow_tables
+    assert slow_tables_before_the_rest_had_theirs <= 2
+    assert games["slow"] >= schedule.share
+
+
+def test_an_owner_gets_no_more_time_by_uploading_a_slow_bot_again():
+    schedule = Schedule(field(6) | {"v2": "slow"}, 2, is_ladder=True, retired={"v1": "slow"})
+    schedule.record(["v1", "bot0"], 2, [100, 0.1])
+    tables = []
+    for _ in range(10):
+        tables.append(pairing := schedule.pick())
+        schedule.record(pairing.bots, pairing.games, [0.1, 0.1])
+    assert sum("v2" in table.bots for table in tables) == 1, "only its first match is owed at once"

@@ -8,7 +8,7 @@ from typing import IO, TYPE_CHECKING
 
 import click
 
-from referee.cli.errors import Failure
+from referee.cli.errors import HOST_FAILED, Failure
 from referee.cli.prompts import secret
 from referee.cli.server_options import data_option, server_settings
 from referee.cli.terminal import remark, say
@@ -41,11 +41,11 @@ def _folder(data: Path | None) -> Path | None:
 def _changing_user(data: Path | None, name: str) -> Iterator[tuple["Session", "User"]]:
     from referee_server.db import writing
     from referee_server.services.accounts import find_user
-    from referee_server.services.founding import open_site
+    from referee_server.services.founding import open_existing_site
 
     with (
         server_settings(_folder(data)) as settings,
-        open_site(settings).session() as db,
+        open_existing_site(settings).session() as db,
         writing(db),
     ):
         if not (user := find_user(db, name)):
@@ -88,9 +88,11 @@ def password(name: str, data: Path | None) -> None:
       referee admin password teacher
     """
     from referee_server.services import accounts
+    from referee_server.services.founding import open_existing_site
     from referee_server.services.site import log_act
 
-    with server_settings(_folder(data)):
+    with server_settings(_folder(data)) as settings:
+        open_existing_site(settings).close()  # before the password is typed for nothing
         hashed = accounts.hash_password(secret("New password", twice=True))
     with _changing_user(data, name) as (db, user):
         accounts.set_password(db, user, hashed)
@@ -141,44 +143,60 @@ def backup(file: Path, data: Path | None) -> None:
     Example:
       referee admin backup monday.backup
     """
-    from referee_server.db.engine import FILE_NAME
-    from referee_server.services.backups import back_up
-    from referee_server.services.founding import open_database
+    from referee_server.services import backups
+    from referee_server.services.founding import open_existing_site
 
+    is_piped = str(file) == "-"
+    if not file.parent.is_dir():
+        raise Failure(f"{file} can't be written: there is no folder {file.parent}.")
     with server_settings(_folder(data)) as settings:
-        if not (settings.database_url or (settings.data / FILE_NAME).exists()):
-            raise Failure(f"There is no site in {settings.data}. Name its folder with --data.")
-        if file.resolve().parent == settings.data and file.name.startswith(FILE_NAME):
-            raise Failure(f"{file} is the site's own. Choose another name.")
-        database, is_piped = open_database(settings), str(file) == "-"
-        with tempfile.TemporaryDirectory(dir=settings.data if is_piped else file.parent) as scratch:
-            back_up(database, draft := Path(scratch, "backup"))
+        database = open_existing_site(settings)
+        if not is_piped:
+            backups.require_replaceable(file, database)
+        with tempfile.TemporaryDirectory(
+            dir=settings.made_data() if is_piped else file.parent
+        ) as scratch:
+            draft = Path(scratch, "backup")
+            damaged = backups.back_up(database, draft)
             if is_piped:
                 with draft.open("rb") as whole:
                     shutil.copyfileobj(whole, sys.stdout.buffer)
             else:
+                if damaged:  # the earlier backup may have the only whole copy
+                    file = file.with_name(f"{file.name}.damaged")
+                    backups.require_replaceable(file, database)
                 draft.replace(file)
                 remark(f"Wrote {file}.")
+    if damaged:
+        raise Failure(
+            f"The site is damaged, and so is this backup: {backups.listed(damaged)} can't be read."
+            " Keep your earlier backups.",
+            HOST_FAILED,
+        )
 
 
 @command.command()
 @click.argument("file", type=click.File("rb"))
 @click.option("--replace", is_flag=True, help="Discard all that the site holds now.")
+@click.option(
+    "--despite-damage", is_flag=True, help="Take a backup in which some uploads or games are lost."
+)
 @data_option
-def restore(file: IO[bytes], replace: bool, data: Path | None) -> None:
+def restore(file: IO[bytes], replace: bool, despite_damage: bool, data: Path | None) -> None:
     """Fill a stopped site from a backup, or from stdin for -. Either database will do.
 
     \b
     Example:
       REFEREE_DATABASE_URL=postgresql://… referee admin restore monday.backup
     """
-    from referee_server.services import backups
-    from referee_server.services.founding import open_database
+    from referee_server.services import restoring
 
-    with server_settings(_folder(data)) as settings:
-        database = open_database(settings)
-        with tempfile.TemporaryDirectory(dir=settings.data) as scratch:
-            with (copy := Path(scratch, "backup")).open("wb") as whole:
-                shutil.copyfileobj(file, whole)
-            backups.restore(database, settings, copy, replace=replace)
-    say("The site has been restored.")
+    with (
+        server_settings(_folder(data)) as settings,
+        tempfile.TemporaryDirectory(dir=settings.made_data()) as scratch,
+    ):
+        with (copy := Path(scratch, "backup")).open("wb") as whole:
+            shutil.copyfileobj(file, whole)
+        restoring.restore(settings, copy, replace=replace, despite_damage=despite_damage)
+    place = "the database" if settings.database_url else settings.data
+    say(f"The site has been restored in {place}.")

@@ -21,9 +21,10 @@ def command(part: str, bind: str, supervised: bool, data: Path | None) -> None:
       referee service worker
     """
     from referee_server.processes import parts
+    from referee_server.services.folder_lock import running_site
     from referee_server.services.founding import open_site
 
-    with server_settings(data) as settings:
+    with server_settings(data) as settings, running_site(settings):
         if supervised:
             parts.stop_with_parent()
         if part == "scheduler":
@@ -31,10 +32,11 @@ def command(part: str, bind: str, supervised: bool, data: Path | None) -> None:
         elif part != "site":
             parts.run_worker(settings, "matches" if part == "worker" else "tables")
         else:
+            listener = parts.listener_at(bind)
             if not supervised:
                 database = open_site(settings)
-                site = settings.public_url or parts.local_url(*bind.rpartition(":")[::2])
+                site = settings.public_url or parts.local_url(*listener.getsockname()[:2])
                 if link := parts.organiser_link(database, site):
                     say(f"Open this link to make the organiser's account: {link}")
                 database.engine.dispose()
-            parts.run_site(settings, bind)
+            parts.run_site(settings, listener)

@@ -4,7 +4,8 @@ from flask import Response
 
 from referee_server.api import schemas
 from referee_server.api.blueprint import api, needs_token
-from referee_server.db import Bot, Match, Version, now, writing
+from referee_server.db import Bot, Match, Version, writing
+from referee_server.http.arrival import arrival_time
 from referee_server.http.context import db, site, viewer, wake
 from referee_server.http.downloads import download_version
 from referee_server.http.safety import limit_uploads
@@ -38,7 +39,14 @@ def upload(slug: str, given: dict[str, Any]) -> dict[str, Any]:
     """Upload a version of your bot. It is then checked."""
     user, contest, file = viewer().logged_in(), viewer().contest(slug), given["file"]
     version = uploads.receive(
-        db(), site().cache, user, contest, given["name"], file.stream, file.filename or ""
+        db(),
+        site().cache,
+        user,
+        contest,
+        given["name"],
+        file.stream,
+        file.filename or "",
+        arrival_time(),
     )
     wake()
     return _described(version)
@@ -65,11 +73,12 @@ def version_file(number: int) -> Response:
 @api.output(schemas.Version)
 @needs_token
 def activate(number: int) -> dict[str, Any]:
-    """Roll back to a version that passed its check."""
+    """Roll back to a retired version. One that was never checked is checked first."""
     found = viewer().version(number)
     user = viewer().require_inside(found.bot)
     with writing(db()):
-        bots.roll_back(db(), user, found, now(db()))
+        bots.roll_back(db(), user, found, arrival_time())
+    wake()
     return _described(found)
 
 
@@ -88,7 +97,7 @@ def withdraw(number: int) -> Bot:
     found = viewer().bot(number)
     user = viewer().require_inside(found)
     with writing(db()):
-        bots.withdraw(db(), user, found, now(db()))
+        bots.withdraw(db(), user, found, arrival_time())
     return found
 
 

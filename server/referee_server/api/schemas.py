@@ -33,7 +33,7 @@ class Tokens(Schema):
 class Version(Schema):
     id = Integer()
     status = _text("checking, active, failed or retired")
-    reason = _text("Why it failed. Only its owners and organisers are told.")
+    reason = _text("Why it failed, or was never checked. Only its owners and organisers are told.")
     bot = Integer()
     number = Integer()
     language = String()
@@ -83,6 +83,7 @@ class Contest(Schema):
     bots_each = Integer()
     uploads_a_day = Integer()
     challenges_a_day = Integer()
+    disk_mb = Integer()
     opens_at = Float(allow_none=True)
     deadline = Float(allow_none=True)
     time_zone = String()

@@ -3,10 +3,11 @@
 from referee_server.db.base import Base
 from referee_server.db.bots import Bot, Chunk, Submission, Version
 from referee_server.db.contests import Contest, Entrant, Member
-from referee_server.db.engine import Database, cause_of, now, writing
+from referee_server.db.engine import Database, now, writing
 from referee_server.db.matches import LiveTable, Match, MatchGames, Participant, Private, Worker
 from referee_server.db.people import Act, Invitation, Setting, Token, User
 from referee_server.db.ratings import RatingPoint, Revision, RoundRobin
+from referee_server.db.troubles import cause_of, has_room, is_damage, is_disk_full
 
 __all__ = [
     "Act",
@@ -33,6 +34,9 @@ __all__ = [
     "Version",
     "Worker",
     "cause_of",
+    "has_room",
+    "is_damage",
+    "is_disk_full",
     "now",
     "writing",
 ]

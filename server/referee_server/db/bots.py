@@ -1,4 +1,4 @@
-from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from referee_server.db.base import Base, Document, Id, MadeAt
@@ -41,6 +41,8 @@ class Version(Base):
     bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
     number: Mapped[int]
     status: Mapped[str] = mapped_column(index=True)  # checking, active, failed or retired
+    has_passed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """One that a later upload overtook is retired without ever being checked."""
     upload: Mapped[str] = mapped_column(index=True)
     """The SHA-256 of the file as it was sent."""
     file_name: Mapped[str]
@@ -53,12 +55,12 @@ class Version(Base):
     build_output: Mapped[str] = mapped_column(default="", deferred=True)
     slowest_ms: Mapped[float | None]
     peak_mb: Mapped[float | None]
+    upload_bytes: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    unpacked_bytes: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    built_bytes: Mapped[int] = mapped_column(BigInteger, server_default="0")
+    """Until it has been built, a guess."""
     created_at: Mapped[MadeAt]
     bot: Mapped[Bot] = relationship(back_populates="versions", lazy="joined", innerjoin=True)
-
-    @property
-    def has_passed(self) -> bool:
-        return self.status in ("active", "retired")
 
     @property
     def label(self) -> str:

@@ -6,6 +6,8 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
 from referee_server.db.people import User
 
+DISK_MB = 4096
+
 
 class Contest(Base):
     __tablename__ = "contests"
@@ -20,6 +22,7 @@ class Contest(Base):
     bots_each: Mapped[int] = mapped_column(default=1)
     uploads_a_day: Mapped[int] = mapped_column(default=100)
     challenges_a_day: Mapped[int] = mapped_column(default=10)
+    disk_mb: Mapped[int] = mapped_column(default=DISK_MB, server_default=str(DISK_MB))
     time_zone: Mapped[str] = mapped_column(default="UTC")
     opens_at: Mapped[float | None]
     deadline: Mapped[float | None]
@@ -41,6 +44,8 @@ class Entrant(Base):
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), index=True)
     team: Mapped[str | None]
     extended_to: Mapped[float | None]
+    rested_at: Mapped[float] = mapped_column(default=0, server_default="0")
+    """Until then, its uploads are checked only by workers that have nothing else to do."""
     contest: Mapped[Contest] = relationship()
     members: Mapped[list["Member"]] = relationship(back_populates="entrant", lazy="selectin")
 

@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,13 +13,15 @@ from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
 from referee_sandbox.errors import HostError, NotInstalled
+from referee_server.db.troubles import name_a_full_disk
 from referee_server.settings import Settings
 
 FILE_NAME = "referee.sqlite3"
 _SQLITE_WAIT_SECONDS = 30
 _SQLITE_PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "journal_size_limit = 67108864")
-# Left to TCP, a host that vanishes would be waited for for a quarter of an hour or more.
-_POSTGRES_TIMEOUTS = {
+_POSTGRES_OPTIONS = {
+    "client_encoding": "utf8",
+    # Left to TCP, a host that vanishes would be waited for for a quarter of an hour or more.
     "connect_timeout": 10,
     "keepalives_idle": 10,
     "keepalives_interval": 5,
@@ -34,21 +36,28 @@ _NOW = {
 
 class Database:
     def __init__(self, url: URL) -> None:
-        self.is_sqlite = url.get_backend_name() == "sqlite"
+        is_sqlite = url.get_backend_name() == "sqlite"
+        self.file = Path(url.database or "") if is_sqlite else None
+        """None for PostgreSQL."""
         self.engine = create_engine(
-            url if self.is_sqlite else url.set(drivername="postgresql+psycopg"),
-            connect_args={"timeout": _SQLITE_WAIT_SECONDS}
-            if self.is_sqlite
-            else _POSTGRES_TIMEOUTS,
-            pool_pre_ping=not self.is_sqlite,
-            max_overflow=-1 if self.is_sqlite else 12,
+            url if is_sqlite else url.set(drivername="postgresql+psycopg"),
+            connect_args={"timeout": _SQLITE_WAIT_SECONDS} if is_sqlite else _POSTGRES_OPTIONS,
+            pool_pre_ping=not is_sqlite,
+            max_overflow=-1 if is_sqlite else 20,
             hide_parameters=True,  # an error would otherwise log a seed or a password's hash
             json_serializer=_as_json,
             json_deserializer=orjson.loads,
         )
-        if self.is_sqlite:
+        if is_sqlite:
             event.listen(self.engine, "connect", _set_up_sqlite)
+            event.listen(
+                self.engine, "handle_error", lambda of: self._reword(of.original_exception)
+            )
         event.listen(self.engine, "begin", _begin)
+
+    def _reword(self, error: BaseException) -> None:
+        assert self.file
+        name_a_full_disk(error, self.file.parent)
 
     @classmethod
     def at(cls, path: Path) -> Self:
@@ -70,18 +79,23 @@ class Database:
     def use_write_ahead_log(self) -> None:
         """SQLite allows this only outside a transaction, and won't itself wait for a writer."""
         deadline = time.monotonic() + _SQLITE_WAIT_SECONDS
-        with closing(self.engine.raw_connection()) as connection:
+        with self.engine.connect() as wrapped:
+            connection = wrapped.connection
             while True:
                 try:
                     connection.cursor().execute("PRAGMA journal_mode = WAL")
                     return
                 except sqlite3.OperationalError as error:
                     if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
+                        self._reword(error)
                         raise HostError(f"The database can't be used: {error}.") from error
                 time.sleep(0.05)
 
     def session(self) -> Session:
         return Session(self.engine, expire_on_commit=False)
+
+    def close(self) -> None:
+        self.engine.dispose()
 
 
 def _as_json(value: object) -> str:
@@ -124,11 +138,6 @@ def writing(db: Session) -> Iterator[Session]:
         raise
     finally:
         db.info["is_writing"] = False
-
-
-def cause_of(error: BaseException) -> str:
-    """On one line, and without the statement that SQLAlchemy adds."""
-    return " ".join(str(getattr(error, "orig", None) or error).split())
 
 
 def now(db: Session) -> float:

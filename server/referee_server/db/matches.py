@@ -42,9 +42,14 @@ class Match(Base):
     """When a running match's lease ends, or a failed one may be tried again."""
     tries: Mapped[int] = mapped_column(default=0)
     error: Mapped[str | None]
+    worker: Mapped[str | None]
+    started_at: Mapped[float | None]
+    """Of its latest try, as is `worker`."""
 
     finished_at: Mapped[float | None] = mapped_column(index=True)
     seconds: Mapped[float] = mapped_column(default=0)
+    seconds_each: Mapped[list[Any] | None]
+    """How long each in the lineup took, start-up included."""
     games: Mapped[int] = mapped_column(default=0)
     outcomes: Mapped[list[Any] | None] = mapped_column(deferred=True)
     """Each distinct outcome of a whole deal, and its count."""

@@ -1,6 +1,5 @@
 """Every error as a sentence: in a page for people, and in JSON for scripts."""
 
-import errno
 import logging
 
 from flask import Flask, g, jsonify, redirect, render_template, request, url_for
@@ -12,7 +11,7 @@ from werkzeug.exceptions import HTTPException
 from werkzeug.http import HTTP_STATUS_CODES
 
 from referee_sandbox.limits import UPLOAD_MB
-from referee_server.db import cause_of
+from referee_server.db import cause_of, is_disk_full
 from referee_server.http.context import is_for_scripts
 from referee_server.http.safety import UPLOAD_ENDPOINTS
 from referee_server.services.refusals import Refused
@@ -59,8 +58,7 @@ def _http_error(error: HTTPException) -> ResponseReturnValue:
 
 
 def _host_error(error: Exception) -> ResponseReturnValue:
-    cause = cause_of(error)
-    log.error("%s %s failed: %s", request.method, request.endpoint, cause)
-    if getattr(error, "errno", None) == errno.ENOSPC or "full" in cause:
+    log.error("%s %s failed: %s", request.method, request.endpoint, cause_of(error))
+    if is_disk_full(error):
         return answer(507, "The server's disk is full, so this was not saved. Tell an organiser.")
     return answer(503, "The server can't reach its storage just now. Try again in a moment.")

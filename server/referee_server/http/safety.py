@@ -1,5 +1,6 @@
 """Headers, cookies, CSRF, size limits and rate limits."""
 
+import re
 from collections.abc import Callable
 from datetime import timedelta
 from typing import Any
@@ -12,11 +13,14 @@ from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter
 
 from referee_sandbox.limits import MB, UPLOAD_MB
-from referee_server.http.context import viewer
+from referee_server.http.arrival import require_whole_body
+from referee_server.http.context import is_for_scripts, site, viewer
 from referee_server.services.refusals import Refused, folded
 from referee_server.settings import Settings
 
 UPLOAD_ENDPOINTS = ("uploads.upload", "house.upload", "api.upload")
+UPLOAD_BYTES = (UPLOAD_MB + 1) * MB
+"""With room for the rest of the form."""
 _FORM_BYTES = 4 * MB
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self';"
@@ -76,6 +80,7 @@ def set_up(app: Flask, settings: Settings) -> None:
         SESSION_COOKIE_SECURE=(settings.public_url or "").startswith("https:"),
         PERMANENT_SESSION_LIFETIME=timedelta(days=30),
         WTF_CSRF_TIME_LIMIT=None,  # a form left open over lunch should still work
+        WTF_CSRF_SSL_STRICT=False,  # `_require_own_form` does that, and knows about proxies
         RATELIMIT_STORAGE_URI=settings.broker_url or "memory://",
         RATELIMIT_STORAGE_OPTIONS={"socket_connect_timeout": 1, "socket_timeout": 1}
         if settings.broker_url
@@ -86,17 +91,44 @@ def set_up(app: Flask, settings: Settings) -> None:
     if hops := settings.proxies:
         app.wsgi_app = ProxyFix(app.wsgi_app, x_for=hops, x_proto=hops)  # type: ignore[method-assign]
     app.before_request(_admit)
+    app.before_request(_require_own_form)
     csrf.init_app(app)
     limiter.init_app(app)
     app.after_request(_add_headers)
 
 
 def _admit() -> None:
+    require_whole_body()
     if request.endpoint in UPLOAD_ENDPOINTS and request.method == "POST":
-        viewer().logged_in()  # before a large body is read
-        request.max_content_length = (UPLOAD_MB + 1) * MB
+        viewer().logged_in()  # before a large body is parsed
+        request.max_content_length = UPLOAD_BYTES
     if any("\0" in text for text in (request.path, *request.args.values(), *request.form.values())):
         raise Refused("Text may not hold a NUL character.", 400)
+
+
+def _require_own_form() -> None:
+    """Over HTTPS a form must come from our own pages, since a cookie can be planted over HTTP."""
+    if request.method != "POST" or not request.is_secure or is_for_scripts():
+        return
+    if request.headers.get("Sec-Fetch-Site") == "same-origin":  # only a browser can say so
+        return
+    sender = _origin(request.referrer or request.origin or "")
+    forwarded = request.headers.get("X-Forwarded-Host", "").partition(",")[0]
+    ours = (request.host_url, site().settings.public_url or "", f"https://{forwarded}")
+    if not sender:
+        raise Refused("Your browser did not say which page this form came from.", 400)
+    if sender not in map(_origin, ours):
+        raise Refused(
+            f"This form came from {sender}, but the site takes its own address to be"
+            f" {_origin(ours[1] or ours[0])}. If both are this site, its proxy changes the Host"
+            f" header, and whoever runs it should set REFEREE_PUBLIC_URL to {sender}.",
+            400,
+        )
+
+
+def _origin(url: str) -> str:
+    found = re.match(r"https?://[^/?#]+", url.lower())
+    return found[0].removesuffix(":443") if found else ""
 
 
 def _add_headers(response: Response) -> Response:

@@ -3,15 +3,16 @@
 import logging
 import os
 import signal
+import socket
+import tempfile
 import threading
-from typing import Any
 
 from referee_server.db import Database, writing
 from referee_server.services.founding import open_site
 from referee_server.services.invitations import organiser_invitation
+from referee_server.services.refusals import Refused
 from referee_server.settings import Settings
 
-_THREADS = 16
 _WORKERS_NICENESS = 5  # so that the site answers promptly beside them
 
 
@@ -43,41 +44,39 @@ def organiser_link(database: Database, site: str) -> str | None:
     return f"{site.rstrip('/')}/join/{invitation.secret}" if invitation else None
 
 
-def run_site(settings: Settings, bind: str) -> None:
-    from gunicorn.app.base import BaseApplication
+def _until_stopped() -> threading.Event:
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    return stopping
 
+
+def listener_at(bind: str) -> socket.socket:
+    """`bind` is HOST:PORT, or fd://N for a socket that `referee serve` has opened."""
+    from referee_server.processes.http_server import listen
+
+    if bind.startswith("fd://"):
+        return socket.socket(fileno=int(bind.removeprefix("fd://")))
+    host, _, port = bind.rpartition(":")
+    if not (port.isdecimal() and int(port) < 65536):
+        raise Refused(f"--bind takes HOST:PORT, as in 127.0.0.1:8000, not {bind!r}.")
+    return listen(host.strip("[]"), int(port))
+
+
+def run_site(settings: Settings, listener: socket.socket) -> None:
     from referee_server.app import create_app
+    from referee_server.processes.http_server import serve_app
 
-    class Site(BaseApplication):  # type: ignore[misc]
-        def load_config(self) -> None:
-            chosen = {
-                "bind": bind,
-                "worker_class": "gthread",
-                "threads": _THREADS,
-                "loglevel": "warning",
-                # Without Redis the rate limits are counted in memory, so there is one process.
-                "workers": 2 if settings.broker_url else 1,
-                "graceful_timeout": 5,
-                "timeout": 120,
-                "forwarded_allow_ips": "",
-                "control_socket_disable": True,
-            }
-            for name, value in chosen.items():
-                if name in self.cfg.settings:
-                    self.cfg.set(name, value)
-
-        def load(self) -> Any:
-            return create_app(settings)
-
-    Site().run()
+    app, stopping = create_app(settings), _until_stopped()
+    # Uploads on their way wait in temporary files, and the usual folder for those may be memory.
+    tempfile.tempdir = str(settings.data)
+    serve_app(app, listener, stopping)
 
 
 def run_scheduler(settings: Settings) -> None:
     from referee_server.tasks.scheduler import Scheduler
 
-    stopping = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
-        signal.signal(number, lambda *_: stopping.set())
+    stopping = _until_stopped()
     Scheduler(settings, open_site(settings)).run(stopping)
 
 

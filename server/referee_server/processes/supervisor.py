@@ -1,10 +1,8 @@
 """`referee serve`: every part as a child process, started again if it dies."""
 
-import errno
 import logging
 import os
 import signal
-import socket
 import subprocess
 import sys
 import threading
@@ -12,8 +10,10 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from referee_sandbox.errors import HostError, NotInstalled
+from referee_sandbox.errors import HostError
+from referee_server.processes.http_server import listen
 from referee_server.processes.parts import local_url, organiser_link
+from referee_server.services.folder_lock import running_site
 from referee_server.services.founding import open_site
 from referee_server.settings import Settings
 from referee_server.tasks.confinement import prove_confinement
@@ -21,16 +21,6 @@ from referee_server.tasks.confinement import prove_confinement
 log = logging.getLogger(__name__)
 _STOP_SECONDS = 15
 _RESTART_SECONDS = 1
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise NotInstalled(f"Port {port} is in use. Choose another with --port.") from error
-        raise NotInstalled(f"Can't listen on {host} port {port}: {error.strerror}.") from error
 
 
 class _Child:
@@ -60,7 +50,7 @@ class _Child:
                 self._start()
 
     def kill(self) -> None:
-        """With whatever it left in its group, such as gunicorn's workers."""
+        """With whatever it left in its group."""
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()
@@ -69,7 +59,7 @@ class _Child:
 def serve(
     settings: Settings, host: str, port: int, workers: int, say: Callable[[str], None]
 ) -> None:
-    with _listen(host, port) as listener:
+    with listen(host, port) as listener, running_site(settings):
         database = open_site(settings)
         # Before there are children: this may build Docker's image, or move us to a cgroup.
         try:

@@ -1,85 +1,102 @@
 """A backup is one SQLite file, whatever the site runs on, so migrations apply to it as well."""
 
-import sqlite3
+import hashlib
+import zlib
+from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Connection, func, insert, select, text, update
-from sqlalchemy.exc import DatabaseError
+from sqlalchemy import Connection, insert, select
+from sqlalchemy.exc import DBAPIError
 from sqlalchemy.orm import Session
 
-from referee_server.db import Base, Database, Match, User, Worker, now, writing
-from referee_server.db.schema import migrate, revision_of
+from referee_server.db import Base, Database, MatchGames, Private, Version, is_damage
+from referee_server.db.schema import migrate
+from referee_server.services import files
 from referee_server.services.refusals import Refused
-from referee_server.settings import Settings
+from referee_server.services.site import setting
 
-_TABLES = [table for table in Base.metadata.sorted_tables if table.name != "workers"]
+TABLES = [table for table in Base.metadata.sorted_tables if table.name != "workers"]
 _LARGE_ROWS = ("chunks", "match_games", "private_parts", "round_robins")
+_HEADER = b"SQLite format 3\0"
+_WRITE_AHEAD = b"\2\2"
+"""Bytes 18 and 19 of a site's own database. A backup has no write-ahead log."""
 
 
-def _copy(source: Connection, target: Connection) -> None:
-    for table in _TABLES:
+def copy_rows(source: Connection, target: Connection) -> None:
+    for table in TABLES:
         at_once = 8 if table.name in _LARGE_ROWS else 1000
         rows = source.execute(select(table).execution_options(yield_per=at_once))
         for batch in rows.mappings().partitions():
             target.execute(insert(table), [dict(row) for row in batch])
 
 
-def back_up(database: Database, path: Path) -> None:
-    """From one snapshot, so the server may go on running."""
+def back_up(database: Database, path: Path) -> list[str]:
+    """From one snapshot, so the server may go on running. Returns what is damaged in it."""
     path.touch(0o600)
-    backup = Database.at(path)
-    try:
+    with closing(Database.at(path)) as backup:
         migrate(backup)
         with database.engine.connect() as source, backup.engine.begin() as target:
-            if not database.is_sqlite:
+            if not database.file:
                 source.execution_options(isolation_level="REPEATABLE READ")
-            _copy(source, target)
-    finally:
-        backup.engine.dispose()
+            copy_rows(source, target)
+        with backup.session() as db:
+            return damaged_parts(db)
 
 
-def restore(database: Database, settings: Settings, copy: Path, *, replace: bool) -> None:
-    """From a copy of the backup, since it is migrated. The site changes whole or not at all."""
-    backup = Database.at(copy)
+def require_replaceable(path: Path, database: Database) -> None:
+    """A backup may replace only an earlier backup of the same site."""
+    if database.file and str(path.resolve()).startswith(str(database.file.resolve())):
+        raise Refused(f"{path} is the site's own. Choose another name.")
+    if not path.exists() or (path.is_file() and not path.stat().st_size):
+        return
+    theirs = _secret_key_in(path)
+    with database.session() as db:
+        if theirs == setting(db, "secret_key"):
+            return
+    what = "a backup of another site" if theirs else "not a whole Referee backup"
+    raise Refused(
+        f"{path} is {what}, so it is not overwritten. Name another file, or remove this one first."
+    )
+
+
+def _secret_key_in(path: Path) -> str | None:
+    """Each site has its own, so it tells whose backup this is."""
+    if not path.is_file():
+        return None
+    with path.open("rb") as file:
+        header = file.read(20)
+    if not header.startswith(_HEADER) or header.endswith(_WRITE_AHEAD):
+        return None
     try:
-        _check(backup)
-        migrate(backup)
-        with backup.engine.connect() as source, database.session() as db, writing(db):
-            _require_free(db, settings, replace=replace)
-            if not database.is_sqlite:
-                db.execute(text("SET LOCAL idle_in_transaction_session_timeout = 0"))
-            for table in reversed(_TABLES):
-                db.execute(table.delete())
-            _copy(source, db.connection())
-            running = update(Match).filter_by(state="running")
-            db.execute(running.values(state="waiting", lease=None, held_until=0))
-            if not database.is_sqlite:
-                _move_sequences_on(db)
-    finally:
-        backup.engine.dispose()
+        with closing(Database.at(path)) as backup, backup.session() as db:
+            return setting(db, "secret_key")
+    except DBAPIError as error:
+        if is_damage(error):
+            return None
+        raise
 
 
-def _require_free(db: Session, settings: Settings, *, replace: bool) -> None:
-    if db.scalar(select(Worker.name).where(Worker.seen_at > now(db) - settings.lease_seconds)):
-        raise Refused("This site is running. Stop it, wait half a minute, and try again.")
-    if db.scalar(select(User.id).limit(1)) and not replace:
-        raise Refused("This site has users already. To discard all that it holds, add --replace.")
+def damaged_parts(db: Session) -> list[str]:
+    """The uploads, games and logs that no longer fit their checksums. SQLite keeps none."""
+    damaged = []
+    for version in db.scalars(select(Version).order_by(Version.id)).all():
+        digest = hashlib.sha256()
+        for chunk in files.read(db, version.upload):
+            digest.update(chunk)
+        if digest.hexdigest() != version.upload:
+            damaged.append(f"the upload of version {version.id} ({version.bot.name})")
+    for what, query in (
+        ("games", select(MatchGames.match_id, MatchGames.packed)),
+        ("logs", select(Private.match_id, Private.logs).where(Private.logs.is_not(None))),
+    ):
+        for match_id, packed in db.execute(query.execution_options(yield_per=8)):
+            try:
+                zlib.decompress(packed or b"")
+            except zlib.error:
+                damaged.append(f"the {what} of match {match_id}")
+    return damaged
 
 
-def _move_sequences_on(db: Session) -> None:
-    for table in _TABLES:
-        if "id" in table.c:
-            following = func.coalesce(func.max(table.c.id), 0) + 1
-            sequence = func.pg_get_serial_sequence(table.name, "id")
-            db.execute(select(func.setval(sequence, following, False)))
-
-
-def _check(backup: Database) -> None:
-    try:
-        with backup.engine.connect() as connection:
-            is_whole = connection.scalar(text("PRAGMA integrity_check")) == "ok"
-        is_whole = is_whole and bool(revision_of(backup))
-    except (DatabaseError, sqlite3.DatabaseError):
-        is_whole = False
-    if not is_whole:
-        raise Refused("That file is not a Referee backup, or it is damaged. Nothing was changed.")
+def listed(parts: list[str]) -> str:
+    more = f" and {len(parts) - 5:,} more" if len(parts) > 5 else ""
+    return ", ".join(parts[:5]) + more

@@ -4,11 +4,10 @@ from sqlalchemy import Select, delete, select, update
 from sqlalchemy.orm import Session, joinedload, selectinload
 
 from referee_server.db import Bot, Contest, Entrant, Match, Participant, Submission, User, Version
+from referee_server.services import checks, queue, quota
 from referee_server.services.contests import note_change, why_closed
 from referee_server.services.refusals import Refused
 from referee_server.services.site import log_act
-
-PASSED = Version.status.in_(("active", "retired"))
 
 
 def versions_in(contest: Contest) -> Select[Version]:
@@ -38,7 +37,7 @@ def in_play(db: Session, entrant: Entrant) -> list[Bot]:
 
 
 def last_passing(db: Session, bot: Bot, until: float | None = None) -> Submission | None:
-    query = select(Submission).join(Version).where(Version.bot_id == bot.id, PASSED)
+    query = select(Submission).join(Version).where(Version.bot_id == bot.id, Version.has_passed)
     if until is not None:
         query = query.where(Submission.received_at <= until)
     return db.scalar(query.order_by(Submission.received_at.desc(), Submission.id.desc()).limit(1))
@@ -47,16 +46,11 @@ def last_passing(db: Session, bot: Bot, until: float | None = None) -> Submissio
 def choose_active(db: Session, bot: Bot) -> None:
     """The order of upload decides, however the checks were ordered."""
     chosen = None if bot.is_withdrawn or bot.is_disqualified else last_passing(db, bot)
-    for version in db.scalars(select(Version).where(Version.bot_id == bot.id, PASSED)):
+    for version in db.scalars(select(Version).filter_by(bot_id=bot.id, has_passed=True)):
         version.status = "active" if chosen and chosen.version_id == version.id else "retired"
-    drop_outdated_matches(db, bot.contest_id)
+    checks.review(db, bot)
+    queue.drop_outdated(db)
     note_change(db, bot.contest_id)
-
-
-def drop_outdated_matches(db: Session, contest_id: int) -> None:
-    outdated = Match.participants.any(Participant.version.has(Version.status != "active"))
-    waiting = delete(Match).filter_by(contest_id=contest_id, kind="ladder")
-    db.execute(waiting.where(Match.state.in_(("waiting", "set aside")), outdated))
 
 
 def require_open(contest: Contest, entrant: Entrant | None, at: float) -> None:
@@ -77,13 +71,14 @@ def require_room(db: Session, contest: Contest, entrant: Entrant, bot: Bot | Non
 
 def roll_back(db: Session, by: User, version: Version, at: float) -> None:
     bot = version.bot
-    if not version.has_passed:
+    if version.status in ("checking", "failed"):
         raise Refused("Only a version that passed its check can play.", 409)
     if bot.is_disqualified:
         raise Refused("This bot has been disqualified.", 403)
     if bot.entrant:
         require_open(bot.contest, bot.entrant, at)
         require_room(db, bot.contest, bot.entrant, bot)
+        quota.require_room(db, bot.contest, bot.entrant, quota.added_by_sending_again(db, version))
     bot.is_withdrawn = False
     db.add(Submission(version_id=version.id, received_at=at))
     choose_active(db, bot)
@@ -107,6 +102,9 @@ def withdraw(db: Session, by: User, bot: Bot, at: float) -> None:
 def set_disqualified(db: Session, by: User, bot: Bot, is_disqualified: bool, why: str) -> None:
     bot.is_disqualified = is_disqualified
     choose_active(db, bot)
+    if is_disqualified:  # nothing that it is playing would count
+        theirs = Match.participants.any(Participant.version.has(bot_id=bot.id))
+        db.execute(delete(Match).where(queue.NOT_DONE, theirs))
     deed = "disqualified" if is_disqualified else "reinstated"
     log_act(db, by, f"{deed} {bot.name} in {bot.contest.slug}" + (f": {why}" if why else ""))
 

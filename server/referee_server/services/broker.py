@@ -1,6 +1,7 @@
 """Celery. A message only wakes a worker, so one that is lost or repeated costs only time."""
 
 import logging
+import ssl
 import uuid
 from pathlib import Path
 from queue import Empty
@@ -57,6 +58,8 @@ def make_celery(settings: Settings) -> Celery:
             "socket_keepalive": True,
         }
         app.conf.broker_url = settings.broker_url
+        if settings.broker_url.startswith("rediss:"):  # left alone, Kombu takes any certificate
+            app.conf.broker_use_ssl = {"ssl_cert_reqs": ssl.CERT_REQUIRED}
     else:
         folder = settings.data / "broker"
         folder.mkdir(exist_ok=True)

@@ -3,10 +3,10 @@
 import re
 from typing import Any
 
-from sqlalchemy import delete, func, select, update
+from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from referee_server.db import Contest, Entrant, Match, RoundRobin, User
+from referee_server.db import Contest, Entrant, RoundRobin, User
 from referee_server.services.refusals import Refused
 from referee_server.services.site import log_act
 from referee_server.services.times import in_words
@@ -47,9 +47,6 @@ def _switch_ladder(db: Session, contest: Contest) -> None:
         ladder.is_current = ladder.rules == contest.rules
     if not any(ladder.is_current for ladder in ladders):
         db.add(RoundRobin(contest_id=contest.id, kind="ladder", rules=contest.rules))
-    waiting = {"contest_id": contest.id, "state": "waiting"}
-    db.execute(delete(Match).filter_by(kind="ladder", **waiting))
-    db.execute(update(Match).filter_by(kind="trial", **waiting).values(rules=contest.rules))
 
 
 def set_paused(db: Session, by: User, contest: Contest, is_paused: bool) -> None:

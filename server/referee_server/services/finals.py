@@ -17,7 +17,7 @@ from referee_server.db import (
     Version,
     now,
 )
-from referee_server.services import bots, contests, queue
+from referee_server.services import bots, checks, contests, queue
 from referee_server.services.refusals import Refused
 from referee_server.services.site import log_act
 
@@ -47,12 +47,12 @@ def waits_for(db: Session, contest: Contest) -> str | None:
             if moment <= contest.deadline
             else "an extension is still running"
         )
-    checks = select(Match.state).filter_by(contest_id=contest.id, kind="trial")
+    trials = select(Match.state).filter_by(contest_id=contest.id, kind="trial")
     counts = Version.bot.has(is_withdrawn=False, is_disqualified=False)
-    checks = checks.where(
+    trials = trials.where(
         Match.state != "done", Match.participants.any(Participant.version.has(counts))
     )
-    states = set(db.scalars(checks))
+    states = set(db.scalars(trials))
     if "set aside" in states:
         return "an upload's check has been set aside, and needs an organiser"
     return "uploads are still being checked" if states else None
@@ -60,6 +60,7 @@ def waits_for(db: Session, contest: Contest) -> str | None:
 
 def start_if_due(db: Session, contest: Contest) -> None:
     """Also starts anew if someone has since gained an entry, by an extension or a retried check."""
+    checks.review_contest(db, contest)
     if waits_for(db, contest):
         return
     final = contests.current(db, contest, "final")

@@ -43,7 +43,8 @@ class Refit:
             if (each.id in finalists if robin.kind == "final" else each.status == "active")
         }
         columns = Match.id, Match.state, Match.lineup, Match.deals, Match.games, Match.seconds
-        query = select(*columns, Match.fit_number, Match.outcomes).order_by(Match.id)
+        query = select(*columns, Match.seconds_each, Match.fit_number, Match.outcomes)
+        query = query.order_by(Match.id)
         every = db.execute(query.filter_by(round_robin_id=robin.id, kind=robin.kind)).all()
         self._unfitted = [row.id for row in every if row.state == "done" and row.fit_number is None]
         self._matches = [row for row in every if self._excluded.isdisjoint(row.lineup)]
@@ -142,7 +143,7 @@ class Refit:
                     rules=robin.rules,
                     most_seconds=GUEST_SECONDS if pairing.has_guest else queue.MATCH_SECONDS,
                 )
-            bots.drop_outdated_matches(db, contest.id)
+            queue.drop_outdated(db)
             if self._excluded:
                 barred = Match.participants.any(Participant.version_id.in_(self._excluded))
                 unplayed = Match.state.in_(("waiting", "set aside"))

@@ -17,7 +17,7 @@ from referee_server.settings import Settings
 PACE_SECONDS = 60
 
 
-def _name(role: str) -> str:
+def own_name(role: str) -> str:
     return f"{socket.gethostname()}:{os.getpid()}/{role}"
 
 
@@ -28,14 +28,16 @@ def report_in(
     sandbox: str | None = None,
     problem: str | None = None,
 ) -> None:
-    db.merge(Worker(name=_name(role), role=role, seen_at=now(db), sandbox=sandbox, problem=problem))
+    db.merge(
+        Worker(name=own_name(role), role=role, seen_at=now(db), sandbox=sandbox, problem=problem)
+    )
     if settings.pulse_file and not problem:
         settings.pulse_file.touch()
 
 
 def sign_off(database: Database, role: str) -> None:
     with suppress(SQLAlchemyError), database.session() as db, writing(db):
-        db.execute(delete(Worker).filter_by(name=_name(role)))
+        db.execute(delete(Worker).filter_by(name=own_name(role)))
 
 
 def fit_workers(db: Session, settings: Settings, role: str) -> int:
@@ -49,6 +51,7 @@ class Health:
     moment: float
     workers: list[Worker]
     fit_workers: int
+    running: list[Match]
     queue: list[tuple[str, str, int]]
     """A kind, a state and the number of such matches, for all but the finished."""
     games: int
@@ -69,6 +72,7 @@ def health(db: Session, settings: Settings) -> Health:
         moment=moment,
         workers=list(db.scalars(select(Worker).order_by(Worker.role, Worker.seen_at.desc()))),
         fit_workers=fit_workers(db, settings, "matches"),
+        running=list(db.scalars(select(Match).filter_by(state="running").order_by(Match.id))),
         queue=[(kind, state, count) for kind, state, count in db.execute(counts.where(NOT_DONE))],
         games=db.scalars(games).one(),
         games_a_second=db.scalars(recent).one() / PACE_SECONDS,

@@ -12,6 +12,22 @@ from referee_server.services import queue
 
 _MOST_QUEUED = 400
 _RECENT_MATCHES = 200
+_UNKNOWN_SECONDS = 2 * queue.MATCH_SECONDS
+"""A version is taken to be slow until its first match shows otherwise."""
+
+
+def _seconds_each(match: Any) -> list[float]:
+    """Format 0001 kept only the whole match's time."""
+    return list(match.seconds_each or [match.seconds / len(match.lineup)] * len(match.lineup))
+
+
+def _usual_seconds(done: Sequence[Any]) -> dict[str, float]:
+    """What each version took in its latest match."""
+    return {
+        str(version): seconds
+        for match in done
+        for version, seconds in zip(match.lineup, _seconds_each(match), strict=True)
+    }
 
 
 class Plan:
@@ -38,15 +54,18 @@ class Plan:
             retired={name: owner for name, owner in owners.items() if name not in field},
             guests=[name for name, each in field.items() if each.bot.is_guest],
         )
+        done = [row for row in matches if row.state == "done"]
+        self._usual_seconds = _usual_seconds(done)
         self._queued: list[int] = []
         """The games of each match that is still to be played."""
-        for _, state, lineup, deals, games, *_ in matches:
-            games = games if state == "done" else deals * len(lineup)
-            self._schedule.record([str(each) for each in lineup], games)
-            if state in queue.UNFINISHED:
-                self._queued.append(games)
+        self._queued_seconds = 0.0
+        for row in matches:
+            names = [str(each) for each in row.lineup]
+            if row.state == "done":
+                self._schedule.record(names, row.games, _seconds_each(row))
+            else:
+                self._promise(names, row.deals * len(names), row.state in queue.UNFINISHED)
 
-        done = [row for row in matches if row.state == "done"]
         recent, seconds = done[-_RECENT_MATCHES:], sum(row.seconds for row in done)
         self._match_seconds = sum(row.seconds for row in recent) / len(recent) if recent else 1
         self._pace = workers * sum(row.games for row in done) / seconds if seconds else None
@@ -58,21 +77,32 @@ class Plan:
         # A ladder's budget sets each version's share, and new versions add to it. A final's is all.
         self._room = math.inf if self._is_ladder or total is None else total
 
+    def _promise(self, names: list[str], games: int, is_queued: bool = True) -> None:
+        seconds = [self._usual_seconds.get(name, _UNKNOWN_SECONDS) for name in names]
+        self._schedule.record(names, games, seconds)
+        if is_queued:
+            self._queued.append(games)
+            self._queued_seconds += min(sum(seconds), queue.MATCH_SECONDS)
+
     def fill_queue(self, seconds: float) -> list[Pairing]:
         """Enough for so much play, and a first match for each newcomer."""
         robin, schedule, queued = self._robin, self._schedule, self._queued
         wanted = self._workers * max(2, math.ceil(seconds / max(self._match_seconds, 0.01)))
+        most_seconds = math.inf
+        if self._is_ladder:
+            most_seconds = self._workers * max(seconds, queue.MATCH_SECONDS)
         newcomers, pairings = self._regulars if self._is_ladder else [], []
         while not (robin.is_over or robin.contest.is_paused) and len(queued) < _MOST_QUEUED:
             newcomers = [name for name in newcomers if not schedule.has_played(name)]
-            if (len(queued) >= wanted and not newcomers) or not (pairing := schedule.pick()):
+            # Long matches are not piled up, since a quick newcomer would wait behind them all.
+            is_full = len(queued) >= wanted or self._queued_seconds >= most_seconds
+            if (is_full and not newcomers) or not (pairing := schedule.pick()):
                 break
             is_over_budget = schedule.games + pairing.games > self._room
             if is_over_budget and all(map(schedule.has_played, self._regulars)):
                 break
-            schedule.record(pairing.bots, pairing.games)
+            self._promise(pairing.bots, pairing.games)
             pairings.append(pairing)
-            queued.append(pairing.games)
         return pairings
 
     def forecast(self) -> Forecast:

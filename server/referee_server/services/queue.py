@@ -4,12 +4,22 @@ import secrets
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import ColumnElement, and_, delete, func, or_, select, update
+from sqlalchemy import ColumnElement, Select, and_, case, delete, or_, select, update
 from sqlalchemy.orm import Session
 
 from referee.match.deals import new_seed
-from referee.match.trial import TRIAL_DEALS
-from referee_server.db import Bot, Contest, Match, Participant, User, Version, now
+from referee_server.db import (
+    Bot,
+    Contest,
+    Entrant,
+    Match,
+    Participant,
+    RoundRobin,
+    Submission,
+    User,
+    Version,
+    now,
+)
 from referee_server.services.contests import note_change
 from referee_server.services.refusals import Refused
 from referee_server.services.site import log_act
@@ -20,21 +30,18 @@ UNFINISHED = ("waiting", "running")
 NOT_DONE = Match.state.in_((*UNFINISHED, "set aside"))
 LACKS = "The server lacks a toolchain."
 """Starts the one kind of error that owners are shown. Others may name paths on the host."""
-# Matches go in order of age, and these count as that many seconds older. So a ladder's match can
-# be overtaken by new versions' first matches, but not for ever.
-HEAD_START = {
-    "trial": 2e8,
-    "final": 1e8,
-    "grading": 1e8,
-    "placement": 300,
-    "challenge": 120,
-    "ladder": 0,
-    "live": 0,
-}
+# Checks have an order of their own. Other matches go in order of age, and these count as that many
+# seconds older. So a ladder's match can be overtaken by new versions' first ones, but not for ever.
+HEAD_START = {"final": 1e8, "grading": 1e8, "placement": 300, "challenge": 120}
+_OUTDATED_LEEWAY = 2
+"""An outdated match is left to finish, unless it takes so many times as long as it should."""
+_POSTPONED_SECONDS = 5
+_NEVER_PAUSED = ("trial", "live")
 _NOT_ITS_FAULT = (
     "This is not your bot's fault: the server could not check it."
     " An organiser can have it tried again."
 )
+_CANCELLED = "An organiser stopped its check, and can have it tried again."
 
 
 def add_match(
@@ -53,7 +60,7 @@ def add_match(
         kind=kind,
         lineup=list(lineup),
         deals=deals,
-        turn=now(db) - HEAD_START[goes_as or kind],
+        turn=now(db) - HEAD_START.get(goes_as or kind, 0),
         **fields,
         participants=[
             Participant(place=place, version_id=each) for place, each in enumerate(lineup)
@@ -63,51 +70,94 @@ def add_match(
     return match
 
 
-def add_check(db: Session, version: Version) -> None:
-    """Checks go first, but only one for each entrant: their others wait their turn."""
-    theirs = Match.participants.any(Participant.version_id == version.id)
-    db.execute(delete(Match).filter_by(kind="trial", state="set aside").where(theirs))
-    checking = (
-        select(func.count(Version.id))
-        .join(Bot)
-        .where(
-            Version.status == "checking",
-            Bot.entrant_id == version.bot.entrant_id,
-            Bot.contest_id == version.bot.contest_id,
-        )
-    )
-    goes_as = "trial" if db.scalar(checking) == 1 else "ladder"
-    add_match(db, version.bot.contest, "trial", [version.id], TRIAL_DEALS, goes_as=goes_as)
-
-
 def in_queue(role: str) -> ColumnElement[bool]:
     return Match.kind == "live" if role == "tables" else Match.kind != "live"
 
 
+def _checks(*columns: Any) -> Select[Any]:
+    """Each with its version, its bot and, unless that is a house bot, its entrant."""
+    query = select(*columns).select_from(Match).join(Participant).join(Version).join(Bot)
+    return query.outerjoin(Entrant, Bot.entrant).where(Match.kind == "trial").correlate(None)
+
+
 def claimable(role: str, moment: float) -> ColumnElement[bool]:
-    """Waiting, or held by a worker that has stopped renewing its lease."""
-    paused = select(Contest.id).filter_by(is_paused=True)
+    """Waiting, or held by a worker that has stopped renewing its lease.
+
+    An entrant has only one check running at a time, however many workers there are.
+    """
+    paused = select(Contest.id).filter_by(is_paused=True).correlate(None)
+    being_checked = _checks(Entrant.id).where(Match.state == "running", Match.held_until > moment)
+    behind = _checks(Match.id).where(Match.state.in_(UNFINISHED), Entrant.id.in_(being_checked))
     return and_(
         Match.state.in_(UNFINISHED),
         Match.held_until <= moment,
         in_queue(role),
-        or_(Match.kind.in_(("trial", "live")), Match.contest_id.not_in(paused)),
+        or_(Match.kind.in_(_NEVER_PAUSED), Match.contest_id.not_in(paused)),
+        Match.id.not_in(behind),
     )
 
 
-def claim(db: Session, role: str, lease_seconds: float) -> Match | None:
+def _next(db: Session, role: str, moment: float) -> Match | None:
+    """Checks go first: entrants in turn, and each one's newest upload before their older ones."""
+    is_free = claimable(role, moment)
+    its_turn_at = case(
+        (Entrant.rested_at > Match.created_at, Entrant.rested_at), else_=Match.created_at
+    )
+    turns = _checks(Bot.entrant_id, Entrant.rested_at).where(is_free)
+    first = db.execute(turns.order_by(its_turn_at, Match.id).limit(1)).first()
+    if not first or (first.rested_at or 0) > moment:
+        others = select(Match).where(is_free, Match.kind != "trial")
+        match = db.scalar(others.order_by(Match.turn, Match.id).limit(1))
+        if match or not first:
+            return match
+    theirs = _checks(Match).join(Submission).where(is_free, Bot.entrant_id == first.entrant_id)
+    check: Match | None = db.scalar(
+        theirs.order_by(Submission.received_at.desc(), Submission.id.desc()).limit(1)
+    )
+    return check
+
+
+def claim(db: Session, role: str, lease_seconds: float, worker: str | None = None) -> Match | None:
     moment = now(db)
-    query = select(Match).where(claimable(role, moment)).order_by(Match.turn, Match.id).limit(1)
-    while match := db.scalar(query):
+    drop_outdated(db)
+    while match := _next(db, role, moment):
         if match.state == "running":
             match.error = "Its worker stopped answering."
         if match.tries >= MOST_TRIES:
             _set_aside(db, match)
             continue
-        match.state, match.lease = "running", secrets.token_hex(8)
-        match.held_until, match.tries = moment + lease_seconds, match.tries + 1
+        match.state = "running"
+        match.lease = secrets.token_hex(8)
+        match.held_until = moment + lease_seconds
+        match.tries += 1
+        match.worker = worker
+        match.started_at = moment
+        if match.kind == "trial":
+            match.rules = match.contest.rules
+        charge_check(db, match)
         return match
     return None
+
+
+def charge_check(db: Session, match: Match) -> None:
+    """After a check, its entrant's next one gives way to other work for as long as this took."""
+    if match.kind == "trial" and (entrant := match.participants[0].version.bot.entrant):
+        moment = now(db)
+        entrant.rested_at = moment + (moment - (match.started_at or moment))
+
+
+def drop_outdated(db: Session) -> None:
+    """A ladder's matches with a retired version, under earlier rules, or after the deadline."""
+    playing = select(RoundRobin.id).filter_by(is_current=True, is_over=False)
+    has_retired = Match.participants.any(Participant.version.has(Version.status != "active"))
+    is_overdue = Match.started_at + _OUTDATED_LEEWAY * Match.most_seconds < now(db)
+    outdated = delete(Match).where(
+        NOT_DONE,
+        Match.kind == "ladder",
+        or_(has_retired, Match.round_robin_id.not_in(playing)),
+        or_(Match.state != "running", is_overdue),
+    )
+    db.execute(outdated)
 
 
 def seconds_allowed(match: Match) -> float:
@@ -121,39 +171,70 @@ def held(db: Session, match_id: int, lease: str) -> Match | None:
 
 
 def renew(db: Session, match_id: int, lease: str, lease_seconds: float) -> bool:
+    """Whether its worker should go on."""
     match = held(db, match_id, lease)
-    if match:
-        match.held_until = now(db) + lease_seconds
-    return bool(match)
+    if not match:
+        return False
+    if match.contest.is_paused and match.kind not in _NEVER_PAUSED:
+        give_back(match)
+        return False
+    match.held_until = now(db) + lease_seconds
+    charge_check(db, match)
+    return True
 
 
-def give_back(db: Session, match: Match) -> None:
+def give_back(match: Match) -> None:
     """The worker is stopping or unwell, which is no mark against the match."""
     match.state, match.lease, match.held_until = "waiting", None, 0
     match.tries -= 1
 
 
+def postpone(db: Session, match: Match, error: str) -> None:
+    """No mark against it either, but organisers see why, and other work goes ahead meanwhile."""
+    charge_check(db, match)
+    give_back(match)
+    match.error = error
+    match.held_until = now(db) + _POSTPONED_SECONDS
+
+
 def fail(db: Session, match: Match, error: str) -> None:
+    charge_check(db, match)
     match.state, match.lease, match.error = "waiting", None, error
     match.held_until = now(db) + match.tries / 2
     if match.tries >= MOST_TRIES:
         _set_aside(db, match)
 
 
-def _set_aside(db: Session, match: Match) -> None:
+def _set_aside(db: Session, match: Match, told_to_owners: str = _NOT_ITS_FAULT) -> None:
     match.state, match.lease = "set aside", None
     if match.kind == "trial":
         version = match.participants[0].version
-        version.status, version.reason = "failed", _NOT_ITS_FAULT
+        version.status, version.reason = "failed", told_to_owners
         if (match.error or "").startswith(LACKS):
             version.reason += f"\n{match.error}"
     note_change(db, match.contest_id)
 
 
+def cancel(db: Session, by: User, match: Match | None) -> None:
+    """It is set aside, so that it is not simply begun again, and a slip can be undone."""
+    if not match or match.state not in UNFINISHED:
+        raise Refused("That match has already ended.", 409)
+    log_act(db, by, f"cancelled match {match.id}")
+    if match.kind == "live":
+        db.delete(match)
+    else:
+        match.error = f"It was cancelled by {by.name}."
+        _set_aside(db, match, _CANCELLED)
+
+
+def put_back(match: Match) -> None:
+    match.state, match.tries, match.held_until, match.error = "waiting", 0, 0, None
+
+
 def retry(db: Session, by: User, match: Match) -> None:
     if match.state != "set aside":
         raise Refused("That match is not set aside.", 409)
-    match.state, match.tries, match.held_until = "waiting", 0, 0
+    put_back(match)
     if match.kind == "trial":
         checking = update(Version).filter_by(id=match.lineup[0])
         db.execute(checking.values(status="checking", reason=None))

@@ -8,6 +8,7 @@ from typing import Any
 import orjson
 from sqlalchemy.orm import Session
 
+from referee.match.bot_seat import Usage
 from referee.match.records import SavedGame
 from referee.tournament.outcomes import outcome_of
 from referee_sandbox.text import Log
@@ -29,7 +30,7 @@ class Result:
     """Worked out before the transaction that stores it, to keep that short."""
 
     def __init__(
-        self, lineup: Sequence[int], games: Sequence[SavedGame], logs: Mapping[str, Log]
+        self, lineup: Sequence[int], games: Sequence[SavedGame], usage: Mapping[str, Usage]
     ) -> None:
         self.games = len(games)
         deals: dict[str, list[tuple[list[str], list[int]]]] = {}
@@ -41,11 +42,14 @@ class Result:
         self._outcomes = list(Counter(map(outcome_of, deals.values())).items())
         self._packed = pack([_public(game) for game in games])
         self._scores = [_score(str(place), games) for place in range(len(lineup))]
-        self._private = [_private(name, games, logs.get(name)) for name in versions]
+        used = {name: usage.get(name) or Usage() for name in versions}
+        self._private = [_private(name, games, each.log) for name, each in used.items()]
+        self._seconds_each = [round(each.used_ns / 1e9, 3) for each in used.values()]
 
     def store(self, db: Session, match: Match, seconds: float) -> None:
         match.state, match.lease, match.error = "done", None, None
         match.finished_at, match.seconds = now(db), seconds
+        match.seconds_each = self._seconds_each
         match.games, match.outcomes = self.games, self._outcomes
         db.add(MatchGames(match_id=match.id, packed=self._packed))
         for each, score, private in zip(
@@ -80,7 +84,7 @@ def _score(name: str, games: Sequence[SavedGame]) -> tuple[float, int, Any, Any]
     return points, faults, first_fault, first_loss
 
 
-def _private(name: str, games: Sequence[SavedGame], log: Log | None) -> dict[str, Any] | None:
+def _private(name: str, games: Sequence[SavedGame], log: Log) -> dict[str, Any] | None:
     details: dict[str, str] = {}
     remarks: dict[str, dict[str, list[dict[str, Any]]]] = {}
     room = NOTE_BYTES
@@ -95,7 +99,7 @@ def _private(name: str, games: Sequence[SavedGame], log: Log | None) -> dict[str
                 if game.seats[entry["seat"]] == name and (kind == "logs" or room > 0):
                     room -= len(entry["text"]) + 24 if kind == "notes" else 0
                     remarks.setdefault(str(number), {}).setdefault(kind, []).append(entry)
-    text = log.text() if log else ""
+    text = log.text()
     if not (details or remarks or text):
         return None
     logs = pack({"log": text, "games": remarks}) if text or remarks else None

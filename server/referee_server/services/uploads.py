@@ -9,14 +9,14 @@ from sqlalchemy.orm import Session
 
 from referee.match.bots import sample_bots
 from referee.match.trial import check_language
-from referee_sandbox.cache import Cache, Source
+from referee_sandbox.cache import Cache, Source, size_on_disk
 from referee_sandbox.errors import BadBot
 from referee_sandbox.languages import language_of
 from referee_sandbox.limits import DAY
 from referee_sandbox.text import printable
 from referee_sandbox.unpack import files_in
 from referee_server.db import Bot, Contest, Entrant, Submission, User, Version, now, writing
-from referee_server.services import bots, entrants, files, queue
+from referee_server.services import bots, entrants, files, quota
 from referee_server.services.refusals import Refused, folded, one_line
 from referee_server.services.site import log_act
 
@@ -32,6 +32,9 @@ class Upload(NamedTuple):
     digest: str
     source_files: dict[str, str]
     language: str
+    upload_bytes: int
+    unpacked_bytes: int
+    built_bytes: int
 
 
 def source_files(source: Source) -> dict[str, str]:
@@ -51,8 +54,16 @@ def examine(cache: Cache, path: Path, file_name: str, languages: list[str] | Non
         with cache.inspect(path, file_name) as source:
             language = source.recipe.language
             check_language(language, languages)
+            unpacked_bytes = size_on_disk(source.folder)
             return Upload(
-                files.sha256(path), file_name, source.digest, source_files(source), language
+                files.sha256(path),
+                file_name,
+                source.digest,
+                source_files(source),
+                language,
+                upload_bytes=path.stat().st_size,
+                unpacked_bytes=unpacked_bytes,
+                built_bytes=unpacked_bytes if source.recipe.build else 0,  # it works on a copy
             )
     except BadBot as error:
         raise Refused(printable(str(error)), field="file") from error
@@ -66,11 +77,11 @@ def receive(
     name: str | None,
     stream: IO[bytes],
     file_name: str,
+    received_at: float,
     *,
     as_house: bool = False,
 ) -> Version:
-    """It counts as received now, when all of it has arrived. This makes its own transactions."""
-    received_at = now(db)
+    """This makes its own transactions."""
     name = one_line(name, 40, "A bot's name", "name")
     if not folded(name) or set(name) & set("@#"):
         raise Refused("Give the bot a name, without @ or #.", field="name")
@@ -83,10 +94,17 @@ def receive(
         with path.open("wb") as file:
             shutil.copyfileobj(stream, file)
         upload = examine(cache, path, file_name, languages)
-        files.store(db, path)
+        if not as_house:
+            _require_disk(db, contest, entrants.entrant_of(db, contest, user), name, upload)
+        same = _same_files(db, contest, name, upload)
+        # Nothing would name a new packing of them. The very same file mends a damaged copy.
+        if not same or same.upload == upload.upload:
+            files.store(db, path)
     with writing(db):
         entrant = None if as_house else entrants.enter(db, contest, user)
         bot = _admit(db, contest, entrant, name, received_at, as_house)
+        if not as_house:
+            _require_disk(db, contest, entrant, name, upload)
         version = _submit(db, bot or _new_bot(db, contest, entrant, name), upload, received_at)
         if as_house:
             log_act(db, user, f"uploaded the house bot {name} to {contest.slug}")
@@ -115,6 +133,21 @@ def _admit(
     return bot
 
 
+def _same_files(db: Session, contest: Contest, name: str, upload: Upload) -> Version | None:
+    theirs = Version.bot.has(contest_id=contest.id, key=folded(name))
+    return db.scalar(select(Version).filter_by(digest=upload.digest).where(theirs))
+
+
+def _require_disk(
+    db: Session, contest: Contest, entrant: Entrant | None, name: str, upload: Upload
+) -> None:
+    if same := _same_files(db, contest, name, upload):
+        more_bytes = quota.added_by_sending_again(db, same)
+    else:
+        more_bytes = upload.upload_bytes + upload.unpacked_bytes + upload.built_bytes
+    quota.require_room(db, contest, entrant, more_bytes)
+
+
 def _new_bot(db: Session, contest: Contest, entrant: Entrant | None, name: str) -> Bot:
     db.add(bot := Bot(contest=contest, entrant=entrant, name=name, key=folded(name)))
     db.flush()
@@ -125,7 +158,6 @@ def _submit(
     db: Session, bot: Bot, upload: Upload, at: float, *, is_trusted: bool = False
 ) -> Version:
     version = db.scalar(select(Version).filter_by(bot_id=bot.id, digest=upload.digest))
-    needs_check = not version or version.status == "failed"
     if not version:
         number = db.scalar(select(func.count(Version.id)).filter_by(bot_id=bot.id)) or 0
         db.add(
@@ -135,10 +167,9 @@ def _submit(
     db.add(Submission(version_id=version.id, received_at=at))
     bot.is_withdrawn = False
     if is_trusted:
-        version.status = "retired"
-    elif needs_check:
-        version.status, version.reason = "checking", None
-        queue.add_check(db, version)
+        version.has_passed = True
+    elif version.status == "failed":
+        version.status = "checking"
     bots.choose_active(db, bot)
     return version
 

@@ -79,7 +79,7 @@ def host(job: Job, sandbox: Sandbox) -> str:
 
     replay = Replay(record)
     events = [step.event for step in replay.steps() if step.event]
-    result = Result(job.match.lineup, [record], {name: each.log for name, each in usage.items()})
+    result = Result(job.match.lineup, [record], usage)
     with job.storing() as (db, match):
         result.store(db, match, job.seconds)
         table = db.get_one(LiveTable, match.id)

@@ -1,12 +1,15 @@
 """Checks an upload, or plays a match."""
 
+from pathlib import Path
+
 from referee.match.loop import Match
 from referee.match.trial import MOVE_LOG_ROOM, run_trial
 from referee_sandbox.backends import Sandbox
+from referee_sandbox.cache import size_on_disk
 from referee_sandbox.errors import BadBot, BuildFailed
 from referee_sandbox.limits import MB
 from referee_sandbox.text import Log, printable
-from referee_server.services import bots, finals, queue
+from referee_server.services import bots, finals, queue, quota
 from referee_server.services.results import LOG_BYTES, Result
 from referee_server.tasks.job import Job
 
@@ -14,25 +17,43 @@ from referee_server.tasks.job import Job
 def check(job: Job, sandbox: Sandbox) -> str:
     trial = None
     try:
+        _require_disk(job)
         bot = job.bot(sandbox, 0)
+        _require_disk(job, built=bot.program.folder)
         trial = run_trial(sandbox, job.rules, bot, job.match.seed, job.tick)
         reason, build_output = trial.failure, bot.build_output
     except BadBot as error:
         reason = printable(str(error))
         build_output = error.output if isinstance(error, BuildFailed) else ""
     result = Result(
-        job.match.lineup, trial.games if trial else [], {"0": trial.usage.log} if trial else {}
+        job.match.lineup, trial.games if trial else [], {"0": trial.usage} if trial else {}
     )
     with job.storing() as (db, match):
         result.store(db, match, job.seconds)
+        queue.charge_check(db, match)
         version = match.participants[0].version
         version.status, version.reason = "failed" if reason else "retired", reason
+        version.has_passed = not reason
         version.build_output = build_output
         if trial:
             version.slowest_ms = round(trial.usage.slowest_ns / 1e6, 1)
             version.peak_mb = round(trial.usage.peak_bytes / MB, 1)
         bots.choose_active(db, version.bot)
     return "failed" if reason else "passed"
+
+
+def _require_disk(job: Job, built: Path | None = None) -> None:
+    """What a build makes was only a guess at the upload, so this asks before it and after it."""
+    if not job.match.participants[0].version.built_bytes:
+        return
+    built_bytes = size_on_disk(built) if built else None
+    with job.holding() as (db, match):
+        version = match.participants[0].version
+        version.built_bytes = built_bytes or version.built_bytes
+        entrant = version.bot.entrant
+        why = quota.why_over(db, match.contest, entrant, 0) if entrant else None
+    if why:
+        raise BadBot(why)
 
 
 def play(job: Job, sandbox: Sandbox) -> str:
@@ -44,7 +65,7 @@ def play(job: Job, sandbox: Sandbox) -> str:
     deals = range(planned.first_deal, planned.first_deal + planned.deals)
     block = match.play_block(deals, pass_seconds=queue.seconds_allowed(planned) / len(players))
     games = [game for deal in block for game in deal]
-    result = Result(planned.lineup, games, {name: usage.log for name, usage in match.usage.items()})
+    result = Result(planned.lineup, games, match.usage)
     with job.storing() as (db, row):
         result.store(db, row, job.seconds)
         if row.kind == "grading":

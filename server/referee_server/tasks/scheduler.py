@@ -5,7 +5,7 @@ import threading
 import time
 from collections import defaultdict
 
-from sqlalchemy import delete, func, select
+from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
@@ -72,7 +72,7 @@ class Scheduler:
         if ladder.is_over != is_over:
             with writing(db):
                 ladder.is_over = is_over
-                db.execute(delete(Match).filter_by(round_robin_id=ladder.id, state="waiting"))
+                queue.drop_outdated(db)
                 contests.note_change(db, contest.id)
         # Whatever could change who is in the final also counts as a change to the ladder.
         if is_over and self._considered.get(contest.id) != (seen := (ladder.id, ladder.changes)):

@@ -1,6 +1,5 @@
 """A Celery worker: woken by a message, it claims and plays matches until there are none."""
 
-import errno
 import logging
 import signal
 import threading
@@ -13,7 +12,7 @@ from sqlalchemy.exc import OperationalError, SQLAlchemyError
 from referee_sandbox.errors import HostError
 from referee_sandbox.text import printable, shortened
 from referee_sandbox.toolchains import MissingToolchain
-from referee_server.db import Database, cause_of, writing
+from referee_server.db import Database, cause_of, has_room, is_disk_full, writing
 from referee_server.services import health, queue
 from referee_server.services.broker import WAKE, make_celery
 from referee_server.services.founding import cache_of
@@ -26,6 +25,8 @@ log = logging.getLogger(__name__)
 _WORK = {"trial": playing.check, "live": live.host}
 _RECHECK_SECONDS = 10
 _TIDY_SECONDS = 3600
+_DISK_FULL = "The disk is full."
+_TOO_LARGE = "Its files don't fit in the free space on the worker's disk."
 
 
 class Player:
@@ -33,6 +34,7 @@ class Player:
 
     def __init__(self, settings: Settings, database: Database, role: str) -> None:
         self._settings, self._database, self._role = settings, database, role
+        self._cache = cache_of(settings)
         self._sandbox: str | None = None
         self._problem: str | None = "It is starting."
         self._checked_at = float("inf")
@@ -97,13 +99,15 @@ class Player:
         """Apart from the heartbeat, since a large cache takes longer to walk than a lease lasts."""
         while not self._stopping.is_set():
             with suppress(OSError):
-                cache_of(self._settings).clear_old()
+                self._cache.clear_old()
             self._stopping.wait(_TIDY_SECONDS)
 
     def _report(self) -> None:
         try:
             with self._database.session() as db, writing(db):
                 health.report_in(db, self._settings, self._role, self._sandbox, self._problem)
+                if self._jobs:
+                    queue.drop_outdated(db)
                 for job in self._jobs.copy():
                     if not queue.renew(db, job.match.id, job.lease, self._settings.lease_seconds):
                         job.abandon.set()
@@ -123,6 +127,9 @@ class Player:
                     log.info("Finished %s: %s in %.1f s", job.title, outcome, job.seconds)
                 except Exception as error:
                     self._give_up(job, error)
+                    if sandbox:  # it may keep a copy of files that were damaged
+                        sandbox.close()
+                        sandbox = None
                 finally:
                     self._jobs.discard(job)
         except SQLAlchemyError as error:
@@ -133,26 +140,42 @@ class Player:
 
     def _claim(self) -> Job | None:
         with self._database.session() as db, writing(db):
-            match = queue.claim(db, self._role, self._settings.lease_seconds)
+            match = queue.claim(
+                db, self._role, self._settings.lease_seconds, health.own_name(self._role)
+            )
             return Job(self._database, match) if match else None
 
     def _give_up(self, job: Job, error: Exception) -> None:
         """A try counts against the match only if this host and the database are well."""
-        is_full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-        is_ours = is_full or isinstance(error, Abandoned | OperationalError)
-        if not isinstance(error, Abandoned):
-            is_expected = isinstance(error, HostError | OSError | SQLAlchemyError)
-            log.error("Could not finish %s: %s", job.title, _brief(error), exc_info=not is_expected)
-            if is_ours:
-                self._stopping.wait(2)
-            elif not isinstance(error, MissingToolchain):
-                self.check_host()
+        if isinstance(error, Abandoned):
+            log.info("Stopped %s.", job.title)
+            with suppress(Abandoned), job.holding() as (_, match):
+                queue.give_back(match)
+            return
+        why = _brief(error)
+        is_expected = isinstance(error, HostError | OSError | SQLAlchemyError)
+        log.error("Could not finish %s: %s", job.title, why, exc_info=not is_expected)
+        if is_disk_full(error):
+            # What the match wrote has been removed. If that left room, the match is too large.
+            is_host_well = not isinstance(error, SQLAlchemyError) and has_room(self._cache.folder)
+            why = f"{_TOO_LARGE if is_host_well else _DISK_FULL} {why}"
+            with suppress(OSError):
+                self._cache.make_room()
+        elif isinstance(error, MissingToolchain):
+            is_host_well = True
+            why = f"{queue.LACKS} {why}"
+        elif isinstance(error, OperationalError):
+            is_host_well = False
+        else:
+            self.check_host()
+            is_host_well = not self._problem
+        if not is_host_well:
+            self._stopping.wait(2)
         with suppress(Abandoned), job.holding() as (db, match):
-            if is_ours or self._problem:
-                queue.give_back(db, match)
+            if is_host_well:
+                queue.fail(db, match, why)
             else:
-                lacks = f"{queue.LACKS} " if isinstance(error, MissingToolchain) else ""
-                queue.fail(db, match, lacks + _brief(error))
+                queue.postpone(db, match, why)
 
 
 def _brief(error: BaseException) -> str:

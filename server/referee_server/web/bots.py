@@ -5,7 +5,8 @@ from typing import Any
 from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from referee_server.db import Bot, Version, now, writing
+from referee_server.db import Bot, Version, writing
+from referee_server.http.arrival import arrival_time
 from referee_server.http.context import db, viewer, wake
 from referee_server.http.downloads import download_version
 from referee_server.services import bots, challenges, entrants, history, leaderboards
@@ -95,7 +96,10 @@ def activate(number: int) -> ResponseReturnValue:
     found = viewer().version(number)
     user = viewer().require_inside(found.bot)
     with writing(db()):
-        bots.roll_back(db(), user, found, now(db()))
+        bots.roll_back(db(), user, found, arrival_time())
+    if found.status == "checking":
+        wake()
+        return done("It will play if it passes its check.", ".version", number=number)
     return done(f"Version {found.number} is playing again.", ".bot", number=found.bot_id)
 
 
@@ -104,7 +108,7 @@ def withdraw(number: int) -> ResponseReturnValue:
     found = viewer().bot(number)
     user = viewer().require_inside(found)
     with writing(db()):
-        bots.withdraw(db(), user, found, now(db()))
+        bots.withdraw(db(), user, found, arrival_time())
     return done(
         f"{found.name} is withdrawn. An upload or a roll-back brings it back.",
         ".bot",

@@ -25,6 +25,7 @@ from referee_sandbox.languages import LANGUAGES
 from referee_sandbox.recipe import CUSTOM
 from referee_sandbox.text import printable
 from referee_server.db import Contest
+from referee_server.db.contests import DISK_MB
 from referee_server.services.refusals import Refused, one_line
 from referee_server.services.times import from_the_wall, on_the_wall
 from referee_server.web.forms import Form, choices, moment_field
@@ -35,6 +36,7 @@ _PLAIN = (
     "bots_each",
     "uploads_a_day",
     "challenges_a_day",
+    "disk_mb",
     "time_zone",
     "ladder_games",
     "ladder_hours",
@@ -104,6 +106,12 @@ class ContestForm(Form):
     bots_each = _whole("Bots for each entrant", 1, 1000, 1)
     uploads_a_day = _whole("Uploads a day", 1, 100_000, 100)
     challenges_a_day = _whole("Challenges a day", 0, 100_000, 10)
+    disk_mb = IntegerField(
+        "Disk for each entrant (MB)",
+        [Optional(), NumberRange(1, 10**7)],
+        default=DISK_MB,
+        description="For their uploads, and their recent versions once unpacked and built.",
+    )
     time_zone = SelectField(
         "Time zone",
         choices=choices({zone: zone.replace("_", " ") for zone in _zones()}),
@@ -141,6 +149,7 @@ class ContestForm(Form):
 
     def columns(self) -> dict[str, Any]:
         columns = {name: self[name].data for name in _PLAIN}
+        columns["disk_mb"] = columns["disk_mb"] or DISK_MB
         columns |= {
             name: from_the_wall(self[name].data, self.time_zone.data, name) for name in _MOMENTS
         }

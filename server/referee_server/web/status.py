@@ -36,3 +36,10 @@ def retry() -> ResponseReturnValue:
             queue.retry(db(), viewer().organiser(), match)
     wake()
     return done(f"Back in the queue: {len(matches)}.", ".status")
+
+
+@blueprint.post("/matches/<int:number>/cancel")
+def cancel(number: int) -> ResponseReturnValue:
+    with writing(db()):
+        queue.cancel(db(), viewer().organiser(), db().get(Match, number))
+    return done(f"Match {number} is cancelled. Its worker stops within a few seconds.", ".status")

@@ -6,6 +6,7 @@ from wtforms.validators import InputRequired
 
 from referee_sandbox.limits import MB, UPLOAD_MB
 from referee_server.db import Contest, now
+from referee_server.http.arrival import arrival_time
 from referee_server.http.context import db, site, viewer, wake
 from referee_server.http.safety import limit_uploads
 from referee_server.services import bots, contests, entrants, uploads
@@ -39,6 +40,7 @@ class UploadForm(Form):
                     self.name.data,
                     file.stream,
                     file.filename,
+                    arrival_time(),
                     as_house=as_house,
                 )
                 wake()
