@@ -2,7 +2,8 @@
 
 import os
 import signal
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 _TIMER_SIGNALS = 1 << (signal.SIGALRM - 1)
@@ -39,6 +40,14 @@ def stat_fields(folder: str) -> list[bytes]:
     return read(f"{folder}/stat").rpartition(b") ")[2].split()
 
 
+def cpu_ns(pid: int) -> int:
+    """How long a process's threads have run, or 0 if there is no such process."""
+    try:
+        return time.clock_gettime_ns((~pid << 3) | 2)  # what clock_getcpuclockid returns
+    except OSError:
+        return 0
+
+
 def threads(root: int) -> Iterator[tuple[int, str]]:
     """The process id and folder of every thread of `root` and of its descendants."""
     waiting = [root]
@@ -54,13 +63,17 @@ def threads(root: int) -> Iterator[tuple[int, str]]:
             waiting += map(int, read(f"{folder}/children").split())
 
 
-def rest(root: int, *, with_root: bool) -> Rest | None:
-    """How the family is resting, or None if any of it could run."""
+def rest(
+    root: int, *, with_root: bool, is_held: Callable[[int], bool] = lambda _: False
+) -> Rest | None:
+    """How the family is resting, or None if any thread could run or is held up by its tracer."""
     resting = []
     for pid, folder in threads(root):
         if with_root or pid != root:
             fields = stat_fields(folder)
             if not fields or fields[0] == b"R":
+                return None
+            if fields[0] in (b"t", b"Z") and is_held(int(folder.rpartition("/")[2])):
                 return None
             if fields[0] != b"Z":
                 resting.append((folder, fields[0], int(fields[31])))

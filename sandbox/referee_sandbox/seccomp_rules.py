@@ -24,6 +24,7 @@ _UNWATCHED_MEMORY = "memfd_create memfd_secret shmget msgget semget"
 _SET_LOCK = (6, 7, 37, 38)  # F_SETLK, F_SETLKW and their OFD forms
 _SEE_LOCK = (5, 36, 1024, 1025, 1026)  # F_GETLK, F_OFD_GETLK, F_SETLEASE, F_GETLEASE, F_NOTIFY
 _NEW_USER_NAMESPACE = 0x10000000
+_UNTRACED = 0x00800000
 _LOW_BITS = 0xFFFFFFFF  # the kernel ignores the rest of an int, so a rule must too
 _LOCAL_SOCKETS = (socket.AF_UNIX, socket.AF_INET, socket.AF_INET6)
 
@@ -56,6 +57,7 @@ def make_filter(seccomp: Any, *, has_cgroup: bool) -> Any:
     for family in set(range(last)).difference(_LOCAL_SOCKETS):
         answer(errno.EAFNOSUPPORT, "socket", seccomp.Arg(0, seccomp.EQ, family))
     if not has_cgroup:
+        answer(errno.EPERM, "clone", masked(0, _UNTRACED, _UNTRACED))
         answer(errno.ENOMEM, _UNWATCHED_MEMORY)
         shared = mmap.MAP_SHARED | mmap.MAP_ANONYMOUS
         answer(errno.ENOMEM, "mmap", masked(3, shared, shared))

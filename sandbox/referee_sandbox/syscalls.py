@@ -27,3 +27,7 @@ def pidfd_open(pid: int) -> int:
 
 def pidfd_send_signal(handle: int, number: int) -> None:
     _checked(_libc.syscall(*map(ctypes.c_long, (_PIDFD_SEND_SIGNAL, handle, number, 0, 0))))
+
+
+def ptrace(request: int, pid: int, data: int) -> None:
+    _checked(_libc.ptrace(*map(ctypes.c_long, (request, pid, 0, data))))

@@ -12,6 +12,7 @@ import psutil
 
 from referee_sandbox import procfs
 from referee_sandbox.meter import Meter
+from referee_sandbox.tracer import Tracer
 
 SAMPLE_SECONDS = 0.01
 _TICK_NS = 10**9 // os.sysconf("SC_CLK_TCK")
@@ -21,10 +22,7 @@ _PAGE = os.sysconf("SC_PAGE_SIZE")
 class Watchdog(Meter):
     LIST_SECONDS = 0.005
 
-    def __init__(
-        self, root: int, limit_bytes: int, stop: Callable[[], None], *, with_root: bool = True
-    ) -> None:
-        self._with_root = with_root
+    def __init__(self, root: int, limit_bytes: int, stop: Callable[[], None]) -> None:
         self._root, self._limit, self._stop = root, limit_bytes, stop
         self._living, self._list_again_at = {root: 0}, 0.0
         self._ended_ns = self._unsampled_ns = self._peak = 0
@@ -86,10 +84,7 @@ class LinuxWatchdog(Watchdog):
         return {pid for pid, _ in procfs.threads(self._root)}
 
     def _cpu_of(self, pid: int) -> int:
-        try:
-            return time.clock_gettime_ns((~pid << 3) | 2)  # what clock_getcpuclockid returns
-        except OSError:
-            return 0
+        return procfs.cpu_ns(pid)
 
     def _reaped_ns(self, family: set[int]) -> int:
         # A child reaped since the listing would count twice, so it must still be whole after.
@@ -116,7 +111,26 @@ class LinuxWatchdog(Watchdog):
         return total
 
     def rest(self) -> procfs.Rest | None:
-        return procfs.rest(self._root, with_root=self._with_root)
+        return procfs.rest(self._root, with_root=True)
+
+
+class TracingWatchdog(LinuxWatchdog):
+    """For a sandbox whose program has not begun. Samples would miss its short-lived children."""
+
+    def __init__(self, root: int, limit_bytes: int, stop: Callable[[], None]) -> None:
+        self._tracer = Tracer([pid for pid, _ in procfs.threads(root)])
+        super().__init__(root, limit_bytes, stop)
+
+    def cpu_ns(self) -> int:
+        return self._tracer.cpu_ns()
+
+    def rest(self) -> procfs.Rest | None:
+        return self._tracer.rest(self._root)
+
+    def close(self) -> None:
+        super().close()
+        self._stop()
+        self._tracer.join()
 
 
 class PortableWatchdog(Watchdog):

@@ -32,6 +32,13 @@ CHEATS = {
         os.wait(), os.wait()
     """,
     "stops itself": "os.kill(os.getpid(), 19)",
+    "sleeps beside a zombie": "os.fork() or os._exit(0); time.sleep(0.4)",
+    "sleeps through signals": """
+        import signal
+        signal.signal(signal.SIGALRM, lambda *_: None)
+        signal.setitimer(signal.ITIMER_REAL, 0.001, 0.001)
+        time.sleep(0.6)
+    """,
 }
 
 
@@ -41,6 +48,72 @@ def test_time_is_paid_for_however_it_is_spent(any_sandbox, cheat):
     played = any_sandbox.match(bot, "random", "--reserve-ms", 0)
     assert played.faults == {"timeout": 2}
     assert "had 100 ms" in played.detail
+
+
+# Each child ends between two looks at the family, and its time is added to no parent's.
+SWARM = """
+import ctypes, signal, struct, threading
+libc = ctypes.CDLL(None)
+CLONE = {"x86_64": 56, "aarch64": 220}[os.uname().machine]
+
+def swarm(fork=os.fork, end=lambda: os._exit(0), count=40):
+    '''Returns how many milliseconds the children ran, by their own clocks.'''
+    total = 0
+    for _ in range(count):
+        heard, told = os.pipe()
+        if fork() == 0:
+            while time.process_time() < 0.003:
+                pass
+            os.write(told, b"%d" % time.process_time_ns())
+            end()
+        os.close(told)
+        total += int(os.read(heard, 32))
+        os.close(heard)
+    return total / 1e6
+
+def orphan():
+    if child := os.fork():
+        return os.waitpid(child, 0)
+    return os.fork() and os._exit(0)
+
+def untraced():
+    child = ctypes.PyDLL(None).syscall(CLONE, 0x800000 | signal.SIGCHLD, 0, 0, 0, 0)
+    return os.fork() if child < 0 else child
+
+def ignore():
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+
+def never_wait():
+    libc.sigaction(signal.SIGCHLD, struct.pack("P128siP", 0, b"", 2, 0), None)  # SA_NOCLDWAIT
+"""
+SWARMS = {
+    "SIGCHLD ignored": "ignore(); spent = swarm()",
+    "SA_NOCLDWAIT": "never_wait(); spent = swarm()",
+    "killed": "never_wait(); spent = swarm(end=lambda: os.kill(os.getpid(), 9))",
+    "untraced": "ignore(); spent = swarm(untraced)",
+    "orphans": "spent = swarm(orphan)",
+    "zombies": "spent = swarm()",
+    "waited for": "spent = swarm(); [os.wait() for _ in range(40)]",
+}
+
+
+@pytest.mark.parametrize("kind", SWARMS)
+def test_short_lived_children_are_paid_for_once(confined, kind):
+    turn = f"""
+        if turns == 1:
+            own, began = time.process_time(), time.monotonic()
+            {SWARMS[kind]}
+            least = spent + (time.process_time() - own) * 1000
+            most = (time.monotonic() - began) * 1000 * len(os.sched_getaffinity(0))
+        elif turns == 2:
+            print(least, 5000 - message["clock"]["reserve_ms"], most)
+    """
+    bot = bots.write(confined.folder / "swarm.py", setup=SWARM, turn=turn)
+    played = confined.match(bot, "random", "--move-ms", 1, "--reserve-ms", 5000)
+    assert played.faults == {} and len(played.log.splitlines()) == 2
+    for line in played.log.splitlines():
+        least, charged, most = map(float, line.split())
+        assert least - 5 < charged < most + 20, line
 
 
 def test_thinking_out_of_turn_is_paid_for(any_sandbox):
@@ -78,6 +151,28 @@ def test_a_busy_host_never_makes_a_bot_late(any_sandbox, busy_host):
     played = any_sandbox.match(bot, bot, "--reserve-ms", 0, "--move-ms", 20, "--seed", 1, games=4)
     assert played.summary["decisions"] > 100
     assert not any(game["faults"] for game in played.games)
+
+
+def test_a_busy_host_does_not_make_children_and_signals_dear(confined, busy_host):
+    """With no cgroup each of these waits for the tracer, which itself waits for a core."""
+    turn = """
+        if turns == 1:
+            before = sum(os.times()[:4])
+            for _ in range(40):
+                os.waitpid(os.posix_spawnp("true", ["true"], {}), 0)
+                signal.raise_signal(signal.SIGUSR1)
+            used = (sum(os.times()[:4]) - before) * 1000
+        elif turns == 2:
+            print(used, 5000 - message["clock"]["reserve_ms"], len(caught))
+            caught.clear()
+    """
+    setup = "import signal; caught = []; signal.signal(signal.SIGUSR1, lambda *_: caught.append(1))"
+    bot = bots.write(confined.folder / "parent.py", setup=setup, turn=turn)
+    played = confined.match(bot, "random", "--move-ms", 1, "--reserve-ms", 5000)
+    assert played.faults == {} and len(played.log.splitlines()) == 2
+    for line in played.log.splitlines():
+        used, charged, caught = map(float, line.split())
+        assert caught == 40 and charged < used + 50, line  # os.times counts in steps of 10 ms
 
 
 def test_the_meter_for_systems_without_proc_keeps_time_and_memory(tmp_path):

@@ -9,7 +9,7 @@ import shlex
 import shutil
 import signal
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
@@ -20,7 +20,7 @@ from referee_sandbox.backends.bubblewrap_mounts import COMMANDS_FOLDER, PACKAGES
 from referee_sandbox.backends.bubblewrap_scratch import PremountedScratch, Scratch, can_size_tmpfs
 from referee_sandbox.errors import HostError
 from referee_sandbox.limits import MB, OPEN_FILES, Limits
-from referee_sandbox.meter import CgroupMeter
+from referee_sandbox.meter import CgroupMeter, Meter
 from referee_sandbox.piped import PipedProcess
 from referee_sandbox.process import Outcome, Process
 from referee_sandbox.seccomp_rules import make_filter
@@ -33,7 +33,8 @@ _SET_UP_SECONDS = 120
 _STACKS_MB = 512
 # bubblewrap's own processes keep their stdout open, so the bot's travels as descriptor 3.
 _OUTSIDE = 'echo 500 >/proc/self/oom_score_adj; exec "$@" 3>&1 1>&2'
-_INSIDE = 'exec >&3 3>&-; printf R; exec sh -c "$1"'
+# It says that it is ready, and waits for an empty line, so that nothing runs before it is measured.
+_INSIDE = 'exec >&3 3>&-; printf R; read -r _ && exec sh -c "$1"'
 # How bubblewrap and unshare say that they got no namespace, or one in which they may do nothing.
 _NAMESPACE_DENIED = re.compile(
     r"new namespace|user namespaces|unshare failed|[ug]id[ _]map|setgroups"
@@ -98,8 +99,10 @@ class Bubblewrap(Sandbox):
             raise Unavailable(str(error), self._remedy_for(str(error))) from error
 
     def _remedy_for(self, problem: str) -> str:
+        if "Unknown option" in problem:
+            return f"Update {self._bwrap} to version 0.4 or later, or use Docker."
         if not _NAMESPACE_DENIED.search(problem):
-            return f"Mend that, or use Docker. It needs {self._bwrap} to be version 0.4 or later."
+            return "Mend that, or use Docker."
         if procfs.read(str(_APPARMOR)).strip() == b"1":
             return _APPARMOR_REMEDY
         return "It needs user namespaces, which most containers deny. Use Docker, or a host."
@@ -116,7 +119,7 @@ class Bubblewrap(Sandbox):
             "memory": "a watchdog every 10 ms, so a bot may briefly pass it. For a cgroup, run"
             " as root, or on cgroup v2: systemd-run --user --scope -p Delegate=yes referee …",
             "processes": "RLIMIT_NPROC",
-            "time": "sampled CPU time and sleep",
+            "time": "the CPU time of each process, which is traced, and sampled sleep",
         }
 
     def _arguments(self, program: Program, limits: Limits, scratch: Scratch) -> Iterator[object]:
@@ -189,11 +192,21 @@ class Bubblewrap(Sandbox):
             if cgroup:
                 process.measure(CgroupMeter(cgroup.cpu, cgroup.memory, init))
             else:
-                from referee_sandbox.watchdog import LinuxWatchdog
-
-                limit = limits.memory_mb * MB
-                process.measure(LinuxWatchdog(init, limit, handle.kill, with_root=False))
+                process.measure(_watchdog(init, limits, handle.kill))
+            process.begin()
             return process
+
+
+def _watchdog(init: int, limits: Limits, stop: Callable[[], None]) -> Meter:
+    from referee_sandbox.watchdog import TracingWatchdog  # psutil is slow to load
+
+    try:
+        return TracingWatchdog(init, limits.memory_mb * MB, stop)
+    except PermissionError as error:
+        raise HostError(
+            "With no cgroup, Referee times a bot by tracing it, which is denied here. A debugger,"
+            " a container or kernel.yama.ptrace_scope=3 can be the cause."
+        ) from error
 
 
 def _packed(arguments: Iterable[object]) -> bytes:
@@ -207,6 +220,9 @@ def _becomes_ready(descriptor: int) -> bool:
 
 
 class _Confined(PipedProcess):
+    def begin(self) -> None:
+        self._send(b"\n")
+
     def outcome(self) -> Outcome:
         outcome = super().outcome()
         # bubblewrap reports the program's end as a status, and is itself out of its reach.
