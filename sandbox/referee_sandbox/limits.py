@@ -15,6 +15,7 @@ BUILD_OUTPUT_MB = 16
 
 SHARED_MEMORY_MB = 16
 OPEN_FILES = 256
+STACK_MB = 256
 
 
 class Limits(NamedTuple):

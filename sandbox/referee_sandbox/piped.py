@@ -10,6 +10,7 @@ from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from time import monotonic_ns
 
+from referee_sandbox import inheritance
 from referee_sandbox.meter import Meter
 from referee_sandbox.process import ENDED, OVER_MEMORY, Heard, Outcome, Process
 from referee_sandbox.stopwatch import LOOK_MS, LOOK_NS, SleepWatch
@@ -34,8 +35,13 @@ class PipedProcess(Process):
         environment: Mapping[str, str],
         folder: str = "/",
         pass_fds: Sequence[int] = (),
-        before_exec: Callable[[], None] | None = None,
+        before_exec: Callable[[], None] = lambda: None,
     ) -> None:
+        def set_up() -> None:
+            inheritance.reset()
+            before_exec()
+
+        inheritance.prepare()
         self.child = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
@@ -46,7 +52,7 @@ class PipedProcess(Process):
             cwd=folder,
             pass_fds=pass_fds,
             start_new_session=True,
-            preexec_fn=before_exec,
+            preexec_fn=set_up,
         )
         self._undo = undo
         undo.enter_context(self.child)
@@ -156,7 +162,11 @@ class PipedProcess(Process):
         with suppress(subprocess.TimeoutExpired):
             self.child.wait(_EXIT_SECONDS if self._stdout_closed else 0)
         status = self.child.returncode
-        return Outcome(128 - status if status and status < 0 else status, self._meter.peak_bytes())
+        if status and status < 0:
+            status = 128 - status
+        if status and not self._meter.over_memory():
+            inheritance.refuse_to_blame(status)
+        return Outcome(status, self._meter.peak_bytes())
 
     def close(self) -> None:
         self._undo.close()

@@ -14,12 +14,12 @@ from contextlib import ExitStack, suppress
 from functools import cache
 from pathlib import Path
 
-from referee_sandbox import cgroups, procfs, syscalls
+from referee_sandbox import cgroups, inheritance, procfs, syscalls
 from referee_sandbox.backends.base import LIBRARY_FOLDER, SYSTEM_PATH, Program, Sandbox, Unavailable
 from referee_sandbox.backends.bubblewrap_mounts import COMMANDS_FOLDER, PACKAGES_FOLDER, mounts
 from referee_sandbox.backends.bubblewrap_scratch import PremountedScratch, Scratch, can_size_tmpfs
 from referee_sandbox.errors import HostError
-from referee_sandbox.limits import MB, OPEN_FILES, Limits
+from referee_sandbox.limits import MB, Limits
 from referee_sandbox.meter import CgroupMeter, Meter
 from referee_sandbox.piped import PipedProcess
 from referee_sandbox.process import Outcome, Process
@@ -29,8 +29,6 @@ from referee_sandbox.text import printable
 _NAMESPACES = "--unshare-ipc --unshare-pid --unshare-net --unshare-uts --unshare-cgroup-try"
 _OWN_PROCESSES = 2  # bubblewrap's, outside and inside
 _SET_UP_SECONDS = 120
-# Room for threads' stacks, which count towards RLIMIT_DATA though they are mostly untouched.
-_STACKS_MB = 512
 # bubblewrap's own processes keep their stdout open, so the bot's travels as descriptor 3.
 _OUTSIDE = 'echo 500 >/proc/self/oom_score_adj; exec "$@" 3>&1 1>&2'
 # It says that it is ready, and waits for an empty line, so that nothing runs before it is measured.
@@ -90,6 +88,8 @@ class Bubblewrap(Sandbox):
             cgroups.clear_abandoned(self._parents)
         self._can_size_tmpfs = can_size_tmpfs(found)
         self._try_out()
+        if shortfall := inheritance.shortfall():
+            self.say(shortfall)
 
     def _try_out(self) -> None:
         try:
@@ -149,10 +149,8 @@ class Bubblewrap(Sandbox):
             uid = _unused_uid()
             yield from ("setpriv", f"--reuid={uid}", f"--regid={uid}", "--clear-groups")
             yield "--inh-caps=-all"
-        yield from ("prlimit", "--core=0", f"--nofile={OPEN_FILES}")
-        if not self._parents:
-            yield f"--nproc={limits.processes + 1}"
-            yield f"--data={(limits.memory_mb + _STACKS_MB) * MB}"
+        if not self._parents:  # set inside, where it counts only this sandbox's processes
+            yield from ("prlimit", f"--nproc={limits.processes + 1}")
         yield from ("sh", "-c", _INSIDE, "sh", program.command)
 
     def _launch(self, program: Program, limits: Limits) -> Process:

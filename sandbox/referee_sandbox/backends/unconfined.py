@@ -9,6 +9,7 @@ from pathlib import Path
 
 import psutil
 
+from referee_sandbox import inheritance
 from referee_sandbox.backends.base import Program, Sandbox
 from referee_sandbox.limits import MB, Limits
 from referee_sandbox.owner import is_abandoned
@@ -37,6 +38,8 @@ class Unconfined(Sandbox):
 
     def _open(self) -> None:
         _kill([process for mark, process in _marked() if is_abandoned(mark)])
+        if shortfall := inheritance.shortfall():
+            self.say(shortfall)
 
     def enforcement(self) -> dict[str, str]:
         return {

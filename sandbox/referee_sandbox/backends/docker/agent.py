@@ -9,7 +9,6 @@ It may import the standard library and libseccomp, and nothing else.
 import ctypes
 import json
 import os
-import resource
 import signal
 import sys
 import time
@@ -19,7 +18,6 @@ from pathlib import Path
 import seccomp
 
 from referee_sandbox.backends.docker import wire
-from referee_sandbox.limits import OPEN_FILES
 from referee_sandbox.meter import CgroupMeter
 from referee_sandbox.piped import PipedProcess
 from referee_sandbox.seccomp_rules import make_filter
@@ -37,12 +35,6 @@ class _WithoutAgent(CgroupMeter):
 
 def _launch(command: str, folder: str, environment: dict[str, str]) -> PipedProcess:
     rules = make_filter(seccomp, has_cgroup=True)
-
-    def confine() -> None:
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
-        resource.setrlimit(resource.RLIMIT_NOFILE, (OPEN_FILES, OPEN_FILES))
-        rules.load()
-
     root = Path("/sys/fs/cgroup")
     unified = (root / "cgroup.controllers").exists()
     meter = _WithoutAgent(*((root, root) if unified else (root / "cpuacct", root / "memory")), 1)
@@ -53,7 +45,7 @@ def _launch(command: str, folder: str, environment: dict[str, str]) -> PipedProc
         ExitStack(),
         environment=environment,
         folder=folder,
-        before_exec=confine,
+        before_exec=rules.load,
     )
     process.measure(meter)
     return process

@@ -19,7 +19,7 @@ from referee_sandbox.text import printable
 
 _PACKAGE = Path(__file__).parents[2]
 _AGENT = (
-    "errors limits meter piped process procfs seccomp_rules stopwatch"
+    "errors inheritance limits meter piped process procfs seccomp_rules stopwatch"
     " backends/docker/agent backends/docker/wire"
 )
 
