@@ -6,7 +6,9 @@ import threading
 import time
 from abc import abstractmethod
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import suppress
+from typing import NamedTuple
 
 import psutil
 
@@ -79,6 +81,32 @@ class Watchdog(Meter):
         self._thread.join()
 
 
+class _Size(NamedTuple):
+    folder: str
+    resident: int
+    anonymous: int
+
+
+def _sizes(root: int) -> list[_Size]:
+    # One thread each, but a living one: a process whose first has ended reports nothing.
+    sizes = {}
+    for pid, folder in procfs.threads(root):
+        if pid not in sizes:
+            resident, in_files = map(int, procfs.read(f"{folder}/statm").split()[1:3] or (0, 0))
+            if resident:
+                sizes[pid] = _Size(folder, resident * _PAGE, (resident - in_files) * _PAGE)
+    return list(sizes.values())
+
+
+def _exact_bytes(sizes: list[_Size]) -> int:
+    total = 0
+    for size in sizes:
+        rollup = procfs.read(f"{size.folder}/smaps_rollup")
+        shares = re.findall(rb"(?:Pss_Anon|Pss_Shmem|SwapPss): +(\d+)", rollup)
+        total += sum(map(int, shares)) * 1024 if shares else size.resident
+    return total
+
+
 class LinuxWatchdog(Watchdog):
     def _family(self) -> set[int]:
         return {pid for pid, _ in procfs.threads(self._root)}
@@ -92,23 +120,20 @@ class LinuxWatchdog(Watchdog):
         return ticks * _TICK_NS if all(map(self._cpu_of, family)) else 0
 
     def _memory_of(self, family: set[int]) -> int:
-        # One thread each, but a living one: a process whose first has ended reports nothing.
-        pages = {}
-        for pid, folder in procfs.threads(self._root):
-            if pid not in pages:
-                resident = sum(map(int, procfs.read(f"{folder}/statm").split()[1:2]))
-                if resident:
-                    pages[pid] = (folder, resident * _PAGE)
-        total = sum(resident for _, resident in pages.values())
+        sizes = _sizes(self._root)
+        total = sum(size.resident for size in sizes)
         if total <= self._limit:
             return total
-        # That counted a page once for each process that shares it. This is exact, but slower.
-        total = 0
-        for folder, resident in pages.values():
-            rollup = procfs.read(f"{folder}/smaps_rollup")
-            shares = re.findall(rb"(?:Pss_Anon|Pss_Shmem|SwapPss): +(\d+)", rollup)
-            total += sum(map(int, shares)) * 1024 if shares else resident
-        return total
+        # That counted a page once for each process that shares it. The exact count has to wait
+        # while a process is mapping memory, so meanwhile we watch for one that is too large alone.
+        counter = ThreadPoolExecutor(1)
+        exact = counter.submit(_exact_bytes, sizes)
+        counter.shutdown(wait=False)
+        while wait([exact], SAMPLE_SECONDS).not_done:
+            largest = max((size.anonymous for size in _sizes(self._root)), default=0)
+            if largest > self._limit:
+                return largest
+        return exact.result()
 
     def rest(self) -> procfs.Rest | None:
         return procfs.rest(self._root, with_root=True)

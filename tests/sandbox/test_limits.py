@@ -9,7 +9,7 @@ from referee_sandbox.cache import Cache
 from referee_sandbox.errors import BuildFailed
 from referee_sandbox.limits import Limits
 from referee_sandbox.self_check import breaches
-from tests.support import bots, need
+from tests.support import bots, need, need_program
 
 CHILDREN = """
     for _ in range(4):
@@ -42,6 +42,33 @@ def test_memory_is_for_all_processes_together(confined, hog):
     )
     assert played.faults == {"memory": 2}
     assert "128 MB" in played.detail
+
+
+# A thread that waits to change the memory map keeps everyone else from reading it.
+ONE_GULP = r"""
+#include <pthread.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+void *fidget(void *unused) {
+    while (!usleep(500)) munmap(mmap(0, 4096, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 4096);
+}
+
+int main(void) {
+    pthread_t thread;
+    pthread_create(&thread, 0, fidget, 0);
+    mmap(0, 2L << 30, 3, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    sleep(3);
+}
+"""
+
+
+def test_a_hog_is_stopped_in_the_middle_of_one_huge_request(as_ordinary_user, installed):
+    need_program("gcc")
+    cli = as_ordinary_user(installed)
+    (cli.folder / "hog.c").write_text(ONE_GULP)
+    checked = cli.json("check", "hog.c", "--memory-mb", 128, status=1)
+    assert "memory limit of 128 MB" in checked["reason"] and checked["peak_memory_mb"] < 1024
 
 
 def test_shared_pages_count_once(confined):
