@@ -162,8 +162,7 @@ class Schedule:
         is_placed = (self._tables >= PLACEMENT_TABLES) | (owed == 0)
         if pairing := self._guest_table(is_placed & (lead == 0), lead):
             return pairing
-        may_start = is_short & ((lead == 0) | (self._tables == 0))
-        waiting = np.flatnonzero(may_start if is_short.any() else owed > 0)
+        waiting = np.flatnonzero(is_short & (lead == 0) if is_short.any() else owed > 0)
         if not waiting.size:
             return None
         # On a ladder the bot with the fewest games is the newest. Every other turn goes to the
@@ -188,7 +187,8 @@ class Schedule:
         if not is_short.any():
             return np.zeros(len(self._names))
         taken = self._recent_time.seconds()[self._owner]
-        return np.asarray(np.maximum(taken - taken[is_short].min() - LEAD_SECONDS, 0))
+        lead = np.maximum(taken - taken[is_short].min() - LEAD_SECONDS, 0)
+        return np.where(self._tables == 0, 0, lead)  # a new version always gets its first match
 
     def _table_round(
         self, first: int, size: int, lead: np.ndarray, is_placement: bool
