@@ -3,7 +3,7 @@ import time
 import pytest
 from sqlalchemy import select, update
 
-from referee_sandbox import toolchains
+from referee_sandbox import inheritance, toolchains
 from referee_sandbox.errors import HostError
 from referee_server.db import Chunk, Match, Private, Version
 from referee_server.services import housekeeping, queue
@@ -123,3 +123,12 @@ def test_a_shutdown_that_reaches_a_bot_first_does_not_fail_its_upload(site, monk
     site.player.drain()
     assert entrant.version(number)["status"] == "checking"
     assert site.count(kind="trial", state="waiting", tries=0) == 1
+
+
+def test_a_worker_that_cannot_give_bots_their_stack_plays_nothing(site, monkeypatch):
+    monkeypatch.setattr(inheritance, "_denied", lambda: [inheritance._STACK])
+    site.player.check_host()
+    site.settle()
+    assert (
+        not site.count(state="done") and "ulimit -s" in site.organiser.get("/organise/status").text
+    )

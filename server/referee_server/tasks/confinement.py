@@ -3,6 +3,7 @@
 import logging
 from pathlib import Path
 
+from referee_sandbox import inheritance
 from referee_sandbox.backends import Sandbox, open_sandbox
 from referee_sandbox.errors import HostError
 from referee_sandbox.self_check import breaches
@@ -20,6 +21,8 @@ def confined_sandbox(settings: Settings, name: str | None = None) -> Sandbox:
 def prove_confinement(settings: Settings) -> str:
     """The name of a sandbox that has just held a probe to every limit."""
     with confined_sandbox(settings) as sandbox:
+        if sandbox.name == "bubblewrap" and (shortfall := inheritance.shortfall()):
+            raise HostError(shortfall)  # this worker would disagree with the others
         if found := breaches(sandbox):
             raise HostError(f"The {sandbox.name} sandbox fails its check. {' '.join(found)}")
         return sandbox.name
