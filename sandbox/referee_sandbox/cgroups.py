@@ -3,6 +3,7 @@
 import errno
 import math
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -29,6 +30,27 @@ def _own() -> dict[str, str]:
     return {name: path.lstrip("/") for _, names, path in lines for name in names.split(",")}
 
 
+def _unit() -> str:
+    """The innermost systemd unit that this process is in, if any."""
+    units = [name for name in _own()[""].split("/") if name.endswith((".service", ".scope"))]
+    return units[-1] if units else ""
+
+
+def _systemd_forbids_cgroups() -> bool:
+    """Root could make cgroups in any unit, and a user in their own units. But unless the unit
+    is set up for that, systemd stops all of it when the kernel stops a bot at its memory limit."""
+    unit = _unit()
+    if not (unit and shutil.which("systemctl")):
+        return False
+    command = ["systemctl", "show", "--property=Delegate,OOMPolicy", unit]
+    environment = dict(os.environ)
+    if owner := re.search(r"/user@(\d+)\.service/", _own()[""]):
+        command.append("--user")
+        environment["XDG_RUNTIME_DIR"] = f"/run/user/{owner[1]}"
+    answer = subprocess.run(command, env=environment, capture_output=True, check=False)
+    return bool({b"Delegate=no", b"OOMPolicy=stop", b"OOMPolicy=kill"} & set(answer.stdout.split()))
+
+
 def _version_2() -> Path | None:
     own = _ROOT / _own()[""]
     if own.name == _LEAF:
@@ -36,7 +58,7 @@ def _version_2() -> Path | None:
     try:
         available = set((own / "cgroup.controllers").read_text().split())
         alone = (own / "cgroup.procs").read_text().split() == [str(os.getpid())]
-        if not (alone and {"memory", "pids"} <= available):
+        if not (alone and {"memory", "pids"} <= available) or _systemd_forbids_cgroups():
             return None
         (own / _LEAF).mkdir(exist_ok=True)
         (own / _LEAF / "cgroup.procs").write_text("0")
@@ -75,7 +97,7 @@ def find_parents() -> Parents | None:
         return None
     parent = _version_2()
     # A service's process stays in its unit, so that systemd can still stop it.
-    if not parent and not own[""].endswith(".service"):
+    if not parent and not _unit().endswith(".service"):
         _ask_systemd_for_a_scope()
         parent = _version_2()
     return dict.fromkeys(_CONTROLLERS, parent) if parent else None
