@@ -4,13 +4,17 @@ BIN := .venv/bin
 UV := UV_SYSTEM_CERTS=1 $(BIN)/uv
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
-.PHONY: run test lint install lock up bench
+.PHONY: run test test-vm lint install lock up bench
 
 run: install
 	@exec $(BIN)/referee serve $(ARGS)
 
 test: lint
 	$(BIN)/pytest --numprocesses=3 $(ARGS)
+
+# The sandbox on cgroup v2, and the server under systemd. It says what it needs.
+test-vm:
+	@bash tests/vm/run.sh $(ARGS)
 
 lint: install
 	$(BIN)/ruff check .
