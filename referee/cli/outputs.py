@@ -5,16 +5,20 @@ An output may replace an earlier output of its own kind, and nothing else.
 
 import codecs
 import fcntl
+import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from referee.cli.errors import Failure
+from referee.cli.terminal import remark
 from referee.match.bot_seat import LOG_BYTES, Usage
 from referee.match.bots import names_for
 from referee.match.records import LONGEST_LINE
+from referee_sandbox.cache import Cache
 from referee_sandbox.languages import language_of
 
 _GAME = re.compile(rb'\{"format": ?\d')
@@ -62,7 +66,7 @@ def _holds_a_viewer(file: IO[bytes]) -> bool:
 
 
 def _holds_a_log(file: IO[bytes]) -> bool:
-    """A log is whatever a bot printed, so only its name and its being short text can tell."""
+    """A log is whatever a bot printed, so any short text with such a name could be one."""
     most = 8 * LOG_BYTES  # control characters are spelled out
     content = file.read(most)
     is_text = len(content) < most and b"\0" not in content
@@ -96,11 +100,17 @@ def check_outputs(
         if _identity(path) in written:
             raise Failure(f"{path} is named for two outputs. Give each a file of its own.")
         written.add(_identity(path))
+        if kind == LOG and lies_in(path, inputs) and _is_someone_elses(path):
+            raise Failure(f"{path} is one of a bot's files, and would be overwritten.")
         if path.exists():
             with path.open("rb") as file:
                 _require_kind(path, file, kind)
     if logs:
         logs.mkdir(parents=True, exist_ok=True)
+
+
+def lies_in(path: Path, folders: Iterable[Path]) -> bool:
+    return any(path.resolve().is_relative_to(folder.resolve()) for folder in folders)
 
 
 def _identity(path: Path) -> object:
@@ -166,7 +176,28 @@ def _log_file(folder: Path, name: str) -> Path:
     return folder / f"{name}.log"
 
 
+def _receipt(log: Path) -> Path:
+    """Where the digest of the log that we last wrote there is noted."""
+    (folder := Cache().folder / "logs").mkdir(exist_ok=True)
+    return folder / hashlib.sha256(bytes(log.resolve())).hexdigest()
+
+
+def _is_someone_elses(log: Path) -> bool:
+    if not (log.is_file() and (content := log.read_bytes())):
+        return False
+    receipt = _receipt(log)
+    return not (receipt.exists() and receipt.read_bytes() == hashlib.sha256(content).digest())
+
+
 def write_logs(folder: Path | None, usage: Mapping[str, Usage]) -> None:
-    if folder:
-        for name, each in usage.items():
-            _log_file(folder, name).write_text(each.log.text(), encoding="utf-8")
+    if not folder:
+        return
+    for name, each in usage.items():
+        log = _log_file(folder, name)
+        if _is_someone_elses(log):
+            spare_names = (Path(f"{log}.{number}") for number in count(1))
+            kept = log.rename(next(path for path in spare_names if not path.exists()))
+            remark(f"{log} may not have been Referee's, so it is kept as {kept}.")
+        if content := each.log.text().encode():
+            _receipt(log).write_bytes(hashlib.sha256(content).digest())
+        log.write_bytes(content)

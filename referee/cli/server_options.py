@@ -25,7 +25,7 @@ def server_settings(data: Path | None) -> Iterator["Settings"]:
     """Inside the block, the server's own errors become sentences."""
     from sqlalchemy.exc import DBAPIError
 
-    from referee_server.db import cause_of, is_damage
+    from referee_server.db import cause_of, is_damage, is_disk_full
     from referee_server.processes.parts import set_up_logging
     from referee_server.services.refusals import Refused
     from referee_server.settings import load_settings
@@ -37,6 +37,8 @@ def server_settings(data: Path | None) -> Iterator["Settings"]:
         raise Failure(error.message) from error
     except DBAPIError as error:
         message = f"The database can't be used: {cause_of(error).rstrip('.')}."
-        if is_damage(error):
+        if is_disk_full(error):
+            message = f"Nothing was changed, because {cause_of(error).rstrip('.')}."
+        elif is_damage(error):
             message += " It is damaged. Bring it back with: referee admin restore FILE --replace"
         raise Failure(message, HOST_FAILED) from error

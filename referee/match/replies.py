@@ -1,6 +1,7 @@
 """Picks replies out of whatever a bot prints."""
 
 import codecs
+import json
 from collections.abc import Callable
 from typing import Any
 
@@ -52,13 +53,16 @@ def _as_reply(line: bytes, key: str) -> dict[str, Any] | None:
     try:
         value = orjson.loads(line)
     except orjson.JSONDecodeError:
-        return None
+        try:  # Python's own writes NaN, Infinity and half a surrogate pair, and so may a bot
+            value = json.loads(line.decode())
+        except (ValueError, RecursionError):
+            return None
     return value if type(value) is dict and key in value else None
 
 
 def as_json(value: object) -> bytes:
-    """Part of a reply, as JSON again. The library reads deeper values than it writes."""
+    """Part of a reply, as JSON again. Not all that can be read can be written."""
     try:
         return orjson.dumps(value)
     except orjson.JSONEncodeError:
-        return b"a value that is nested too deeply to show"
+        return b"a value that is nested too deeply, or is no proper text"

@@ -106,6 +106,10 @@ class Cache:
             return None
         return self._kept / folder.relative_to(self._kept).parts[0]
 
+    def discard(self, folder: Path) -> None:
+        if entry := self._entry_of(folder):
+            self._remove(entry)
+
     def mark_as_used(self, folder: Path) -> None:
         if entry := self._entry_of(folder):
             os.utime(entry)

@@ -20,6 +20,7 @@ def belongings(tmp_path_factory):
         "a.py": bots.source(),
         "mine/main.py": bots.source(),
         "mine/__init__.py": "",
+        "mine/mine.log": "precious",
         "notes.txt": "my notes",
         "grades.csv": "name,grade\n",
         "marked.csv": "rank,name,elo,low,problem,vs a,grade\r\n",
@@ -65,6 +66,8 @@ def everything_in(folder):
         ("match mine random --save sheet", "not overwritten"),
         ("match mine greedy --logs logs", "greedy.log does not hold"),
         ("match mine random --save logs/mine.log --logs logs", "two outputs"),
+        ("match mine random --logs mine", "one of a bot's files"),
+        ("tournament mine random --save mine/robin", "inside one of the bots"),
         ("replay games --html page.html", "not overwritten"),
         ("replay games --html robin", "holds a tournament"),
         (f"{TOURNAMENT} --save games", "holds a match's saved games"),
@@ -91,6 +94,14 @@ def test_an_output_replaces_an_earlier_one_of_its_kind(cli):
     assert "mine" in (cli.folder / "viewer").read_text()
     cli("tournament", "mine", "greedy", "--games", 4, "--csv", "sheet", "--save", "/dev/null")
     assert "vs mine" in (cli.folder / "sheet").read_text()
+
+
+def test_a_log_replaces_its_own_kind_and_moves_other_text_aside(referee, tmp_path):
+    bots.write(tmp_path / "a.py", setup="print(time.time())")
+    (tmp_path / "a.log").write_text("my notes")
+    for _ in range(2):
+        referee("match", "a.py", "random", "--games", 2, "--logs", ".")
+    assert [path.read_text() for path in tmp_path.glob("a.log.*")] == ["my notes"]
 
 
 def test_a_file_that_is_being_written_is_not_written_by_another(referee, tmp_path):

@@ -32,6 +32,7 @@ def test_the_dialogue(referee, tmp_path):
     ("chunks", "move", "log"),
     [
         ([b' {"move": "a", "x": 1} \r\n'], "a", b""),
+        ([b'{"move": "a", "score": -Infinity, "note": "\\ud83d"}\n'], "a", b""),
         ([b'{"mo', b've": "a"}', b"\n"], "a", b""),
         ([b'\xef\xbb\xbf{"move": "a"}\n'], "a", b""),
         (

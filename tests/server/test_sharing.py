@@ -1,6 +1,7 @@
 """One entrant can't take the workers or the disk, and an organiser can stop any match."""
 
 import os
+import shutil
 import subprocess
 import time
 
@@ -45,6 +46,23 @@ def test_after_a_long_check_an_entrants_next_gives_way_for_as_long(site):
     theirs = patient.upload()
     site.schedule()
     assert [claim(site).lineup for _ in range(3)] == [[theirs], [1, 2], [pile[1]]]
+
+
+def test_an_entrants_challenges_run_one_at_a_time_and_give_way_to_the_ladder(each_site):
+    site, entrant = each_site, each_site.person("first")
+    bot = entrant.version(entrant.upload())["bot"]
+    site.player.drain()
+    for _ in range(3):
+        entrant.api("POST", f"bots/{bot}/challenges", json={"opponent": 1})
+    first = claim(site)
+    assert first.kind == "challenge" and claim(site) is None
+    with site.changing() as db:
+        db.get(Match, first.id).started_at -= 40
+        queue.renew(db, first.id, first.lease, 60)
+        db.delete(db.get(Match, first.id))
+    site.schedule()
+    kinds = [match.kind for match in iter(lambda: claim(site), None)]
+    assert kinds == ["ladder"] * (len(kinds) - 1) + ["challenge"] and len(kinds) > 1
 
 
 def test_an_older_upload_is_checked_only_while_it_could_matter(each_site):
@@ -155,13 +173,14 @@ def test_uploads_count_towards_the_quota_for_good(site):
     assert answers == [202, 202, 413]
 
 
-def test_builds_that_make_more_than_the_quota_fail_and_the_rest_are_not_built(site):
+def test_builds_that_make_more_than_the_quota_fail_and_are_neither_kept_nor_counted(site):
     entrant = site.person("first")
     site.set_contest("battle", disk_mb=20, is_paused=True)
     sent = [entrant.upload(**packed(0, n, "head -c 30M /dev/zero >big")) for n in range(3)]
     site.settle()
     assert all("quota" in entrant.version(each)["reason"] for each in sent)
-    assert len(list(site.settings.data.glob("cache/kept/build-*"))) == 1
+    assert not list(site.settings.data.glob("cache/kept/build-*"))
+    entrant.upload(GOOD)
 
 
 def test_a_build_that_does_not_fit_the_disk_is_shown_and_set_aside(tmp_path):
@@ -234,3 +253,10 @@ def test_an_organiser_sees_an_endless_match_and_stops_it(tmp_path, act):
             with site.changing() as db:
                 db.get(Match, match.id).started_at -= 60
         wait_for(lambda: f"Stopped ladder match {match.id} " in site.log.read_text(), "its end", 30)
+
+
+def test_status_says_when_the_disk_is_full(site, monkeypatch):
+    assert "disk is full" not in site.organiser.get("/organise/status").text
+    usage = shutil.disk_usage(site.settings.data)._replace(free=0)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+    assert "disk is full" in site.organiser.get("/organise/status").text

@@ -8,7 +8,15 @@ from referee.cli.errors import INTERRUPTED, Failure
 from referee.cli.jobs import Jobs
 from referee.cli.loading import find_bots, load_bot, open_for
 from referee.cli.options import FILE_TO_WRITE, MOST_GAMES, BotName, Number, Setup, play_options
-from referee.cli.outputs import STANDINGS, TOURNAMENT, check_outputs, saving, write, write_logs
+from referee.cli.outputs import (
+    STANDINGS,
+    TOURNAMENT,
+    check_outputs,
+    lies_in,
+    saving,
+    write,
+    write_logs,
+)
 from referee.cli.round_robin import RoundRobin
 from referee.cli.standings import say_crosstable, say_standings
 from referee.cli.terminal import counted, indented, progress_bar, remark, say, say_json
@@ -66,6 +74,12 @@ def command(
     if len(paths) > MOST_BOTS:
         raise Failure(f"That is {len(paths):,} bots; the limit is {MOST_BOTS:,}.")
     rules = setup.rules()
+    for output in filter(None, (save, sheet, logs) if save else ()):
+        if lies_in(output, filter(Path.is_dir, paths)):
+            raise Failure(
+                f"{output} lies inside one of the bots. Writing it would change that bot, and the"
+                " tournament could not go on later. Put it somewhere else."
+            )
     check_outputs(paths, (save, TOURNAMENT), (sheet, STANDINGS), logs=logs)
     with open_for(setup.sandbox, paths) as sandbox:
         bots, left_out = _load(sandbox, rules, paths)

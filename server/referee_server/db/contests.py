@@ -45,7 +45,7 @@ class Entrant(Base):
     team: Mapped[str | None]
     extended_to: Mapped[float | None]
     rested_at: Mapped[float] = mapped_column(default=0, server_default="0")
-    """Until then, its uploads are checked only by workers that have nothing else to do."""
+    """Until then, its checks and challenges go only to workers that have nothing else to do."""
     contest: Mapped[Contest] = relationship()
     members: Mapped[list["Member"]] = relationship(back_populates="entrant", lazy="selectin")
 

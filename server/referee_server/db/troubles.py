@@ -62,5 +62,5 @@ def name_a_full_disk(error: BaseException, folder: Path) -> None:
     if not isinstance(error, sqlite3.Error) or _sqlite_code(error) not in _SQLITE_STORAGE:
         return
     if is_disk_full(error) or not has_room(folder):
-        error.args = (f"the disk is full: there is no space left for {folder}",)
+        error.args = (f"the disk is full: there is no space left on the one that holds {folder}",)
         error.sqlite_errorcode = sqlite3.SQLITE_FULL

@@ -10,6 +10,7 @@ from sqlalchemy import delete, func, select, text
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
+from referee_sandbox.limits import MB, UPLOAD_MB
 from referee_server.db import Database, Match, Worker, now, writing
 from referee_server.services.queue import NOT_DONE
 from referee_server.settings import Settings
@@ -58,6 +59,10 @@ class Health:
     games_a_second: float
     database_bytes: int
     free_bytes: int
+
+    @property
+    def is_disk_nearly_full(self) -> bool:
+        return self.free_bytes < UPLOAD_MB * MB
 
 
 def health(db: Session, settings: Settings) -> Health:

@@ -36,12 +36,15 @@ HEAD_START = {"final": 1e8, "grading": 1e8, "placement": 300, "challenge": 120}
 _OUTDATED_LEEWAY = 2
 """An outdated match is left to finish, unless it takes so many times as long as it should."""
 _POSTPONED_SECONDS = 5
+_REQUESTED = ("trial", "challenge")
 _NEVER_PAUSED = ("trial", "live")
 _NOT_ITS_FAULT = (
     "This is not your bot's fault: the server could not check it."
     " An organiser can have it tried again."
 )
-_CANCELLED = "An organiser stopped its check, and can have it tried again."
+_CANCELLED = (
+    "An organiser stopped its check. They can have it tried again, or you can send it again."
+)
 
 
 def add_match(
@@ -74,46 +77,53 @@ def in_queue(role: str) -> ColumnElement[bool]:
     return Match.kind == "live" if role == "tables" else Match.kind != "live"
 
 
-def _checks(*columns: Any) -> Select[Any]:
-    """Each with its version, its bot and, unless that is a house bot, its entrant."""
+def _requests(kind: str, *columns: Any) -> Select[Any]:
+    """Checks or challenges, each with the version, the bot and any entrant that it is for."""
     query = select(*columns).select_from(Match).join(Participant).join(Version).join(Bot)
-    return query.outerjoin(Entrant, Bot.entrant).where(Match.kind == "trial").correlate(None)
+    query = query.outerjoin(Entrant, Bot.entrant)
+    return query.where(Match.kind == kind, Participant.place == 0).correlate(None)
+
+
+def _behind_their_own(kind: str, moment: float) -> Select[Any]:
+    """An entrant has only one of each kind running at a time, however many workers there are."""
+    busy = _requests(kind, Entrant.id).where(Match.state == "running", Match.held_until > moment)
+    return _requests(kind, Match.id).where(Match.state.in_(UNFINISHED), Entrant.id.in_(busy))
 
 
 def claimable(role: str, moment: float) -> ColumnElement[bool]:
-    """Waiting, or held by a worker that has stopped renewing its lease.
-
-    An entrant has only one check running at a time, however many workers there are.
-    """
+    """Waiting, or held by a worker that has stopped renewing its lease."""
     paused = select(Contest.id).filter_by(is_paused=True).correlate(None)
-    being_checked = _checks(Entrant.id).where(Match.state == "running", Match.held_until > moment)
-    behind = _checks(Match.id).where(Match.state.in_(UNFINISHED), Entrant.id.in_(being_checked))
     return and_(
         Match.state.in_(UNFINISHED),
         Match.held_until <= moment,
         in_queue(role),
         or_(Match.kind.in_(_NEVER_PAUSED), Match.contest_id.not_in(paused)),
-        Match.id.not_in(behind),
+        *(Match.id.not_in(_behind_their_own(kind, moment)) for kind in _REQUESTED),
     )
 
 
 def _next(db: Session, role: str, moment: float) -> Match | None:
-    """Checks go first: entrants in turn, and each one's newest upload before their older ones."""
+    """Checks go first: entrants in turn, and each one's newest upload before their older ones.
+
+    What an entrant who is resting has asked for goes last.
+    """
     is_free = claimable(role, moment)
     its_turn_at = case(
         (Entrant.rested_at > Match.created_at, Entrant.rested_at), else_=Match.created_at
     )
-    turns = _checks(Bot.entrant_id, Entrant.rested_at).where(is_free)
+    turns = _requests("trial", Bot.entrant_id, Entrant.rested_at).where(is_free)
     first = db.execute(turns.order_by(its_turn_at, Match.id).limit(1)).first()
     if not first or (first.rested_at or 0) > moment:
+        resting = _requests("challenge", Match.id).where(NOT_DONE, Entrant.rested_at > moment)
         others = select(Match).where(is_free, Match.kind != "trial")
-        match = db.scalar(others.order_by(Match.turn, Match.id).limit(1))
+        match = db.scalar(others.order_by(Match.id.in_(resting), Match.turn, Match.id).limit(1))
         if match or not first:
             return match
-    theirs = _checks(Match).join(Submission).where(is_free, Bot.entrant_id == first.entrant_id)
-    check: Match | None = db.scalar(
-        theirs.order_by(Submission.received_at.desc(), Submission.id.desc()).limit(1)
+    theirs = _requests("trial", Match).where(is_free, Bot.entrant_id == first.entrant_id)
+    newest_first = theirs.join(Submission).order_by(
+        Submission.received_at.desc(), Submission.id.desc()
     )
+    check: Match | None = db.scalar(newest_first.limit(1))
     return check
 
 
@@ -134,14 +144,14 @@ def claim(db: Session, role: str, lease_seconds: float, worker: str | None = Non
         match.started_at = moment
         if match.kind == "trial":
             match.rules = match.contest.rules
-        charge_check(db, match)
+        charge_entrant(db, match)
         return match
     return None
 
 
-def charge_check(db: Session, match: Match) -> None:
-    """After a check, its entrant's next one gives way to other work for as long as this took."""
-    if match.kind == "trial" and (entrant := match.participants[0].version.bot.entrant):
+def charge_entrant(db: Session, match: Match) -> None:
+    """After a check or a challenge, its entrant rests for as long as it took."""
+    if match.kind in _REQUESTED and (entrant := match.participants[0].version.bot.entrant):
         moment = now(db)
         entrant.rested_at = moment + (moment - (match.started_at or moment))
 
@@ -179,7 +189,7 @@ def renew(db: Session, match_id: int, lease: str, lease_seconds: float) -> bool:
         give_back(match)
         return False
     match.held_until = now(db) + lease_seconds
-    charge_check(db, match)
+    charge_entrant(db, match)
     return True
 
 
@@ -191,14 +201,14 @@ def give_back(match: Match) -> None:
 
 def postpone(db: Session, match: Match, error: str) -> None:
     """No mark against it either, but organisers see why, and other work goes ahead meanwhile."""
-    charge_check(db, match)
+    charge_entrant(db, match)
     give_back(match)
     match.error = error
     match.held_until = now(db) + _POSTPONED_SECONDS
 
 
 def fail(db: Session, match: Match, error: str) -> None:
-    charge_check(db, match)
+    charge_entrant(db, match)
     match.state, match.lease, match.error = "waiting", None, error
     match.held_until = now(db) + match.tries / 2
     if match.tries >= MOST_TRIES:
@@ -218,7 +228,7 @@ def _set_aside(db: Session, match: Match, told_to_owners: str = _NOT_ITS_FAULT) 
 def cancel(db: Session, by: User, match: Match | None) -> None:
     """It is set aside, so that it is not simply begun again, and a slip can be undone."""
     if not match or match.state not in UNFINISHED:
-        raise Refused("That match has already ended.", 409)
+        raise Refused("That match is no longer waiting or running.", 409)
     log_act(db, by, f"cancelled match {match.id}")
     if match.kind == "live":
         db.delete(match)

@@ -82,6 +82,8 @@ def _require_whole(backup: Database, *, despite_damage: bool) -> None:
             f"That backup is damaged: {listed(damaged)} can't be read. Nothing was changed. If you"
             " have no better backup, add --despite-damage to restore all the rest."
         )
+    if damaged:
+        log.warning("Restoring all but %s.", ", ".join(damaged))
 
 
 def _is_damaged(settings: Settings) -> bool:

@@ -17,9 +17,8 @@ from referee_server.tasks.job import Job
 def check(job: Job, sandbox: Sandbox) -> str:
     trial = None
     try:
-        _require_disk(job)
         bot = job.bot(sandbox, 0)
-        _require_disk(job, built=bot.program.folder)
+        _require_disk(job, sandbox, bot.program.folder)
         trial = run_trial(sandbox, job.rules, bot, job.match.seed, job.tick)
         reason, build_output = trial.failure, bot.build_output
     except BadBot as error:
@@ -30,7 +29,7 @@ def check(job: Job, sandbox: Sandbox) -> str:
     )
     with job.storing() as (db, match):
         result.store(db, match, job.seconds)
-        queue.charge_check(db, match)
+        queue.charge_entrant(db, match)
         version = match.participants[0].version
         version.status, version.reason = "failed" if reason else "retired", reason
         version.has_passed = not reason
@@ -42,17 +41,21 @@ def check(job: Job, sandbox: Sandbox) -> str:
     return "failed" if reason else "passed"
 
 
-def _require_disk(job: Job, built: Path | None = None) -> None:
-    """What a build makes was only a guess at the upload, so this asks before it and after it."""
+def _require_disk(job: Job, sandbox: Sandbox, built: Path) -> None:
+    """What a build makes was only a guess at the upload. One that is too large is not kept."""
     if not job.match.participants[0].version.built_bytes:
         return
-    built_bytes = size_on_disk(built) if built else None
+    built_bytes = size_on_disk(built)
     with job.holding() as (db, match):
         version = match.participants[0].version
-        version.built_bytes = built_bytes or version.built_bytes
-        entrant = version.bot.entrant
-        why = quota.why_over(db, match.contest, entrant, 0) if entrant else None
+        more_bytes = built_bytes - version.built_bytes
+        why = None
+        if version.bot.entrant and more_bytes > 0:
+            why = quota.why_over(db, match.contest, version.bot.entrant, more_bytes)
+        if not why:
+            version.built_bytes = built_bytes
     if why:
+        sandbox.cache.discard(built)
         raise BadBot(why)
 
 
@@ -68,6 +71,7 @@ def play(job: Job, sandbox: Sandbox) -> str:
     result = Result(planned.lineup, games, match.usage)
     with job.storing() as (db, row):
         result.store(db, row, job.seconds)
+        queue.charge_entrant(db, row)
         if row.kind == "grading":
             finals.continue_grading(db, row, result.deals)
     return f"{result.games} games"

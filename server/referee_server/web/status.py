@@ -22,6 +22,7 @@ def status() -> str:
         "organise/status.html",
         health=health.health(db(), site().settings),
         page=page_of(db(), troubled.order_by(Match.id), page_number()),
+        paused=[contest for contest in viewer().contests() if contest.is_paused],
         lease_seconds=site().settings.lease_seconds,
     )
 
