@@ -12,8 +12,6 @@ pytest_as() {
 if [[ $1 = units ]]; then
     pytest_as root tests/vm/units.py
 else
-    # The machine has no Docker, and no network to install another copy of Referee from.
-    pytest_as "$1" tests/vm/cgroup_v2.py tests/sandbox/test_{confinement,limits}.py \
-        -k "not docker and not as-user and not test_secrets_inside_a_visible_folder"
+    pytest_as "$1" -p tests.vm.selection tests/vm/cgroup_v2.py tests/sandbox/test_{confinement,limits}.py
 fi
 echo passed >/dev/ttyS2
