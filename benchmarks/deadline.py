@@ -8,10 +8,10 @@ import heapq
 from itertools import count
 
 import numpy as np
-
-from referee.match.trial import TRIAL_DEALS
 from referee.tournament.schedule import Schedule
-from referee_server.services.queue import HEAD_START, MATCH_SECONDS
+
+from referee.match.check import TRIAL_DEALS
+from referee_server.services.matches.queue import HEAD_START, MATCH_SECONDS
 
 ENTRANTS, UPLOADS, NIGHT, WORKERS = 150, 450, 6 * 3600, 4
 BUILD_SECONDS, MOVE_SECONDS = 5, 0.1

@@ -8,14 +8,14 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
+from referee.tournament.schedule import Schedule
+from referee_server.services.stages.fitting import Refit
 from sqlalchemy import insert, select, text
 
 from benchmarks.measuring import timed
-from referee.tournament.outcomes import outcome_of
-from referee.tournament.schedule import Schedule
-from referee_server.db import Bot, Entrant, Match, MatchGames, Participant, RoundRobin, Version
-from referee_server.services.fitting import Refit
-from referee_server.services.results import pack, unpack
+from referee.tournament.ratings import outcome_of
+from referee_server.db import Bot, Entrant, Match, MatchGames, Participant, StoredStage, Version
+from referee_server.services.matches.results import pack, unpack
 from tests.support.local import Local
 from tests.support.simulation import simulated_deal
 
@@ -39,7 +39,7 @@ def fill(site, contest, seats, count, games, blob):
     schedule = Schedule({str(each): each for each in ids}, seats)
     schedule.set_budget(games)
     with site.changing() as db:
-        rules = db.get(RoundRobin, contest).rules
+        rules = db.get(StoredStage, contest).rules
         db.execute(
             insert(Entrant),
             [{"id": each, "contest_id": contest, "team": f"team {each}"} for each in ids],
@@ -77,7 +77,7 @@ def fill(site, contest, seats, count, games, blob):
                 {
                     "id": number,
                     "contest_id": contest,
-                    "round_robin_id": contest,
+                    "stage_id": contest,
                     "kind": "ladder",
                     "rules": rules,
                     "lineup": lineup,
@@ -85,7 +85,7 @@ def fill(site, contest, seats, count, games, blob):
                     "deals": pairing.deals,
                     "most_seconds": 30,
                     "state": "done",
-                    "turn": time.time(),
+                    "queue_order": time.time(),
                     "finished_at": time.time(),
                     "seconds": 1,
                     "games": pairing.games,
@@ -112,7 +112,7 @@ def measure(folder, slug, count, games):
 
     def refit():
         with site.database.session() as db:
-            assert Refit(db, db.get(RoundRobin, contest), workers=1).store(db)
+            assert Refit(db, db.get(StoredStage, contest), workers=1).store(db)
 
     def page():
         assert site.visitor.get(f"/contests/{slug}").text.count(">bot ") >= 140

@@ -29,5 +29,5 @@ RUN mkdir -p /usr/share/man/man1 \
 COPY --from=numpy /numpy/usr/local/lib /usr/local/lib
 
 # Last, so that a new release reuses the toolchains' layer.
-COPY referee_sandbox /opt/agent/referee_sandbox
+COPY agent /opt/agent
 RUN python3 -m compileall -q /opt/agent && mkdir /bot

@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 from importlib import import_module
+from importlib.util import find_spec
 from typing import Any
 
 import click
@@ -37,6 +38,18 @@ COMMANDS = {
 _SUMMARIES = {name: text for section in COMMANDS.values() for name, text in section.items()}
 
 
+def _load(name: str) -> click.Command:
+    """The server's commands come by entry point, so that nothing here imports the server."""
+    module = f"{__name__}.commands.{name}"
+    if find_spec(module):
+        command: click.Command = import_module(module).command
+    else:
+        from importlib.metadata import entry_points  # slow, and most commands don't need it
+
+        command = entry_points(group="referee.commands")[name].load()
+    return command
+
+
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_SUMMARIES)
@@ -44,7 +57,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _SUMMARIES:
             return None
-        command: click.Command = import_module(f"{__name__}.commands.{cmd_name}").command
+        command = _load(cmd_name)
         command.name, command.short_help = cmd_name, _SUMMARIES[cmd_name]
         return command
 

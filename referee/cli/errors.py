@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import click
 
-from referee_sandbox.errors import NO_ROOM, BadBot, HostError, NotInstalled
-from referee_sandbox.text import printable
+from referee.basics.errors import NO_ROOM, BadBot, HostError, WrongSetUp
+from referee.basics.text import printable
 
 FAILED, WRONG_CALL, UNDECIDED, HOST_FAILED, INTERRUPTED = 1, 2, 3, 4, 130
 _WRONG_PATH = (errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
@@ -25,7 +25,7 @@ def explained() -> Iterator[None]:
         yield
     except click.UsageError as error:
         raise Failure(error.format_message()) from error
-    except (BadBot, NotInstalled) as error:
+    except (BadBot, WrongSetUp) as error:
         raise Failure(error) from error
     except HostError as error:
         raise Failure(error, HOST_FAILED) from error

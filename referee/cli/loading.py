@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
+from referee.basics.errors import BadBot
 from referee.cli.errors import Failure
-from referee.cli.terminal import remark
-from referee.match.bots import Bot, locate, make_bot, names_for
+from referee.cli.output.terminal import remark
+from referee.match.bots import ReadyBot, locate, make_bot, names_for
 from referee.match.rules import Rules
 from referee_sandbox.backends import NoSandbox, Sandbox, open_sandbox
 from referee_sandbox.cache import Cache
-from referee_sandbox.errors import BadBot
 
 
 def open_for(name: str, paths: list[Path]) -> Sandbox:
@@ -40,11 +40,11 @@ def find_bots(given: tuple[str, ...]) -> list[Path]:
     return paths
 
 
-def load_bot(sandbox: Sandbox, rules: Rules, path: Path, name: str) -> Bot:
+def load_bot(sandbox: Sandbox, rules: Rules, path: Path, name: str) -> ReadyBot:
     return make_bot(sandbox, rules.game_class, name, sandbox.cache.add_source(path))
 
 
-def load_bots(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> list[Bot]:
+def load_bots(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> list[ReadyBot]:
     bots = []
     for path, name in zip(paths, names_for(paths), strict=True):
         try:

@@ -11,6 +11,6 @@ run(choose)
 from referee.games import Game
 from referee.kit.local import play, score
 from referee.kit.loop import run
-from referee.kit.turn import Bot, Clock, Turn
+from referee.kit.turn import Chooser, Clock, Turn
 
-__all__ = ["Bot", "Clock", "Game", "Turn", "play", "run", "score"]
+__all__ = ["Chooser", "Clock", "Game", "Turn", "play", "run", "score"]

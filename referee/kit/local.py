@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from referee.games import Event, Game, find_game
-from referee.kit.turn import Bot, Clock, Seating, Turn
+from referee.kit.turn import Chooser, Clock, Seating, Turn
 
 
 def play(
     game: str | type[Game],
-    seats: Sequence[Bot],
+    seats: Sequence[Chooser],
     *,
     seed: int = 0,
     options: Mapping[str, object] | None = None,
@@ -38,8 +38,8 @@ def play(
 
 def score(
     game: str | type[Game],
-    bot: Bot,
-    opponent: Bot,
+    bot: Chooser,
+    opponent: Chooser,
     *,
     deals: int = 100,
     players: int | None = None,

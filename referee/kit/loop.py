@@ -5,10 +5,10 @@ import os
 import sys
 
 from referee.games import find_game, load_game
-from referee.kit.turn import Bot, Clock, Seating, Turn
+from referee.kit.turn import Chooser, Clock, Seating, Turn
 
 
-def run(bot: Bot) -> None:
+def run(bot: Chooser) -> None:
     """Answer the referee with `bot`'s moves until the match is over."""
     # Whatever the bot prints goes to its log, where it can't run into a reply.
     replies, sys.stdout = sys.stdout, sys.stderr

@@ -77,4 +77,4 @@ class Turn:
         )
 
 
-Bot = Callable[[Turn], str]
+Chooser = Callable[[Turn], str]

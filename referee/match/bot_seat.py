@@ -4,15 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+from referee.basics.text import Log, printable, shortened
+from referee.basics.units import MB
 from referee.games import Event, Game
 from referee.match import faults, protocol
-from referee.match.records import SavedGame
+from referee.match.records import Remark, SavedGame
 from referee.match.replies import ReplyReader, as_json
 from referee.match.rules import Rules
 from referee.match.seat import Seat
-from referee_sandbox.limits import MB
-from referee_sandbox.process import DEADLOCKED, ENDED, OVER_MEMORY, WANTS_INPUT, Process
-from referee_sandbox.text import Log, printable, shortened
+from referee_sandbox.running.process import DEADLOCKED, ENDED, OVER_MEMORY, WANTS_INPUT, Process
 
 LOG_BYTES = 512 * 1024
 LONGEST_NOTE = 500
@@ -91,8 +91,8 @@ class BotSeat(Seat):
         except ValueError:
             raise faults.illegal(reply["move"], game.legal) from None
 
-    def _remark(self, text: str) -> dict[str, Any]:
-        return {"seat": self._seat, "at": len(self._record.moves), "text": text}
+    def _remark(self, text: str) -> Remark:
+        return Remark(seat=self._seat, at=len(self._record.moves), text=text)
 
     def _keep_move_log(self, text: str) -> None:
         self._move_log = None
@@ -136,8 +136,8 @@ class BotSeat(Seat):
                     unfinished=self._reader.unfinished,
                 )
             if state & ENDED:
-                outcome, limit_mb = self._process.outcome(), self._rules.memory_mb
-                raise faults.ended(outcome, self._stderr, limit_mb, starting=key == "ready")
+                ending, limit_mb = self._process.ending(), self._rules.memory_mb
+                raise faults.ended(ending, self._stderr, limit_mb, starting=key == "ready")
             lines = b""
             self._tick()
 
@@ -171,4 +171,4 @@ class BotSeat(Seat):
             self._usage.used_ns += self._charged_ns + self._unanswered_ns
             with self._process as process:
                 self._reader.flush()
-                self._usage.peak_bytes = max(self._usage.peak_bytes, process.outcome().peak_bytes)
+                self._usage.peak_bytes = max(self._usage.peak_bytes, process.ending().peak_bytes)

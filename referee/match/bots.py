@@ -11,18 +11,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 import referee
+from referee.basics.errors import BadBot
+from referee.basics.shipped import shipped
+from referee.basics.text import printable
 from referee.games import Game
 from referee_sandbox.backends import Program, Sandbox
 from referee_sandbox.build import prepare
 from referee_sandbox.cache import Source
-from referee_sandbox.errors import BadBot
-from referee_sandbox.shipped import shipped
-from referee_sandbox.text import printable
 
 _OWN = Path(referee.__file__).parent
 
 
-class Bot(NamedTuple):
+class ReadyBot(NamedTuple):
     name: str
     program: Program
     digest: str = ""
@@ -61,14 +61,14 @@ def make_bot(
     name: str,
     source: Source,
     tick: Callable[[], None] = lambda: None,
-) -> Bot:
+) -> ReadyBot:
     program, output = prepare(sandbox, source, tick)
     if program.may_use_python:
         digest, files = _library(game.__module__)
         library = sandbox.cache.make_once(f"library-{digest}", lambda into: _copy(files, into))
         address = ("REFEREE_RULES", f"{game.__module__}:{game.__name__}")
         program = program._replace(library=library, environment=(address,))
-    return Bot(name, program, source.digest, output)
+    return ReadyBot(name, program, source.digest, output)
 
 
 @cache

@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Sequence
+from enum import StrEnum
 
 import orjson
 
+from referee.basics.text import printable, shortened
 from referee.match.replies import as_json
-from referee_sandbox.process import Outcome
-from referee_sandbox.text import printable, shortened
+from referee_sandbox.running.process import Ending
 
 START_SECONDS = 10
 OUTPUT_MB = 16
@@ -23,8 +24,17 @@ _NO_MEMORY = re.compile(
 )
 
 
+class FaultKind(StrEnum):
+    START = "start"
+    CRASH = "crash"
+    TIMEOUT = "timeout"
+    ILLEGAL = "illegal"
+    MEMORY = "memory"
+    OUTPUT = "output"
+
+
 class Fault(Exception):
-    def __init__(self, kind: str, detail: str) -> None:
+    def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(kind, detail)
         self.kind, self.detail = kind, detail
 
@@ -34,28 +44,34 @@ def _quoted(text: bytes) -> str:
 
 
 def memory(limit_mb: int, last_words: str = "") -> Fault:
-    return Fault("memory", f"It passed the memory limit of {limit_mb} MB.\n{last_words}".strip())
+    return Fault(
+        FaultKind.MEMORY, f"It passed the memory limit of {limit_mb} MB.\n{last_words}".strip()
+    )
 
 
 def output() -> Fault:
-    return Fault("output", f"It printed more than the limit of {OUTPUT_MB} MB in one game.")
+    return Fault(FaultKind.OUTPUT, f"It printed more than the limit of {OUTPUT_MB} MB in one game.")
 
 
 def illegal(move: object, legal: Sequence[str]) -> Fault:
     played = shortened(printable(as_json(move)[:1000]), 200)
     choices = ", ".join(f'"{each}"' for each in legal[:40])
     more = f" and {len(legal) - 40} more" if len(legal) > 40 else ""
-    return Fault("illegal", f"It played {played}, but the legal moves were {choices}{more}.")
+    return Fault(
+        FaultKind.ILLEGAL, f"It played {played}, but the legal moves were {choices}{more}."
+    )
 
 
-def ended(outcome: Outcome, stderr: bytes, limit_mb: int, *, starting: bool) -> Fault:
+def ended(ending: Ending, stderr: bytes, limit_mb: int, *, starting: bool) -> Fault:
     last_words = "\n".join(printable(stderr).strip().split("\n")[-15:])
     if _NO_MEMORY.search(last_words):
         return memory(limit_mb, last_words)
-    detail = f"It {outcome.in_words()} before answering {'hello' if starting else 'a turn'}."
-    if outcome.status == 0 and not starting:
+    detail = f"It {ending.in_words()} before answering {'hello' if starting else 'a turn'}."
+    if ending.status == 0 and not starting:
         detail += " One process plays many games: keep reading until stdin closes."
-    return Fault("start" if starting else "crash", f"{detail}\n{last_words}".strip())
+    return Fault(
+        FaultKind.START if starting else FaultKind.CRASH, f"{detail}\n{last_words}".strip()
+    )
 
 
 def silent(
@@ -93,7 +109,7 @@ def silent(
         words.append(f"It was waiting for input: print {example} and a newline, then flush stdout.")
     elif wants_input and not answered:
         words.append("If it did print one, it must also flush stdout.")
-    return Fault("start" if starting else "timeout", " ".join(words))
+    return Fault(FaultKind.START if starting else FaultKind.TIMEOUT, " ".join(words))
 
 
 def _why_not(line: bytes, key: str) -> str:

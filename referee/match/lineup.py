@@ -6,7 +6,7 @@ from contextlib import ExitStack
 from typing import Self
 
 from referee.match.bot_seat import BotSeat, Usage
-from referee.match.bots import Bot
+from referee.match.bots import ReadyBot
 from referee.match.faults import Fault
 from referee.match.records import SavedGame
 from referee.match.rules import Rules
@@ -21,7 +21,7 @@ class Lineup:
         self,
         sandbox: Sandbox,
         rules: Rules,
-        bots: Sequence[Bot],
+        bots: Sequence[ReadyBot],
         usage: Mapping[str, Usage],
         tick: Callable[[], None],
     ) -> None:

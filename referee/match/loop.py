@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from referee.match.bot_seat import Usage
-from referee.match.bots import Bot
+from referee.match.bots import ReadyBot
 from referee.match.deals import Deal, seating
-from referee.match.faults import FAULTS_TO_FORFEIT, Fault
+from referee.match.faults import FAULTS_TO_FORFEIT, Fault, FaultKind
 from referee.match.lineup import Lineup
 from referee.match.records import SavedGame
 from referee.match.rules import Rules
@@ -24,7 +24,7 @@ _LATER_PASS_LEEWAY = 2
 """A later pass may take so many times as long. Or a bot could be quick in the first pass only."""
 
 
-class Match:
+class MatchLoop:
     """No process may see a deal twice, yet starting one costs more than a game. So a block of
     deals is played in passes, one rotation of each deal a pass, with fresh processes for each.
     Those of a block's last pass have not seen the next block, so they stay for its first.
@@ -36,7 +36,7 @@ class Match:
         self,
         sandbox: Sandbox,
         rules: Rules,
-        bots: Sequence[Bot],
+        bots: Sequence[ReadyBot],
         seed: str,
         tick: Callable[[], None] = lambda: None,
     ) -> None:
@@ -122,4 +122,4 @@ class Match:
         for name, fault in faults.items():
             if self._streaks[name] >= FAULTS_TO_FORFEIT and name not in self.forfeits:
                 why = f"It forfeited, after faults in {FAULTS_TO_FORFEIT} games in a row. The last:"
-                self.forfeits[name] = Fault(fault["kind"], f"{why} {fault['detail']}")
+                self.forfeits[name] = Fault(FaultKind(fault["kind"]), f"{why} {fault['detail']}")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NotRequired, Self, TypedDict
 
 import orjson
 
@@ -18,6 +18,23 @@ class DamagedGame(ValueError):
     pass
 
 
+class FaultRecord(TypedDict):
+    seat: int
+    kind: str
+    """A FaultKind, unless a later release wrote it."""
+    at: int
+    """How many moves came before it."""
+    detail: NotRequired[str]
+
+
+class Remark(TypedDict):
+    """A bot's note, or what it printed at a move."""
+
+    seat: int
+    at: int
+    text: str
+
+
 @dataclass(slots=True)
 class SavedGame:
     game: str
@@ -28,12 +45,12 @@ class SavedGame:
     deck: list[Card]
     moves: list[str] = field(default_factory=list)
     winners: list[int] = field(default_factory=list)
-    faults: list[dict[str, Any]] = field(default_factory=list)
+    faults: list[FaultRecord] = field(default_factory=list)
     clock: dict[str, int] = field(default_factory=dict)
     reserves: list[list[int]] = field(default_factory=list)
     """For each move that went over its allowance: its number, and the reserve left after it."""
-    notes: list[dict[str, Any]] = field(default_factory=list)
-    logs: list[dict[str, Any]] = field(default_factory=list)
+    notes: list[Remark] = field(default_factory=list)
+    logs: list[Remark] = field(default_factory=list)
 
     def as_json(self) -> dict[str, Any]:
         fields = {

@@ -1,8 +1,9 @@
 """Everything that must be the same for two results to be comparable."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Self
+from contextlib import suppress
+from dataclasses import dataclass, fields
+from typing import Any, Self
 
 from referee.games import Game, Options, RuleError, find_game
 
@@ -32,6 +33,16 @@ class Rules:
         players = rules.usual_size if players is None else players
         rules.check_size(players)
         return cls(rules.name, rules.read_options(options or {}), players, **limits)
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        """A limit or an option that was added since they were stored has its default."""
+        options = dict(stored["options"])
+        with suppress(RuleError, ImportError):  # its plug-in is gone
+            options = find_game(stored["game"]).read_options({}) | options
+        known = {each.name: stored[each.name] for each in fields(cls) if each.name in stored}
+        known["options"] = options
+        return cls(**known)
 
     @property
     def game_class(self) -> type[Game]:

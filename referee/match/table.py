@@ -6,7 +6,7 @@ from random import Random
 from referee.games import Event, Game
 from referee.match.deals import Deal
 from referee.match.faults import Fault
-from referee.match.records import SavedGame
+from referee.match.records import FaultRecord, SavedGame
 from referee.match.rules import Rules
 from referee.match.seat import Seat
 
@@ -75,4 +75,4 @@ class Table:
 
 def add_fault(record: SavedGame, seat: int, fault: Fault) -> None:
     at = len(record.moves)
-    record.faults.append({"seat": seat, "kind": fault.kind, "at": at, "detail": fault.detail})
+    record.faults.append(FaultRecord(seat=seat, kind=fault.kind.value, at=at, detail=fault.detail))

@@ -1,7 +1,7 @@
 import inspect
 
+from referee.basics.shipped import shipped
 from referee.games import Game
-from referee_sandbox.shipped import shipped
 
 
 def rules_of(game: type[Game]) -> str:

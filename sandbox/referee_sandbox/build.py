@@ -5,14 +5,15 @@ import os
 from collections.abc import Callable
 from pathlib import Path
 
-from referee_sandbox.archives import archive_members, copy_out
+from referee.basics.errors import BadBot, BuildFailed
+from referee.basics.text import Log
+from referee.basics.units import MB
 from referee_sandbox.backends.base import Program, Sandbox
 from referee_sandbox.cache import Source
-from referee_sandbox.errors import BadBot, BuildFailed
-from referee_sandbox.limits import BUILD_LIMITS, BUILD_OUTPUT_MB, BUILD_SECONDS, MB, UNPACKED_MB
-from referee_sandbox.process import ENDED, OVER_MEMORY
-from referee_sandbox.recipe import CUSTOM
-from referee_sandbox.text import Log
+from referee_sandbox.intake.archives import archive_members, copy_out
+from referee_sandbox.intake.recipe import CUSTOM
+from referee_sandbox.limits import BUILD_LIMITS, BUILD_OUTPUT_MB, BUILD_SECONDS, UNPACKED_MB
+from referee_sandbox.running.process import ENDED, OVER_MEMORY
 
 _LOG_BYTES = 16_384
 # The build works on a copy in its scratch space and sends that back as a tar archive on stdout,
@@ -80,7 +81,7 @@ def _run(
             for limit, was_passed in passed.items():
                 if was_passed:
                     raise BuildFailed(f"The build passed its limit of {limit}.", log.text())
-        outcome = process.outcome()
-    if outcome.status != 0:
-        raise BuildFailed(f"The build {outcome.in_words()}.", log.text())
+        ending = process.ending()
+    if ending.status != 0:
+        raise BuildFailed(f"The build {ending.in_words()}.", log.text())
     return log.text()

@@ -12,12 +12,12 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from referee_sandbox.errors import HostError
-from referee_sandbox.limits import DAY, MB
+from referee.basics.errors import HostError
+from referee.basics.units import DAY, MB
+from referee_sandbox.intake.recipe import Recipe, read_recipe
+from referee_sandbox.intake.unpack import digest_of, unpack
 from referee_sandbox.owner import is_abandoned, owned_name
-from referee_sandbox.recipe import Recipe, read_recipe
 from referee_sandbox.seal import CONTENT, is_untouched, is_whole, seal
-from referee_sandbox.unpack import digest_of, unpack
 
 KEEP_DAYS = 30
 KEEP_MB = 2048

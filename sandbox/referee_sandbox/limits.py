@@ -2,9 +2,6 @@
 
 from typing import NamedTuple
 
-MB = 1024 * 1024
-DAY = 24 * 3600
-
 UPLOAD_MB = 200
 UNPACKED_MB = 500
 MOST_FILES = 10_000

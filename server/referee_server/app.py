@@ -4,8 +4,8 @@ from apiflask import APIFlask
 
 from referee_server import api, web
 from referee_server.http import context, errors, safety
-from referee_server.services.founding import open_site
-from referee_server.services.site import setting
+from referee_server.services.operations.founding import open_site
+from referee_server.services.site_settings import setting
 from referee_server.settings import Settings
 
 

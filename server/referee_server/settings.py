@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
-from referee_sandbox.errors import NotInstalled
+from referee.basics.errors import WrongSetUp
 
 
 class Settings(BaseSettings):
@@ -42,6 +42,6 @@ def load_settings(data: Path | None = None) -> Settings:
         settings = Settings()
     except ValidationError as error:
         first = error.errors()[0]
-        raise NotInstalled(f"REFEREE_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
+        raise WrongSetUp(f"REFEREE_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
     settings.data = (data or settings.data).expanduser().resolve()
     return settings

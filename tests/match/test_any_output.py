@@ -4,14 +4,14 @@ import orjson
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from referee.basics.text import printable
 from referee.match.bot_seat import BotSeat, Usage
 from referee.match.deals import Deal
 from referee.match.records import SavedGame
 from referee.match.replay import Replay
 from referee.match.rules import Rules
 from referee.match.table import Table, new_record
-from referee_sandbox.process import ENDED, Outcome, Process
-from referee_sandbox.text import printable
+from referee_sandbox.running.process import ENDED, Ending, Process
 
 RULES = Rules.checked("battle")
 
@@ -28,8 +28,8 @@ class Printer(Process):
         piece, is_stderr = self._pieces.pop(0)
         return (b"", piece, 0, 0) if is_stderr else (piece, b"", 0, 0)
 
-    def outcome(self):
-        return Outcome(1, 0)
+    def ending(self):
+        return Ending(1, 0)
 
     def close_stdin(self): ...
 

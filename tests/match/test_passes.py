@@ -1,7 +1,7 @@
 """How long a block of deals is, when it has only so much time."""
 
 from referee.match.bots import make_bot
-from referee.match.loop import Match
+from referee.match.loop import MatchLoop
 from referee.match.rules import Rules
 from referee_sandbox.backends import open_sandbox
 from referee_sandbox.cache import Cache
@@ -14,7 +14,7 @@ def block_of(tmp_path, deals, pass_seconds, on_game=lambda _: None, **code):
         paths = {"a": bots.write(tmp_path / "a.py", **code), "b": bots.write(tmp_path / "b.py")}
         sources = {name: sandbox.cache.add_source(path) for name, path in paths.items()}
         players = [make_bot(sandbox, rules.game_class, *each) for each in sources.items()]
-        match = Match(sandbox, rules, players, "seed")
+        match = MatchLoop(sandbox, rules, players, "seed")
         match.on_game = on_game
         return list(match.play_block(range(deals), pass_seconds)), match.usage
 

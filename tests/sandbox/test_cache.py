@@ -4,12 +4,12 @@ import os
 
 import pytest
 
+from referee.basics.errors import HostError
 from referee.match.bots import make_bot
-from referee.match.loop import Match
+from referee.match.loop import MatchLoop
 from referee.match.rules import Rules
 from referee_sandbox.backends import open_sandbox
 from referee_sandbox.cache import Cache
-from referee_sandbox.errors import HostError
 from tests.support import SAMPLES, bots
 
 FILES = {
@@ -48,7 +48,7 @@ def test_damage_in_the_middle_of_a_match_is_the_hosts_error(tmp_path, is_made_ag
     with open_sandbox("auto", Cache(tmp_path / "cache")) as sandbox:
         source = sandbox.cache.add_source(path)
         players = [make_bot(sandbox, rules.game_class, name, source) for name in "ab"]
-        match = Match(sandbox, rules, players, "seed")
+        match = MatchLoop(sandbox, rules, players, "seed")
         match.on_game = lambda _: os.truncate(source.folder / "main.py", 20)
         if is_made_again:
             require_sound_files = sandbox.require_sound_files

@@ -9,7 +9,7 @@ from pathlib import Path
 import psutil
 import pytest
 
-from referee_sandbox import cgroups
+from referee_sandbox.backends import cgroups
 from tests.support import bots, wait_for
 
 

@@ -1,11 +1,11 @@
 import pytest
 
 from referee.match.bots import make_bot
-from referee.match.loop import Match
+from referee.match.loop import MatchLoop
 from referee.match.rules import Rules
 from referee_sandbox.backends import open_sandbox
 from referee_sandbox.cache import Cache
-from referee_sandbox.watchdog import PortableWatchdog
+from referee_sandbox.running.watchdog import PortableWatchdog
 from tests.support import INPUTS, SAMPLES, bots
 from tests.support.load import busy_loops
 
@@ -199,5 +199,5 @@ def test_the_meter_for_systems_without_proc_keeps_time_and_memory(tmp_path):
                 if "memory" in expected
                 else rules
             )
-            ((game, _),) = Match(sandbox, roomy, players, "seed").play(range(1))
+            ((game, _),) = MatchLoop(sandbox, roomy, players, "seed").play(range(1))
             assert [fault["kind"] for fault in game.faults] == expected

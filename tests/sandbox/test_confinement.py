@@ -8,10 +8,11 @@ from pathlib import Path
 
 import pytest
 
-from referee_sandbox.backends import Program, bubblewrap_mounts, open_sandbox
+from referee_sandbox.backends import Program, open_sandbox
+from referee_sandbox.backends.bubblewrap import mounts as bubblewrap_mounts
 from referee_sandbox.cache import Cache
 from referee_sandbox.limits import Limits
-from referee_sandbox.process import ENDED
+from referee_sandbox.running.process import ENDED
 from referee_server.settings import load_settings
 from referee_server.tasks.confinement import prove_confinement
 from tests.support import bots

@@ -6,11 +6,11 @@ from threading import Barrier
 import pytest
 
 from referee.match.bots import make_bot
-from referee.match.loop import Match
+from referee.match.loop import MatchLoop
 from referee.match.rules import Rules
-from referee_sandbox import cores
 from referee_sandbox.backends import open_sandbox
 from referee_sandbox.cache import Cache
+from referee_sandbox.running import cores
 from tests.support import bots, need
 
 
@@ -27,7 +27,7 @@ def test_a_tables_processes_share_one_core_until_the_match_is_over(allowed, tmp_
     with open_sandbox("auto", Cache()) as sandbox:
         source = sandbox.cache.add_source(path)
         players = [make_bot(sandbox, rules.game_class, name, source) for name in "ab"]
-        (games,) = Match(sandbox, rules, players, "seed").play(range(1))
+        (games,) = MatchLoop(sandbox, rules, players, "seed").play(range(1))
     (seen,) = {note["text"] for game in games for note in game.notes}
     assert seen in {f"[{core}]" for core in allowed} and os.sched_getaffinity(0) == allowed
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import pytest
 
-from referee_sandbox.limits import MB
+from referee.basics.units import MB
 from tests.support import bots, need, need_program
 
 RECURSION = r"""

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from packaging.requirements import Requirement
 
-from referee_sandbox.languages import LANGUAGES
+from referee_sandbox.intake.languages import LANGUAGES
 from tests.support import ROOT, SAMPLES, bots, need_program
 
 STARTERS = ["python", "c", "cpp", "rust", "go", "java", "javascript", "shell"]

@@ -2,13 +2,12 @@ import re
 
 import pytest
 
-from referee_sandbox import cgroups
-from referee_sandbox.backends import open_sandbox
+from referee.basics.errors import BuildFailed
+from referee_sandbox.backends import cgroups, open_sandbox
+from referee_sandbox.backends.self_check import breaches
 from referee_sandbox.build import prepare
 from referee_sandbox.cache import Cache
-from referee_sandbox.errors import BuildFailed
 from referee_sandbox.limits import Limits
-from referee_sandbox.self_check import breaches
 from tests.support import bots, need, need_program
 
 CHILDREN = """

@@ -2,7 +2,7 @@
 
 import pytest
 
-from referee_sandbox.languages import LANGUAGES
+from referee_sandbox.intake.languages import LANGUAGES
 from tests.support import bots, need_program
 
 FAMILIES = {

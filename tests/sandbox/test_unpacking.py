@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from referee_sandbox.cache import DAY, KEEP_DAYS, Cache
-from referee_sandbox.errors import BadBot
-from referee_sandbox.unpack import files_in
+from referee.basics.errors import BadBot
+from referee.basics.units import DAY
+from referee_sandbox.cache import KEEP_DAYS, Cache
+from referee_sandbox.intake.unpack import files_in
 from tests.support import bots
 
 CODE = bots.source()

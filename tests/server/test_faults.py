@@ -14,9 +14,10 @@ import psutil
 import pytest
 from sqlalchemy import func, select, text
 
-from referee_server.db import Contest, Match, Worker
-from referee_server.services import broker, contests
-from referee_server.services.accounts import find_user
+from referee_server.db import Contest, Heartbeat, Match
+from referee_server.services.accounts.accounts import find_user
+from referee_server.services.contests import contests
+from referee_server.services.matches import broker
 from tests.support import bots, need, wait_for
 from tests.support.site import LEASE, PARTS, running
 
@@ -39,9 +40,7 @@ def survived(site):
     site.play_until(lambda: site.read(done.where(Match.id > last)), "play to resume", 60)
     wait_for(lambda: set(under_way) <= set(site.read(done)), "the matches that were under way", 60)
     games = site.assert_sound()
-    assert len(games) == sum(
-        site.read(select(Match.games).filter_by(kind="ladder", round_robin_id=1))
-    )
+    assert len(games) == sum(site.read(select(Match.games).filter_by(kind="ladder", stage_id=1)))
 
 
 @pytest.mark.parametrize("part", PARTS)
@@ -167,9 +166,11 @@ def test_messages_come_twice_and_two_schedulers_run(site):
     with survived(site):
         site.start("scheduler2", "worker2")
         broker.wake(broker.make_celery(site.settings), workers=30)
-        fresh = Worker.seen_at > time.time()
+        fresh = Heartbeat.seen_at > time.time()
         wait_for(
-            lambda: len(site.read(select(Worker).where(fresh, Worker.problem.is_(None)))) == 4,
+            lambda: (
+                len(site.read(select(Heartbeat).where(fresh, Heartbeat.problem.is_(None)))) == 4
+            ),
             "both of each",
         )
         target = site.count(state="done") + 6

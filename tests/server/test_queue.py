@@ -3,10 +3,12 @@ import time
 import pytest
 from sqlalchemy import select, update
 
-from referee_sandbox import inheritance, toolchains
-from referee_sandbox.errors import HostError
+from referee.basics.errors import HostError
+from referee_sandbox.backends import toolchains
+from referee_sandbox.running import inheritance
 from referee_server.db import Chunk, Match, Private, Version
-from referee_server.services import housekeeping, queue
+from referee_server.services.matches import queue
+from referee_server.services.operations import housekeeping
 from referee_server.tasks import confinement, playing
 from tests.support import SAMPLES, bots, wait_for
 
@@ -59,7 +61,7 @@ def test_a_worker_whose_sandbox_fails_its_check_plays_nothing(site, monkeypatch)
     monkeypatch.setattr(confinement, "breaches", lambda _: ["A bot can reach the network."])
     with pytest.raises(HostError):
         confinement.prove_confinement(site.settings)
-    site.player.check_host()
+    site.worker.check_host()
     site.settle()
     assert site.count(state="waiting") and not site.count(state="done")
     assert "A bot can reach the network." in site.organiser.get("/organise/status").text
@@ -95,7 +97,7 @@ def test_a_match_gets_shorter_each_time_its_worker_dies_and_the_rest_is_played_l
 def test_old_logs_are_cleared_and_all_else_is_kept(each_site):
     site, entrant = each_site, each_site.person("first")
     number = entrant.upload(bots.source(turn="print('chatter'); 1 / 0"))
-    site.player.drain()
+    site.worker.drain()
     (trial,) = entrant.version(number)["trials"]
     with site.changing() as db:
         db.add(Chunk(upload="never accepted", number=0, content=b"", stored_at=0))
@@ -116,18 +118,18 @@ def test_a_shutdown_that_reaches_a_bot_first_does_not_fail_its_upload(site, monk
 
     def run_trial(*arguments, real=playing.run_trial):
         trial = real(*arguments)
-        site.player.stop()
+        site.worker.stop()
         return trial
 
     monkeypatch.setattr(playing, "run_trial", run_trial)
-    site.player.drain()
+    site.worker.drain()
     assert entrant.version(number)["status"] == "checking"
     assert site.count(kind="trial", state="waiting", tries=0) == 1
 
 
 def test_a_worker_that_cannot_give_bots_their_stack_plays_nothing(site, monkeypatch):
     monkeypatch.setattr(inheritance, "_denied", lambda: [inheritance._STACK])
-    site.player.check_host()
+    site.worker.check_host()
     site.settle()
     assert (
         not site.count(state="done") and "ulimit -s" in site.organiser.get("/organise/status").text

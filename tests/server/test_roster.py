@@ -4,8 +4,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
+from referee_server.services.entries.roster_file import as_text, read_roster
 from referee_server.services.refusals import Refused
-from referee_server.services.roster_file import as_text, read_roster
 from tests.support.local import Person
 from tests.support.site import PASSWORD
 

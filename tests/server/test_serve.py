@@ -9,7 +9,7 @@ import psutil
 import pytest
 import requests
 
-from referee_server.services import broker
+from referee_server.services.matches import broker
 from referee_server.settings import Settings
 from tests.support import ROOT, bots, free_port, need_program, wait_for
 from tests.support.local import Local

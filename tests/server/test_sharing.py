@@ -8,9 +8,9 @@ import time
 import pytest
 from sqlalchemy import select, update
 
-from referee_sandbox.limits import DAY
+from referee.basics.units import DAY
 from referee_server.db import Chunk, Entrant, Match, Submission
-from referee_server.services import queue
+from referee_server.services.matches import queue
 from tests.support import bots, need, wait_for
 from tests.support.local import Local
 from tests.support.site import Site
@@ -51,7 +51,7 @@ def test_after_a_long_check_an_entrants_next_gives_way_for_as_long(site):
 def test_an_entrants_challenges_run_one_at_a_time_and_give_way_to_the_ladder(each_site):
     site, entrant = each_site, each_site.person("first")
     bot = entrant.version(entrant.upload())["bot"]
-    site.player.drain()
+    site.worker.drain()
     for _ in range(3):
         entrant.api("POST", f"bots/{bot}/challenges", json={"opponent": 1})
     first = claim(site)
@@ -114,10 +114,10 @@ def test_a_slow_starter_gets_one_table_while_the_quick_are_owed_games(site):
     site.set_contest("durak", is_paused=False, ladder_games=400)
     site.person("quick").upload(slug="durak")
     slow = site.person("slow").upload(GOOD + "#", slug="durak")
-    site.player.drain()
+    site.worker.drain()
     while min((row["games"] for row in quick_rows(site)), default=0) < 400:
         site.schedule()
-        site.player.drain()
+        site.worker.drain()
         with site.changing() as db:  # as if it took 8 s to start, in each of four passes
             for match in db.scalars(select(Match).filter_by(kind="ladder", state="done")):
                 if slow in match.lineup:
@@ -192,10 +192,10 @@ def test_a_build_that_does_not_fit_the_disk_is_shown_and_set_aside(tmp_path):
         large, small = site.person("first"), site.person("second")
         theirs = large.upload(**packed(0, build="head -c 30M /dev/zero >big"))
         other = small.upload()
-        site.player.drain()
+        site.worker.drain()
         assert small.version(other)["status"] == "active"
         assert "fit in the free space" in site.organiser.get("/organise/status").text
-        wait_for(lambda: site.player.drain() or site.count(state="set aside"), "it to be set aside")
+        wait_for(lambda: site.worker.drain() or site.count(state="set aside"), "it to be set aside")
         assert "not your bot's fault" in large.version(theirs)["reason"]
     finally:
         subprocess.run(["umount", "--lazy", cache], check=True)
@@ -204,7 +204,7 @@ def test_a_build_that_does_not_fit_the_disk_is_shown_and_set_aside(tmp_path):
 def test_a_damaged_cache_costs_no_fault(site):
     entrant = site.person("first")
     entrant.upload()
-    site.player.drain()
+    site.worker.drain()
     for path in site.settings.data.glob("cache/kept/**/main.py"):
         os.truncate(path, 30)
     site.settle()

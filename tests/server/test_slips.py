@@ -9,7 +9,7 @@ import pytest
 from sqlalchemy import select, text, update
 
 from referee_server.db import Chunk, User
-from referee_server.services import founding
+from referee_server.services.operations import founding
 from tests.support import ROOT, need
 from tests.support.cli import Cli
 from tests.support.site import PASSWORD, Site, Store

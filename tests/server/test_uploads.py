@@ -52,7 +52,7 @@ def test_every_awkward_input_gets_its_result_and_the_last_good_version_plays_on(
     cases = awkward.BOTS | {"bots/half_clock.py": awkward.PLAYS}
     for name, (kind, words) in cases.items():
         number = entrant.upload((INPUTS / name).read_bytes(), file_name=name)
-        site.player.drain()
+        site.worker.drain()
         version = entrant.version(number)
         if kind:
             assert version["status"] == "failed" and all(
@@ -99,14 +99,14 @@ def test_a_retired_versions_waiting_matches_are_dropped_and_a_new_one_goes_first
     site.set_contest("battle", ladder_games=3000)
     entrant = site.person("first")
     old = entrant.upload(GOOD)
-    site.player.drain()
+    site.worker.drain()
     site.schedule()
     assert any(
         old in lineup for lineup in site.read(select(Match.lineup).filter_by(state="waiting"))
     )
     new = entrant.upload(OTHER)
     site.set_contest("battle", is_paused=True)
-    site.player.drain()
+    site.worker.drain()
     site.set_contest("battle", is_paused=False)
     site.schedule()
     waiting = site.read(select(Match.lineup).filter_by(state="waiting"))

@@ -6,11 +6,11 @@ import re
 from sqlalchemy import select
 
 from referee_server.app import create_app
-from referee_server.db import Match, RoundRobin
+from referee_server.db import Match, StoredStage
 from referee_server.http.safety import limiter
-from referee_server.services.queue import UNFINISHED
+from referee_server.services.matches.queue import UNFINISHED
 from referee_server.tasks.scheduler import Scheduler
-from referee_server.tasks.worker import Player
+from referee_server.tasks.worker import Worker
 from tests.support import bots
 from tests.support.site import PASSWORD, Store
 
@@ -91,8 +91,8 @@ class Local(Store):
         self.app = create_app(self.settings)
         self.app.testing = True
         limiter.reset()
-        self.player = Player(self.settings, self.database, "matches")
-        self.player.check_host()
+        self.worker = Worker(self.settings, self.database, "matches")
+        self.worker.check_host()
         self.visitor = Person(self.app)
 
     @classmethod
@@ -114,12 +114,12 @@ class Local(Store):
         """Schedule and play until there is nothing more to do."""
         seen = None
         while True:
-            self.player.drain()
+            self.worker.drain()
             self.schedule()
             state = (
                 self.read(select(Match.id).where(Match.state.in_(UNFINISHED))),
                 self.read(select(Match.tries + Match.id)),
-                self.read(select(RoundRobin.fit_number)),
+                self.read(select(StoredStage.fit_number)),
             )
             if state == seen:
                 return

@@ -4,9 +4,8 @@ from collections import Counter
 
 import numpy as np
 
-from referee.tournament.fit import ELO
-from referee.tournament.outcomes import outcome_of
-from referee.tournament.ratings import Ratings
+from referee.tournament.ratings import outcome_of, rate
+from referee.tournament.ratings.fit import ELO
 from referee.tournament.sequential import SequentialTest, Verdict
 
 
@@ -40,7 +39,7 @@ def coverage(bots, seats, deals, trials):
         strengths = rng.normal(0, 100 / ELO, bots)
         truth = 1500 + ELO * (strengths - strengths.mean())
         outcomes = Counter(map(outcome_of, simulated_deals(rng, strengths, seats, deals)))
-        for each in Ratings(outcomes.items()).standings():
+        for each in rate(outcomes.items()).standings():
             held.append(each.interval[0] <= truth[int(each.name)] <= each.interval[1])
     return np.mean(held)
 

@@ -13,9 +13,12 @@ import requests
 from sqlalchemy import func, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
-from referee_server.db import Bot, Contest, Match, RoundRobin, writing
-from referee_server.services import accounts, bots, contests, leaderboards
-from referee_server.services.founding import open_site
+from referee_server.db import Bot, Contest, Match, StoredStage, writing
+from referee_server.services.accounts import accounts
+from referee_server.services.contests import contests
+from referee_server.services.entries import bots
+from referee_server.services.operations.founding import open_site
+from referee_server.services.stages import leaderboards
 from referee_server.settings import Settings
 from tests.support import free_port, wait_for
 from tests.support.cli import Cli
@@ -192,7 +195,7 @@ class Site(Store, Api):
     def assert_sound(self, slug="battle"):
         """With play paused: no bot is blamed, and the leaderboard is that of the exported games."""
         self.set_contest(slug, is_paused=True)
-        current = Match.round_robin_id.in_(select(RoundRobin.id).filter_by(is_current=True))
+        current = Match.stage_id.in_(select(StoredStage.id).filter_by(is_current=True))
         unrated = select(Match.id).filter_by(state="done", fit_number=None).where(current)
         wait_for(lambda: not (self.count(state="running") or self.read(unrated)), "a lull")
         board = self.get(f"contests/{slug}/leaderboard")["bots"]

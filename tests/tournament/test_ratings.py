@@ -5,9 +5,8 @@ import choix
 import numpy as np
 import pytest
 
-from referee.tournament.fit import ELO
-from referee.tournament.outcomes import outcome_of
-from referee.tournament.ratings import Ratings
+from referee.tournament.ratings import Ratings, outcome_of
+from referee.tournament.ratings.fit import ELO
 from tests.support.simulation import coverage, simulated_deals
 
 
@@ -47,7 +46,7 @@ def test_the_fit_agrees_with_an_independent_library(seats):
 def test_a_second_seat_and_a_shared_win_are_allowed_for():
     deals = [[(["a", "a", "b"], winners)] for winners in ([0], [1], [2], [0, 1, 2])] * 100
     assert rate(deals).difference("a", "b").elo == 0
-    assert rate(deals).results.crosstable("ab") == [[None, (0.5, 400)], [(0.5, 400), None]]
+    assert rate(deals).crosstable("ab") == [[None, (0.5, 400)], [(0.5, 400), None]]
 
 
 def test_the_order_of_results_changes_nothing():

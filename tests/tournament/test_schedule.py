@@ -2,10 +2,10 @@ from collections import Counter
 from itertools import combinations, pairwise
 
 import pytest
+from referee.tournament.schedule import FIRST_DEALS, MOST_DEALS, Schedule
 
 from referee.match.deals import seating
 from referee.tournament.budget import Budget
-from referee.tournament.schedule import FIRST_DEALS, MOST_DEALS, Schedule
 
 
 def field(count):

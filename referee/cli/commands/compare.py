@@ -8,17 +8,18 @@ from typing import Any
 import click
 
 from referee.cli.errors import FAILED, INTERRUPTED, UNDECIDED, Failure
-from referee.cli.job import Task, WholeDeal
-from referee.cli.jobs import Jobs
+from referee.cli.files.outputs import GAMES, check_outputs, saving, write_logs
 from referee.cli.loading import find_bots, load_bots, open_for
 from referee.cli.options import MOST_GAMES, BotName, Number, Setup, play_options
-from referee.cli.outputs import GAMES, check_outputs, saving, write_logs
-from referee.cli.standings import lead
-from referee.cli.tally import Tally
-from referee.cli.terminal import counted, progress_bar, say, say_json
-from referee.match.bots import Bot
+from referee.cli.output.faults import say_faults
+from referee.cli.output.standings import lead
+from referee.cli.output.terminal import counted, progress_bar, say, say_json
+from referee.match.bots import ReadyBot
 from referee.match.deals import new_seed
-from referee.tournament.ratings import Ratings
+from referee.runner.job import Task, WholeDeal
+from referee.runner.jobs import Jobs
+from referee.runner.tally import Tally
+from referee.tournament.ratings import rate
 from referee.tournament.sequential import BOUND, SequentialTest, Verdict
 
 _STATUS = {Verdict.BETTER: 0, Verdict.NOT_BETTER: FAILED, Verdict.UNDECIDED: UNDECIDED}
@@ -110,7 +111,7 @@ def command(
                     break
     write_logs(logs, pool.usage)
 
-    difference = Ratings(tally.outcomes.items()).difference(first.name, second.name)
+    difference = rate(tally.outcomes.items()).difference(first.name, second.name)
     if difference is None and tally.games:  # neither started, which says nothing of either
         test = SequentialTest(elo0, elo1, not others)
     if as_json:
@@ -143,12 +144,12 @@ def command(
         if difference:
             say(f"Over {counted(tally.games, 'game')} of {rules.game}: {lead(difference)}.")
             say("A test that stops when it is sure tends to overstate the gap.", dim=True)
-        tally.say_faults()
+        say_faults(tally)
         say(f"\nSeed: {seed}")
     raise click.exceptions.Exit(INTERRUPTED if pool.interrupted else _STATUS[test.verdict])
 
 
-def _tasks(tables: list[list[Bot]], seed: str, deals: int, pool: Jobs) -> Iterator[Task]:
+def _tasks(tables: list[list[ReadyBot]], seed: str, deals: int, pool: Jobs) -> Iterator[Task]:
     """Short at first, when a clear difference would end the test."""
     start = 0
     while start < deals:

@@ -6,16 +6,16 @@ from pathlib import Path
 import click
 
 from referee.cli.errors import FAILED, Failure
+from referee.cli.files.saved_games import checked_games
 from referee.cli.loading import find_bots, load_bots, open_for
 from referee.cli.options import BotName, sandbox_option
-from referee.cli.saved_games import checked_games
-from referee.cli.terminal import counted, remark, say
+from referee.cli.output.terminal import counted, remark, say
 from referee.match.records import SavedGame
 from referee.match.replies import ReplyReader, as_json
 from referee.match.rules import Rules
 from referee.match.transcript import Message, transcript
 from referee_sandbox.limits import Limits
-from referee_sandbox.process import DEADLOCKED, ENDED, OVER_MEMORY, WANTS_INPUT, Process
+from referee_sandbox.running.process import DEADLOCKED, ENDED, OVER_MEMORY, WANTS_INPUT, Process
 
 
 @click.command()
@@ -144,7 +144,7 @@ def _await_reply(process: Process, reader: ReplyReader, data: bytes, key: str) -
         data = b""
         if state & (ENDED | OVER_MEMORY):
             reader.flush()
-            why = "passed its memory limit" if state & OVER_MEMORY else process.outcome().in_words()
+            why = "passed its memory limit" if state & OVER_MEMORY else process.ending().in_words()
             raise Failure(f"The bot {why}.", FAILED)
         if state & WANTS_INPUT:
             reader.flush()  # a prompt has no newline

@@ -2,16 +2,16 @@ from typing import Any
 
 import click
 
+from referee.basics.errors import BadBot, HostError
 from referee.cli.errors import FAILED
 from referee.cli.loading import load_bot, tidy_cache
-from referee.cli.terminal import indented, remark, say
+from referee.cli.output.terminal import indented, remark, say
 from referee.match.bots import sample_bots
+from referee.match.check import run_trial
 from referee.match.rules import Rules
-from referee.match.trial import run_trial
 from referee_sandbox.backends import CONFINED, Sandbox, open_sandbox
-from referee_sandbox.errors import BadBot, HostError
-from referee_sandbox.languages import LANGUAGES
-from referee_sandbox.self_check import breaches
+from referee_sandbox.backends.self_check import breaches
+from referee_sandbox.intake.languages import LANGUAGES
 
 _BACK_ENDS = (*CONFINED, "none")
 _TRY_DOCKER = "referee doctor --sandbox docker"

@@ -1,6 +1,6 @@
 import click
 
-from referee.cli.terminal import say, say_json
+from referee.cli.output.terminal import say, say_json
 from referee.games import find_game, game_names
 from referee.games.base import spell
 

@@ -2,9 +2,9 @@ import socket
 
 import click
 
-from referee.cli.prompts import secret
+from referee.cli.output.prompts import secret
+from referee.cli.output.terminal import say
 from referee.cli.remote import Server
-from referee.cli.terminal import say
 
 
 @click.command()

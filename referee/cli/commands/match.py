@@ -7,16 +7,17 @@ from typing import Any
 import click
 
 from referee.cli.errors import INTERRUPTED, Failure
-from referee.cli.job import Task
-from referee.cli.jobs import Jobs
+from referee.cli.files.outputs import GAMES, check_outputs, saving, write_logs
 from referee.cli.loading import find_bots, load_bots, open_for
-from referee.cli.match_summary import Summary
 from referee.cli.options import MOST_GAMES, BotName, Setup, play_options
-from referee.cli.outputs import GAMES, check_outputs, saving, write_logs
-from referee.cli.tally import Tally
-from referee.cli.terminal import progress_bar, say, say_json
+from referee.cli.output.match_summary import say_summary, summary_of
+from referee.cli.output.terminal import progress_bar, say, say_json
 from referee.match.deals import new_seed
 from referee.match.loop import BLOCK_DEALS
+from referee.runner.job import Task
+from referee.runner.jobs import Jobs
+from referee.runner.tally import Tally
+from referee.tournament.ratings import rate
 
 
 @click.command()
@@ -71,13 +72,14 @@ def command(
     write_logs(logs, pool.usage)
 
     about = {"game": rules.game, "players": rules.players, "seed": seed, "sandbox": sandbox.name}
-    summary = Summary(about, [bot.name for bot in bots], tally)
+    ratings = rate(tally.outcomes.items())
+    summary = about | summary_of([bot.name for bot in bots], tally, ratings)
     if as_json:
-        say_json(summary.fields)
+        say_json(summary)
     else:
         if pool.interrupted:
             say("Stopped early. These are the whole deals played so far.\n")
-        summary.say(time.monotonic() - started)
+        say_summary(summary, tally, ratings, time.monotonic() - started)
     if pool.interrupted:
         raise click.exceptions.Exit(INTERRUPTED)
 

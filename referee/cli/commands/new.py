@@ -7,14 +7,14 @@ import click
 
 from referee.cli.errors import Failure
 from referee.cli.options import complete_game
-from referee.cli.terminal import say
+from referee.cli.output.terminal import say
 from referee.games import find_game
 from referee.match.bots import sample_bots
 from referee.viewer.rulebook import rules_of
 from referee_sandbox.backends import Unavailable, open_sandbox
+from referee_sandbox.backends.toolchains import MissingToolchain, toolchains_for
 from referee_sandbox.cache import Cache
-from referee_sandbox.languages import LANGUAGES
-from referee_sandbox.toolchains import MissingToolchain, toolchains_for
+from referee_sandbox.intake.languages import LANGUAGES
 
 _OTHER_NAMES = {"c++": "cpp", "py": "python", "js": "javascript", "node": "javascript"}
 _OTHER_NAMES |= {"sh": "shell", "bash": "shell", "golang": "go"}

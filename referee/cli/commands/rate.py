@@ -4,12 +4,12 @@ from pathlib import Path
 import click
 
 from referee.cli.errors import Failure
+from referee.cli.files.saved_results import outcomes_in
 from referee.cli.options import FILE_TO_READ, json_option
-from referee.cli.saved_results import outcomes_in
-from referee.cli.standings import say_crosstable, say_standings
-from referee.cli.terminal import say, say_json
+from referee.cli.output.standings import say_crosstable, say_standings
+from referee.cli.output.terminal import say, say_json
 from referee.match.records import DamagedGame
-from referee.tournament.ratings import MOST_BOTS, Ratings
+from referee.tournament.ratings import MOST_BOTS, Pin, rate
 
 
 @click.command()
@@ -39,11 +39,9 @@ def command(
         raise DamagedGame("There is no game with a winner to rate.")
     if len(names) > MOST_BOTS:
         raise Failure(f"There are {len(names):,} bots; the limit is {MOST_BOTS:,}.")
-    if pinned and pinned[0] not in names:
-        raise Failure(f"--pin names {pinned[0]!r}, which is in none of these games.")
-    ratings = Ratings(outcomes.items())
-    if pinned:
-        ratings.pin(*pinned)
+    if pinned and pinned.name not in names:
+        raise Failure(f"--pin names {pinned.name!r}, which is in none of these games.")
+    ratings = rate(outcomes.items(), [pinned] if pinned else [])
     standings = ratings.standings()
     if as_json:
         say_json({"bots": standings})
@@ -54,7 +52,7 @@ def command(
         say_crosstable(ratings, [each.name for each in standings])
 
 
-def _only_pin(pins: tuple[str, ...]) -> tuple[str, float] | None:
+def _only_pin(pins: tuple[str, ...]) -> Pin | None:
     distinct = {_read_pin(pin) for pin in pins if pin}
     if len(distinct) > 1:
         raise Failure(
@@ -64,7 +62,7 @@ def _only_pin(pins: tuple[str, ...]) -> tuple[str, float] | None:
     return next(iter(distinct), None)
 
 
-def _read_pin(pin: str) -> tuple[str, float]:
+def _read_pin(pin: str) -> Pin:
     name, _, number = pin.rpartition("=")
     try:
         elo = float(number)
@@ -72,4 +70,4 @@ def _read_pin(pin: str) -> tuple[str, float]:
         elo = math.nan
     if not (name and abs(elo) < 1e6):
         raise Failure(f"--pin takes NAME=ELO, as in random=1000, not {pin!r}.")
-    return name.strip(), elo
+    return Pin(name.strip(), elo)

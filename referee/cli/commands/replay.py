@@ -2,10 +2,10 @@ from pathlib import Path
 
 import click
 
+from referee.cli.files.outputs import VIEWER, check_outputs, write
+from referee.cli.files.saved_games import checked_games
 from referee.cli.options import FILE_TO_READ, FILE_TO_WRITE
-from referee.cli.outputs import VIEWER, check_outputs, write
-from referee.cli.saved_games import checked_games
-from referee.cli.terminal import counted, indented, say
+from referee.cli.output.terminal import counted, indented, say
 from referee.match.records import SavedGame
 from referee.match.replay import Replay
 from referee.viewer.frames import seat_names, verdict

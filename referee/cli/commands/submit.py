@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
+from referee.basics.errors import BadBot
 from referee.cli.errors import FAILED, Failure
 from referee.cli.loading import find_bots
 from referee.cli.options import BotName
+from referee.cli.output.terminal import indented, remark, say
 from referee.cli.remote import Server
-from referee.cli.terminal import indented, remark, say
 from referee.match.bots import names_for
 from referee_sandbox.cache import Cache
-from referee_sandbox.errors import BadBot
 
 
 @click.command()

@@ -1,14 +1,12 @@
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import click
 
+from referee.basics.errors import BadBot, NotInstalled
 from referee.cli.errors import INTERRUPTED, Failure
-from referee.cli.jobs import Jobs
-from referee.cli.loading import find_bots, load_bot, open_for
-from referee.cli.options import FILE_TO_WRITE, MOST_GAMES, BotName, Number, Setup, play_options
-from referee.cli.outputs import (
+from referee.cli.files.outputs import (
     STANDINGS,
     TOURNAMENT,
     check_outputs,
@@ -17,17 +15,22 @@ from referee.cli.outputs import (
     write,
     write_logs,
 )
-from referee.cli.round_robin import RoundRobin
-from referee.cli.standings import say_crosstable, say_standings
-from referee.cli.terminal import counted, indented, progress_bar, remark, say, say_json
-from referee.match.bots import Bot, names_for
+from referee.cli.loading import find_bots, load_bot, open_for
+from referee.cli.options import FILE_TO_WRITE, MOST_GAMES, BotName, Number, Setup, play_options
+from referee.cli.output.faults import say_faults
+from referee.cli.output.progress import tournament_progress
+from referee.cli.output.standings import say_crosstable, say_standings
+from referee.cli.output.terminal import counted, indented, remark, say, say_json
+from referee.match.bots import ReadyBot, names_for
 from referee.match.rules import Rules
+from referee.runner.jobs import Jobs
+from referee.runner.tournament import Tournament, least_games
+from referee.runner.tournament_file import CannotGoOn
 from referee.tournament.budget import USUAL_GAMES_EACH, Budget
 from referee.tournament.ratings import MOST_BOTS, Ratings, Standing
 from referee.tournament.sheets import as_csv
-from referee_sandbox.archives import CLUTTER
 from referee_sandbox.backends import Sandbox
-from referee_sandbox.errors import BadBot, NotInstalled
+from referee_sandbox.intake.archives import CLUTTER
 
 
 @click.command()
@@ -85,29 +88,32 @@ def command(
         bots, left_out = _load(sandbox, rules, paths)
         if len(bots) < 2:
             raise Failure("A tournament needs two bots that can be run.")
-        robin = RoundRobin(rules, bots, Budget(games, hours), setup.seed)
+        if games is not None and games < (least := least_games(len(bots), rules.players)):
+            raise Failure(f"One deal for each of {len(bots)} bots takes --games {least} or more.")
+        tournament = Tournament(rules, bots, Budget(games, hours), setup.seed)
         with saving(save, TOURNAMENT) as file:
             if file and file.readable():
-                robin.resume(file)
-            with Jobs(sandbox, rules, jobs) as pool, progress_bar() as show:
-                robin.play(pool, file, show)
+                _resume(tournament, file)
+            with Jobs(sandbox, rules, jobs) as pool, tournament_progress() as tell:
+                tournament.play(pool, file, tell)
     write_logs(logs, pool.usage)
 
-    ratings = Ratings(robin.tally.outcomes.items())
+    ratings = tournament.ratings()
     standings = ratings.standings()
     left_out |= {bot.name: "It has no rated games." for bot in bots if bot.name not in ratings}
     names = [each.name for each in standings]
     if sheet:
-        write(sheet, STANDINGS, [as_csv(_rows(ratings, standings, robin, left_out))])
+        write(sheet, STANDINGS, [as_csv(_rows(ratings, standings, tournament, left_out))])
     if as_json:
         say_json(
             {
                 "game": rules.game,
                 "players": rules.players,
-                "games": robin.tally.games,
-                "seed": robin.seed,
+                "games": tournament.tally.games,
+                "seed": tournament.seed,
                 "bots": [
-                    asdict(each) | {"faults": robin.tally.faults[each.name]} for each in standings
+                    asdict(each) | {"faults": tournament.tally.faults[each.name]}
+                    for each in standings
                 ],
                 "crosstable": {
                     name: {
@@ -115,7 +121,7 @@ def command(
                         for other, cell in zip(names, cells, strict=True)
                         if cell
                     }
-                    for name, cells in zip(names, ratings.results.crosstable(names), strict=True)
+                    for name, cells in zip(names, ratings.crosstable(names), strict=True)
                 },
                 "left_out": [{"name": name, "reason": reason} for name, reason in left_out.items()],
             }
@@ -125,16 +131,29 @@ def command(
             say_standings(standings)
             say()
             say_crosstable(ratings, names)
-        robin.tally.say_faults()
+        say_faults(tournament.tally)
         for name, reason in left_out.items():
             say(f"\n{name} was left out:\n{indented(reason)}")
-        say(f"\n{counted(robin.tally.games, 'game')} of {rules.game}.\nSeed: {robin.seed}")
+        say(
+            f"\n{counted(tournament.tally.games, 'game')} of {rules.game}.\nSeed: {tournament.seed}"
+        )
     if pool.interrupted:
         remark("Stopped early." + (" Run the same command again to go on." if save else ""))
         raise click.exceptions.Exit(INTERRUPTED)
 
 
-def _load(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> tuple[list[Bot], dict[str, str]]:
+def _resume(tournament: Tournament, file: IO[bytes]) -> None:
+    try:
+        tournament.resume(file)
+    except CannotGoOn as error:
+        raise Failure(error) from error
+    if tournament.tally.games:
+        remark(f"Going on from the {counted(tournament.tally.games, 'game')} in {file.name}.")
+
+
+def _load(
+    sandbox: Sandbox, rules: Rules, paths: list[Path]
+) -> tuple[list[ReadyBot], dict[str, str]]:
     bots, left_out = [], {}
     for path, name in zip(paths, names_for(paths), strict=True):
         try:
@@ -146,15 +165,13 @@ def _load(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> tuple[list[Bot],
 
 
 def _rows(
-    ratings: Ratings, standings: list[Standing], robin: RoundRobin, left_out: dict[str, str]
+    ratings: Ratings, standings: list[Standing], tournament: Tournament, left_out: dict[str, str]
 ) -> list[list[object]]:
     names = [each.name for each in standings]
     header = "rank name elo low high best_rank worst_rank provisional games score faults problem"
     rows: list[list[object]] = [[*header.split(), *(f"vs {name}" for name in names)]]
     is_connected = all(each.group == 1 for each in standings)
-    for rank, (each, cells) in enumerate(
-        zip(standings, ratings.results.crosstable(names), strict=True), 1
-    ):
+    for rank, (each, cells) in enumerate(zip(standings, ratings.crosstable(names), strict=True), 1):
         rows.append(
             [
                 rank if is_connected else "",
@@ -165,7 +182,7 @@ def _rows(
                 "yes" if each.provisional else "no",
                 each.games,
                 each.score,
-                robin.tally.faults[each.name].total(),
+                tournament.tally.faults[each.name].total(),
                 "",
                 *(cell[0] if cell else "" for cell in cells),
             ]

@@ -4,16 +4,16 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
 
+from referee.basics.errors import NotInstalled
 from referee_sandbox.backends.base import Program, Sandbox, Unavailable
 from referee_sandbox.cache import Cache
-from referee_sandbox.errors import NotInstalled
 
 __all__ = ["CONFINED", "NoSandbox", "Program", "Sandbox", "Unavailable", "open_sandbox"]
 
 CONFINED = ("bubblewrap", "docker")
 # Imported when chosen: each needs libraries that are slow to load, or that some systems lack.
 _CLASSES = {
-    "bubblewrap": ("bubblewrap", "Bubblewrap"),
+    "bubblewrap": ("bubblewrap.backend", "Bubblewrap"),
     "docker": ("docker.backend", "Docker"),
     "none": ("unconfined", "Unconfined"),
 }
@@ -30,7 +30,10 @@ def open_sandbox(
     if name != "auto":
         module, attribute = _CLASSES[name]
         backend: type[Sandbox] = getattr(import_module(f"{__name__}.{module}"), attribute)
-        return backend(cache, secrets, say)
+        cache.clear_abandoned()
+        sandbox = backend(cache, secrets, say)
+        sandbox.open()
+        return sandbox
     problems = []
     for confined in CONFINED:
         try:

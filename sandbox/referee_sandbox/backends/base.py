@@ -6,13 +6,13 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
+from referee.basics.errors import HostError, NotInstalled
+from referee_sandbox.backends.toolchains import Toolchain, toolchains_for
 from referee_sandbox.cache import Cache
-from referee_sandbox.cores import own_core
-from referee_sandbox.errors import HostError, NotInstalled
-from referee_sandbox.languages import LANGUAGES
+from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.limits import Limits
-from referee_sandbox.process import Process
-from referee_sandbox.toolchains import Toolchain, toolchains_for
+from referee_sandbox.running.cores import own_core
+from referee_sandbox.running.process import Process
 
 BOT_FOLDER = "/bot"
 LIBRARY_FOLDER = "/opt/referee/library"
@@ -65,7 +65,7 @@ class Program(NamedTuple):
 
 
 class Sandbox(ABC):
-    """Making one clears what dead referees left, or raises Unavailable."""
+    """`open_sandbox` makes one and opens it."""
 
     name: ClassVar[str]
 
@@ -74,11 +74,10 @@ class Sandbox(ABC):
     ) -> None:
         """`secrets` stay hidden even inside a folder that bots need. `say` hears of slow set-up."""
         self.cache, self.secrets, self.say = cache, secrets, say or (lambda _: None)
-        cache.clear_abandoned()
-        self._open()
 
     @abstractmethod
-    def _open(self) -> None: ...
+    def open(self) -> None:
+        """Clears what dead referees left, or raises Unavailable."""
 
     @abstractmethod
     def _launch(self, program: Program, limits: Limits) -> Process: ...

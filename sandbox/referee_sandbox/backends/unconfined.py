@@ -9,13 +9,14 @@ from pathlib import Path
 
 import psutil
 
-from referee_sandbox import inheritance
+from referee.basics.units import MB
 from referee_sandbox.backends.base import Program, Sandbox
-from referee_sandbox.limits import MB, Limits
+from referee_sandbox.limits import Limits
 from referee_sandbox.owner import is_abandoned
-from referee_sandbox.piped import PipedProcess
-from referee_sandbox.process import Process
-from referee_sandbox.watchdog import LinuxWatchdog, PortableWatchdog, Watchdog
+from referee_sandbox.running import inheritance
+from referee_sandbox.running.piped import PipedProcess
+from referee_sandbox.running.process import Process
+from referee_sandbox.running.watchdog import LinuxWatchdog, PortableWatchdog, Watchdog
 
 _MARK = "REFEREE_SEAT"
 """In the environment of a bot and its children, so that one that leaves the family is found."""
@@ -36,7 +37,7 @@ class Unconfined(Sandbox):
     name = "none"
     watchdog: type[Watchdog] = LinuxWatchdog if sys.platform == "linux" else PortableWatchdog
 
-    def _open(self) -> None:
+    def open(self) -> None:
         _kill([process for mark, process in _marked() if is_abandoned(mark)])
         if shortfall := inheritance.shortfall():
             self.say(shortfall)

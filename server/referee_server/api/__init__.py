@@ -1,5 +1,6 @@
 """The HTTP API. Its OpenAPI description is made from these routes and schemas."""
 
+from collections.abc import Iterator
 from importlib import import_module
 
 from apiflask import APIFlask, HTTPError
@@ -10,7 +11,7 @@ from referee_server.api.blueprint import blueprint
 from referee_server.http import errors
 from referee_server.http.safety import csrf
 
-for _subject in ("accounts", "contests", "bots", "matches", "tables"):
+for _subject in ("accounts", "contests", "bots", "matches", "tables", "organising"):
     import_module(f"{__name__}.{_subject}")
 
 
@@ -24,12 +25,16 @@ def set_up(app: APIFlask) -> None:
     app.register_blueprint(operations.blueprint)
 
 
+def _problems(detail: object, path: tuple[str, ...] = ()) -> Iterator[str]:
+    """A sentence for each field that is wrong, however deep it lies."""
+    if isinstance(detail, dict):
+        for field, inner in detail.items():
+            yield from _problems(inner, (*path, str(field)))
+    elif isinstance(detail, list):
+        field = ".".join(each for each in path[1:] if each != "_schema") or "The request"
+        yield f"{field}: {' '.join(map(str, detail))}"
+
+
 def _invalid(error: HTTPError) -> ResponseReturnValue:
-    places = error.detail.values() if isinstance(error.detail, dict) else ()
-    problems = [
-        f"{field}: {' '.join(why) if isinstance(why, list) else 'Not valid.'}"
-        for fields in places
-        if isinstance(fields, dict)
-        for field, why in fields.items()
-    ]
-    return errors.answer(error.status_code, " ".join(problems)[:1000] or str(error.message))
+    problems = " ".join(_problems(error.detail))[:1000]
+    return errors.answer(error.status_code, problems or str(error.message))

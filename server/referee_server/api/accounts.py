@@ -5,26 +5,26 @@ from sqlalchemy import select
 from referee_server.api import schemas
 from referee_server.api.blueprint import api, needs_token
 from referee_server.db import Bot, writing
-from referee_server.http.context import db, viewer
+from referee_server.http.context import access, db
 from referee_server.http.safety import limit_logins
-from referee_server.services import accounts
+from referee_server.services.accounts import accounts
 from referee_server.services.refusals import Refused
 
 
 @api.get("/me")
-@api.output(schemas.Me)
+@api.output(schemas.MeSchema)
 @needs_token
 def me() -> dict[str, Any]:
     """Who the token belongs to, and their bots."""
-    user = viewer().logged_in()
-    bots = db().scalars(select(Bot).where(Bot.entrant_id.in_(viewer().entrants.values())))
+    user = access().logged_in()
+    bots = db().scalars(select(Bot).where(Bot.entrant_id.in_(access().entrants.values())))
     return {"name": user.name, "is_organiser": user.is_organiser, "bots": bots.all()}
 
 
 @api.post("/tokens")
 @limit_logins
-@api.input(schemas.Credentials, arg_name="given")
-@api.output(schemas.Token, 201)
+@api.input(schemas.CredentialsSchema, arg_name="given")
+@api.output(schemas.TokenSchema, 201)
 def make_token(given: dict[str, Any]) -> dict[str, Any]:
     """Trade a name and a password for a token."""
     if not (user := accounts.check_password(db(), given["name"], given["password"])):
@@ -35,11 +35,11 @@ def make_token(given: dict[str, Any]) -> dict[str, Any]:
 
 
 @api.get("/tokens")
-@api.output(schemas.Tokens)
+@api.output(schemas.TokensSchema)
 @needs_token
 def tokens() -> dict[str, Any]:
     """Your tokens."""
-    return {"tokens": accounts.tokens_of(db(), viewer().logged_in())}
+    return {"tokens": accounts.tokens_of(db(), access().logged_in())}
 
 
 @api.delete("/tokens/<int:number>")
@@ -47,7 +47,7 @@ def tokens() -> dict[str, Any]:
 @needs_token
 def revoke_token(number: int) -> str:
     """Revoke a token."""
-    user = viewer().logged_in()
+    user = access().logged_in()
     with writing(db()):
         accounts.revoke_token(db(), user, number)
     return ""

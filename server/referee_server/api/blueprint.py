@@ -1,13 +1,16 @@
 from collections.abc import Callable
+from functools import wraps
 from typing import Any, Protocol, TypeVar, cast
 
 from apiflask import APIBlueprint
 
-_View = TypeVar("_View", bound=Callable[..., Any])
+from referee_server.http.context import access
+
+_Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
 
 class _Decorator(Protocol):
-    def __call__(self, view: _View, /) -> _View: ...
+    def __call__(self, view: _Handler, /) -> _Handler: ...
 
 
 class _Routes(Protocol):
@@ -15,6 +18,7 @@ class _Routes(Protocol):
 
     get: Callable[..., _Decorator]
     post: Callable[..., _Decorator]
+    patch: Callable[..., _Decorator]
     delete: Callable[..., _Decorator]
     input: Callable[..., _Decorator]
     output: Callable[..., _Decorator]
@@ -24,3 +28,14 @@ class _Routes(Protocol):
 blueprint = APIBlueprint("api", __name__, url_prefix="/api/v1", tag="Referee")
 api = cast(_Routes, blueprint)
 needs_token = api.doc(security="token")
+
+
+def for_organisers(view: _Handler) -> _Handler:
+    """Put it above `api.input`, so that nobody else is told what a request should hold."""
+
+    @wraps(view)
+    def guarded(*arguments: Any, **named: Any) -> Any:
+        access().organiser()
+        return view(*arguments, **named)
+
+    return needs_token(cast(_Handler, guarded))

@@ -5,17 +5,21 @@ from flask import Response
 from referee_server.api import schemas
 from referee_server.api.blueprint import api, needs_token
 from referee_server.db import Bot, Match, Version, writing
+from referee_server.db.documents import empty_fit
 from referee_server.http.arrival import arrival_time
-from referee_server.http.context import db, site, viewer, wake
+from referee_server.http.context import access, db, site, wake
 from referee_server.http.downloads import download_version
 from referee_server.http.safety import limit_uploads
-from referee_server.services import bots, challenges, history, leaderboards, uploads
-from referee_server.services.contests import ladder_of
+from referee_server.services.contests.contests import ladder_of
+from referee_server.services.entries import bots, uploads
+from referee_server.services.matches import history
+from referee_server.services.stages import leaderboards
+from referee_server.services.unrated import challenges
 
 
 def _described(version: Version) -> dict[str, Any]:
-    fit = ladder_of(db(), version.bot.contest).fit or {}
-    is_theirs = viewer().sees_inside(version.bot)
+    fit = ladder_of(db(), version.bot.contest).fit or empty_fit()
+    is_theirs = access().sees_inside(version.bot)
     private = ("reason", "build_output", "slowest_ms", "peak_mb")
     return {name: getattr(version, name) if is_theirs else None for name in private} | {
         "id": version.id,
@@ -25,19 +29,19 @@ def _described(version: Version) -> dict[str, Any]:
         "language": version.language,
         "created_at": version.created_at,
         "rating": leaderboards.rating_of(fit, version),
-        "against_previous": fit.get("progress", {}).get(str(version.id)) if is_theirs else None,
+        "against_previous": leaderboards.gain_of(fit, version) if is_theirs else None,
         "trials": [match.id for match in history.trials_of(db(), version)],
     }
 
 
 @api.post("/contests/<slug>/bots")
 @limit_uploads
-@api.input(schemas.Upload, location="files", arg_name="given")
-@api.output(schemas.Version, 202)
+@api.input(schemas.UploadSchema, location="files", arg_name="given")
+@api.output(schemas.VersionSchema, 202)
 @needs_token
 def upload(slug: str, given: dict[str, Any]) -> dict[str, Any]:
     """Upload a version of your bot. It is then checked."""
-    user, contest, file = viewer().logged_in(), viewer().contest(slug), given["file"]
+    user, contest, file = access().logged_in(), access().contest(slug), given["file"]
     version = uploads.receive(
         db(),
         site().cache,
@@ -53,10 +57,10 @@ def upload(slug: str, given: dict[str, Any]) -> dict[str, Any]:
 
 
 @api.get("/versions/<int:number>")
-@api.output(schemas.Version)
+@api.output(schemas.VersionSchema)
 def version(number: int) -> dict[str, Any]:
     """A version's status and, for its owners, why it failed."""
-    return _described(viewer().version(number))
+    return _described(access().version(number))
 
 
 @api.get("/versions/<int:number>/file")
@@ -66,16 +70,16 @@ def version(number: int) -> dict[str, Any]:
 )
 def version_file(number: int) -> Response:
     """A version's upload, as it was sent."""
-    return download_version(viewer().version(number))
+    return download_version(access().version(number))
 
 
 @api.post("/versions/<int:number>/activate")
-@api.output(schemas.Version)
+@api.output(schemas.VersionSchema)
 @needs_token
 def activate(number: int) -> dict[str, Any]:
     """Roll back to a retired version. One that was never checked is checked first."""
-    found = viewer().version(number)
-    user = viewer().require_inside(found.bot)
+    found = access().version(number)
+    user = access().require_inside(found.bot)
     with writing(db()):
         bots.roll_back(db(), user, found, arrival_time())
     wake()
@@ -83,32 +87,44 @@ def activate(number: int) -> dict[str, Any]:
 
 
 @api.get("/bots/<int:number>")
-@api.output(schemas.Bot)
+@api.output(schemas.BotSchema)
 def bot(number: int) -> Bot:
     """A bot and its versions."""
-    return viewer().bot(number)
+    return access().bot(number)
 
 
 @api.post("/bots/<int:number>/withdraw")
-@api.output(schemas.Bot)
+@api.output(schemas.BotSchema)
 @needs_token
 def withdraw(number: int) -> Bot:
-    """Take a bot out of play. An upload or a roll-back brings it back."""
-    found = viewer().bot(number)
-    user = viewer().require_inside(found)
+    """Take a bot out of play. An upload, a roll-back or `bring-back` undoes that."""
+    found = access().bot(number)
+    user = access().require_inside(found)
     with writing(db()):
         bots.withdraw(db(), user, found, arrival_time())
     return found
 
 
+@api.post("/bots/<int:number>/bring-back")
+@api.output(schemas.BotSchema)
+@needs_token
+def bring_back(number: int) -> Bot:
+    """Undo a withdrawal. After the deadline, only an organiser can."""
+    found = access().bot(number)
+    user = access().require_inside(found)
+    with writing(db()):
+        bots.bring_back(db(), user, found, arrival_time())
+    return found
+
+
 @api.post("/bots/<int:number>/challenges")
-@api.input(schemas.Challenge, arg_name="given")
-@api.output(schemas.Match, 202)
+@api.input(schemas.ChallengeSchema, arg_name="given")
+@api.output(schemas.MatchSchema, 202)
 @needs_token
 def challenge(number: int, given: dict[str, int]) -> Match:
     """Have your bot play an unrated match against another."""
-    ours = viewer().bot(number)
-    user, theirs = viewer().require_inside(ours), viewer().bot(given["opponent"])
+    ours = access().bot(number)
+    user, theirs = access().require_inside(ours), access().bot(given["opponent"])
     with writing(db()):
         match = challenges.challenge(db(), user, ours, theirs)
     wake()

@@ -5,51 +5,51 @@ from flask import Response
 from referee_server.api import schemas
 from referee_server.api.blueprint import api
 from referee_server.db import Contest
-from referee_server.http.context import db, viewer
+from referee_server.http.context import access, db
 from referee_server.http.downloads import download_games
-from referee_server.services import leaderboards
+from referee_server.services.stages import leaderboards
 
 
 @api.get("/contests")
-@api.output(schemas.Contests)
+@api.output(schemas.ContestsSchema)
 def contests() -> dict[str, Any]:
     """The contests that you may see."""
-    return {"contests": viewer().contests()}
+    return {"contests": access().contests()}
 
 
 @api.get("/contests/<slug>")
-@api.output(schemas.Contest)
+@api.output(schemas.ContestSchema)
 def contest(slug: str) -> Contest:
     """A contest's rules and limits."""
-    return viewer().contest(slug)
+    return access().contest(slug)
 
 
 @api.get("/contests/<slug>/leaderboard")
-@api.output(schemas.Leaderboard)
+@api.output(schemas.LeaderboardSchema)
 def leaderboard(slug: str) -> dict[str, Any]:
     """The ladder, best first. A match is pending until its result is in the ratings."""
-    board = leaderboards.leaderboard(db(), viewer().contest(slug))
+    board = leaderboards.leaderboard(db(), access().contest(slug))
     return {
         "bots": board.rows,
         "unrated": [version.bot.name for version in board.unrated],
         "pending_matches": board.pending_matches,
-        "forecast": board.fit.get("forecast"),
+        "forecast": board.fit["forecast"],
     }
 
 
 @api.get("/contests/<slug>/crosstable")
-@api.output(schemas.Crosstable)
+@api.output(schemas.CrosstableSchema)
 def crosstable(slug: str) -> dict[str, Any]:
     """Each active bot against each other."""
-    table = leaderboards.Crosstable(db(), viewer().contest(slug))
+    table = leaderboards.crosstable(db(), access().contest(slug))
     return {"bots": [row["name"] for row in table.rows], "cells": table.cells()}
 
 
 @api.get("/contests/<slug>/final")
-@api.output(schemas.Final)
+@api.output(schemas.FinalSchema)
 def final(slug: str) -> dict[str, Any]:
     """The final's published revisions, the latest first."""
-    return {"revisions": viewer().revisions(viewer().contest(slug))}
+    return {"revisions": access().revisions(access().contest(slug))}
 
 
 @api.get("/contests/<slug>/games")
@@ -60,4 +60,4 @@ def final(slug: str) -> dict[str, Any]:
 )
 def games(slug: str) -> Response:
     """Exactly the games in the ratings, without their private parts."""
-    return download_games(viewer().contest(slug))
+    return download_games(access().contest(slug))

@@ -6,8 +6,8 @@ from sqlalchemy import Select
 from referee_server.api import schemas
 from referee_server.api.blueprint import api
 from referee_server.db import Match
-from referee_server.http.context import db, viewer
-from referee_server.services import history, replays
+from referee_server.http.context import access, db
+from referee_server.services.matches import history, replays
 from referee_server.services.paging import page_of
 
 
@@ -17,33 +17,33 @@ def _page(query: Select[Match], number: int) -> dict[str, Any]:
 
 
 @api.get("/contests/<slug>/matches")
-@api.input(schemas.Page, location="query", arg_name="given")
-@api.output(schemas.Matches)
+@api.input(schemas.PageSchema, location="query", arg_name="given")
+@api.output(schemas.MatchesSchema)
 def contest_matches(slug: str, given: dict[str, int]) -> dict[str, Any]:
     """A contest's finished matches, the latest first."""
-    return _page(history.matches_in(viewer(), viewer().contest(slug)), given["page"])
+    return _page(history.matches_in(access(), access().contest(slug)), given["page"])
 
 
 @api.get("/bots/<int:number>/matches")
-@api.input(schemas.Page, location="query", arg_name="given")
-@api.output(schemas.Matches)
+@api.input(schemas.PageSchema, location="query", arg_name="given")
+@api.output(schemas.MatchesSchema)
 def bot_matches(number: int, given: dict[str, int]) -> dict[str, Any]:
     """A bot's finished matches, the latest first."""
-    return _page(history.matches_of(viewer(), viewer().bot(number).versions), given["page"])
+    return _page(history.matches_of(access(), access().bot(number).versions), given["page"])
 
 
 @api.get("/matches/<int:number>")
-@api.output(schemas.Match)
+@api.output(schemas.MatchSchema)
 def match(number: int) -> Match:
     """A match's state and result."""
-    return viewer().match(number)
+    return access().match(number)
 
 
 @api.get("/matches/<int:number>/games/<int:game>")
 @api.doc(responses={200: {"description": "A saved game.", "content": {"application/json": {}}}})
 def game(number: int, game: int) -> Response:
     """One game, counted from 1, with the notes, logs and fault details of your own bots."""
-    return jsonify(replays.game_for(viewer(), viewer().match(number), game).as_json())
+    return jsonify(replays.game_for(access(), access().match(number), game).as_json())
 
 
 @api.get("/matches/<int:number>/logs/<int:place>")
@@ -52,4 +52,4 @@ def game(number: int, game: int) -> Response:
 )
 def log(number: int, place: int) -> Response:
     """What your bot printed in a match."""
-    return Response(replays.log_for(viewer(), viewer().match(number), place), mimetype="text/plain")
+    return Response(replays.log_for(access(), access().match(number), place), mimetype="text/plain")

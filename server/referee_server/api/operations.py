@@ -7,8 +7,8 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import CounterMetricFamily, GaugeMetricFamily, Metric
 
 from referee_server.db import now
-from referee_server.http.context import db, site, viewer
-from referee_server.services.health import Health, health
+from referee_server.http.context import access, db, site
+from referee_server.services.operations.health import Health, health
 
 blueprint = Blueprint("operations", __name__)
 
@@ -49,7 +49,7 @@ class _Collector:
 
 @blueprint.get("/metrics")
 def metrics() -> Response:
-    viewer().organiser()
+    access().organiser()
     return Response(
         generate_latest(_Collector(health(db(), site().settings))), content_type=CONTENT_TYPE_LATEST
     )

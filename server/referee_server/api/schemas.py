@@ -1,58 +1,88 @@
 """What the API takes and gives. A field that isn't listed here is never sent."""
 
+from typing import Any
+
 from apiflask import Schema
-from apiflask.fields import Boolean, Dict, File, Float, Integer, List, Nested, Raw, String
+from apiflask.fields import Boolean, Dict, File, Float, Function, Integer, List, Nested, Raw, String
 from apiflask.validators import Length, Range
+
+from referee_server.db import Bot
+from referee_server.http.context import access
 
 
 def _id() -> Integer:
     return Integer(required=True, validate=Range(1, 10**9))
 
 
-def _text(about: str) -> String:
+def described_text(about: str) -> String:
     return String(allow_none=True, metadata={"description": about})
 
 
-class Credentials(Schema):
+class _RulesField(Dict):
+    def _serialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        return vars(value)
+
+
+def _rules() -> Dict:
+    return _RulesField(
+        metadata={"description": "game, options, players, move_ms, reserve_ms, memory_mb"}
+    )
+
+
+def _reason_for_owners(bot: Bot) -> str | None:
+    return bot.entrant.disqualified_for if bot.entrant and access().sees_inside(bot) else None
+
+
+class CredentialsSchema(Schema):
     name = String(required=True, validate=Length(max=100))
     password = String(required=True, validate=Length(max=1000))
     label = String(load_default=None)
 
 
-class Token(Schema):
+class TokenSchema(Schema):
     id = Integer()
     label = String()
     created_at = Float()
-    token = _text("The secret. It is given only when the token is made.")
+    token = described_text("The secret. It is given only when the token is made.")
 
 
-class Tokens(Schema):
-    tokens = List(Nested(Token))
+class TokensSchema(Schema):
+    tokens = List(Nested(TokenSchema))
 
 
-class Version(Schema):
+class RatingSchema(Schema):
+    elo = Float()
+    interval = List(Float())
+    games = Integer()
+    score = Float()
+    provisional = Boolean()
+
+
+class VersionSchema(Schema):
     id = Integer()
-    status = _text("checking, active, failed or retired")
-    reason = _text("Why it failed, or was never checked. Only its owners and organisers are told.")
+    status = described_text("checking, active, failed or retired")
+    reason = described_text(
+        "Why it failed, or was never checked. Only its owners and organisers are told."
+    )
     bot = Integer()
     number = Integer()
     language = String()
     created_at = Float()
-    build_output = _text("Only for its owners and organisers.")
+    build_output = described_text("Only for its owners and organisers.")
     slowest_ms = Float(allow_none=True)
     peak_mb = Float(allow_none=True)
-    rating = Dict(allow_none=True)
+    rating = Nested(RatingSchema, allow_none=True)
     against_previous = Dict(allow_none=True)
     trials = List(Integer(), metadata={"description": "Match ids."})
 
 
-class VersionInBrief(Schema):
+class VersionInBriefSchema(Schema):
     id = Integer()
     number = Integer()
     status = String()
 
 
-class Bot(Schema):
+class BotSchema(Schema):
     id = Integer()
     name = String()
     owner = String()
@@ -60,25 +90,29 @@ class Bot(Schema):
     is_house = Boolean()
     is_withdrawn = Boolean()
     is_disqualified = Boolean()
-    versions = List(Nested(VersionInBrief))
+    disqualified_for = Function(
+        _reason_for_owners,
+        metadata={"type": ["string", "null"], "description": "Only for its owners and organisers."},
+    )
+    versions = List(Nested(VersionInBriefSchema))
 
 
-class Me(Schema):
+class MeSchema(Schema):
     name = String()
     is_organiser = Boolean()
-    bots = List(Nested(Bot))
+    bots = List(Nested(BotSchema))
 
 
-class Upload(Schema):
+class UploadSchema(Schema):
     name = String(required=True)
     file = File(required=True)
 
 
-class Contest(Schema):
+class ContestSchema(Schema):
     slug = String()
     title = String()
     description = String()
-    rules = Dict(metadata={"description": "game, options, players, move_ms, reserve_ms, memory_mb"})
+    rules = _rules()
     languages = List(String(), allow_none=True)
     bots_each = Integer()
     uploads_a_day = Integer()
@@ -88,54 +122,56 @@ class Contest(Schema):
     deadline = Float(allow_none=True)
     time_zone = String()
     is_paused = Boolean()
+    is_public = Boolean()
+    replays = described_text("Who may watch them: everyone, players or organisers")
+    ladder_games = Integer(allow_none=True)
+    ladder_hours = Float(allow_none=True)
+    final_games = Integer(allow_none=True)
+    final_hours = Float(allow_none=True)
+    grading_games = Integer()
 
 
-class Contests(Schema):
-    contests = List(Nested(Contest))
+class ContestsSchema(Schema):
+    contests = List(Nested(ContestSchema))
 
 
-class Standing(Schema):
+class StandingSchema(RatingSchema):
     name = String()
     owner = String()
     bot = Integer()
     version = Integer()
-    elo = Float()
-    interval = List(Float())
-    games = Integer()
-    score = Float()
-    provisional = Boolean()
     ranks = List(Integer())
     ahead_of_next = Float(allow_none=True)
     group = Integer()
     is_house = Boolean()
 
 
-class Leaderboard(Schema):
-    bots = List(Nested(Standing))
+class LeaderboardSchema(Schema):
+    bots = List(Nested(StandingSchema))
     unrated = List(String(), metadata={"description": "Active bots that have no rated game yet."})
     pending_matches = Integer()
     forecast = Dict(allow_none=True)
 
 
-class Crosstable(Schema):
+class CrosstableSchema(Schema):
     bots = List(String())
     cells = Raw(
         metadata={"description": "A row for each bot, of [share of the points, games] or null."}
     )
 
 
-class Revision(Schema):
+class RevisionSchema(Schema):
     number = Integer()
     why = String()
     published_at = Float(allow_none=True)
-    bots = List(Nested(Standing), attribute="content.rows")
+    bots = List(Nested(StandingSchema), attribute="content.rows")
 
 
-class Final(Schema):
-    revisions = List(Nested(Revision))
+class FinalSchema(Schema):
+    revisions = List(Nested(RevisionSchema))
 
 
-class Participant(Schema):
+class ParticipantSchema(Schema):
     place = Integer()
     name = String(attribute="version.bot.name")
     version = Integer(attribute="version_id")
@@ -145,45 +181,45 @@ class Participant(Schema):
     first_loss = Dict(allow_none=True)
 
 
-class Match(Schema):
+class MatchSchema(Schema):
     id = Integer()
     contest = String(attribute="contest.slug")
     kind = String()
     state = String()
-    rules = Dict()
+    rules = _rules()
     games = Integer()
     finished_at = Float(allow_none=True)
-    participants = List(Nested(Participant))
+    participants = List(Nested(ParticipantSchema))
 
 
-class Matches(Schema):
-    matches = List(Nested(Match))
+class MatchesSchema(Schema):
+    matches = List(Nested(MatchSchema))
     next_page = Integer(allow_none=True)
 
 
-class Page(Schema):
+class PageSchema(Schema):
     page = Integer(load_default=1, validate=Range(1, 10**6))
 
 
-class Challenge(Schema):
+class ChallengeSchema(Schema):
     opponent = _id()
 
 
-class Opponents(Schema):
+class OpponentsSchema(Schema):
     opponents = List(_id(), required=True, validate=Length(max=64))
 
 
-class Move(Schema):
+class MoveSchema(Schema):
     turn = _id()
     move = String(required=True)
 
 
-class Table(Schema):
+class TableSchema(Schema):
     id = Integer()
     game = String()
     names = List(String())
     seat = Integer()
-    status = _text("waiting, your turn or over")
+    status = described_text("waiting, your turn or over")
     turn = Integer(metadata={"description": "Send it back with the move."})
     view = Dict(allow_none=True)
     legal = List(String())

@@ -2,41 +2,41 @@ from typing import Any
 
 from referee_server.api import schemas
 from referee_server.api.blueprint import api, needs_token
-from referee_server.db import writing
-from referee_server.http.context import db, site, viewer, wake
-from referee_server.services import tables
+from referee_server.db import Role, writing
+from referee_server.http.context import access, db, site, wake
+from referee_server.services.unrated import tables
 
 
 @api.post("/contests/<slug>/tables")
-@api.input(schemas.Opponents, arg_name="given")
-@api.output(schemas.Table, 201)
+@api.input(schemas.OpponentsSchema, arg_name="given")
+@api.output(schemas.TableSchema, 201)
 @needs_token
 def sit_down(slug: str, given: dict[str, list[int]]) -> dict[str, Any]:
     """Start a game against active bots, given by their ids."""
-    user, contest = viewer().logged_in(), viewer().contest(slug)
-    opponents = list(map(viewer().bot, given["opponents"]))
+    user, contest = access().logged_in(), access().contest(slug)
+    opponents = list(map(access().bot, given["opponents"]))
     with writing(db()):
         table = tables.sit_down(db(), user, contest, opponents, site().settings.tables)
-    wake("tables")
+    wake(Role.TABLES)
     return tables.state_of(table)
 
 
 @api.get("/tables/<int:number>")
-@api.output(schemas.Table)
+@api.output(schemas.TableSchema)
 @needs_token
 def table(number: int) -> dict[str, Any]:
     """Your game, as your seat sees it."""
-    return tables.state_of(tables.table_for(db(), viewer().logged_in(), number))
+    return tables.state_of(tables.table_for(db(), access().logged_in(), number))
 
 
 @api.post("/tables/<int:number>/moves")
-@api.input(schemas.Move, arg_name="given")
-@api.output(schemas.Table)
+@api.input(schemas.MoveSchema, arg_name="given")
+@api.output(schemas.TableSchema)
 @needs_token
 def move(number: int, given: dict[str, Any]) -> dict[str, Any]:
     """Make your move."""
     return tables.state_of(
-        tables.make_move(db(), viewer().logged_in(), number, given["turn"], given["move"])
+        tables.make_move(db(), access().logged_in(), number, given["turn"], given["move"])
     )
 
 
@@ -45,7 +45,7 @@ def move(number: int, given: dict[str, Any]) -> dict[str, Any]:
 @needs_token
 def leave(number: int) -> str:
     """Give up your game."""
-    user = viewer().logged_in()
+    user = access().logged_in()
     with writing(db()):
         tables.leave(db(), tables.table_for(db(), user, number))
     return ""

@@ -1,12 +1,21 @@
 """The database is the truth: all state is here, and nothing that matters is anywhere else."""
 
 from referee_server.db.base import Base
-from referee_server.db.bots import Bot, Chunk, Submission, Version
+from referee_server.db.bots import Bot, Chunk, Submission, Version, rated_name, version_id_of
 from referee_server.db.contests import Contest, Entrant, Member
 from referee_server.db.engine import Database, now, writing
-from referee_server.db.matches import LiveTable, Match, MatchGames, Participant, Private, Worker
+from referee_server.db.kinds import (
+    InvitationKind,
+    MatchKind,
+    MatchState,
+    Role,
+    StageKind,
+    VersionStatus,
+    Watchers,
+)
+from referee_server.db.matches import Heartbeat, LiveTable, Match, MatchGames, Participant, Private
 from referee_server.db.people import Act, Invitation, Setting, Token, User
-from referee_server.db.ratings import RatingPoint, Revision, RoundRobin
+from referee_server.db.stages import RatingPoint, Revision, StoredStage
 from referee_server.db.troubles import cause_of, has_room, is_damage, is_disk_full
 
 __all__ = [
@@ -17,26 +26,35 @@ __all__ = [
     "Contest",
     "Database",
     "Entrant",
+    "Heartbeat",
     "Invitation",
+    "InvitationKind",
     "LiveTable",
     "Match",
     "MatchGames",
+    "MatchKind",
+    "MatchState",
     "Member",
     "Participant",
     "Private",
     "RatingPoint",
     "Revision",
-    "RoundRobin",
+    "Role",
     "Setting",
+    "StageKind",
+    "StoredStage",
     "Submission",
     "Token",
     "User",
     "Version",
-    "Worker",
+    "VersionStatus",
+    "Watchers",
     "cause_of",
     "has_room",
     "is_damage",
     "is_disk_full",
     "now",
+    "rated_name",
+    "version_id_of",
     "writing",
 ]

@@ -3,6 +3,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from referee_server.db.base import Base, Document, Id, MadeAt
 from referee_server.db.contests import Contest, Entrant
+from referee_server.db.kinds import VersionStatus
 
 
 class Bot(Base):
@@ -15,7 +16,8 @@ class Bot(Base):
     name: Mapped[str]
     key: Mapped[str]
     is_withdrawn: Mapped[bool] = mapped_column(default=False)
-    is_disqualified: Mapped[bool] = mapped_column(default=False)
+    is_barred_from_house: Mapped[bool] = mapped_column(default=False)
+    """A house bot that is disqualified. For any other, it is the entrant that is."""
     is_guest: Mapped[bool] = mapped_column(default=False)
     """A slow house bot, which plays one short match with each version."""
     pinned_elo: Mapped[float | None]
@@ -26,6 +28,10 @@ class Bot(Base):
     @property
     def is_house(self) -> bool:
         return self.entrant_id is None
+
+    @property
+    def is_disqualified(self) -> bool:
+        return self.entrant.is_disqualified if self.entrant else self.is_barred_from_house
 
     @property
     def owner(self) -> str:
@@ -40,7 +46,7 @@ class Version(Base):
     id: Mapped[Id]
     bot_id: Mapped[int] = mapped_column(ForeignKey("bots.id"))
     number: Mapped[int]
-    status: Mapped[str] = mapped_column(index=True)  # checking, active, failed or retired
+    status: Mapped[VersionStatus] = mapped_column(index=True)
     has_passed: Mapped[bool] = mapped_column(default=False, server_default=false())
     """One that a later upload overtook is retired without ever being checked."""
     upload: Mapped[str] = mapped_column(index=True)
@@ -64,7 +70,18 @@ class Version(Base):
 
     @property
     def label(self) -> str:
-        return self.bot.name if self.status == "active" else f"{self.bot.name}@{self.id}"
+        return (
+            self.bot.name if self.status == VersionStatus.ACTIVE else f"{self.bot.name}@{self.id}"
+        )
+
+
+def rated_name(version_id: int) -> str:
+    """On the server a bot in play is always a version, known by its id. Ratings need it as text."""
+    return str(version_id)
+
+
+def version_id_of(name: str) -> int:
+    return int(name)
 
 
 class Submission(Base):

@@ -1,9 +1,9 @@
-from typing import Any
-
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
+from referee.match.rules import Rules
+from referee_server.db.base import NEVER_REUSE_IDS, Base, Id, MadeAt
+from referee_server.db.kinds import Watchers
 from referee_server.db.people import User
 
 DISK_MB = 4096
@@ -15,10 +15,10 @@ class Contest(Base):
     slug: Mapped[str] = mapped_column(unique=True)
     title: Mapped[str]
     description: Mapped[str] = mapped_column(default="")
-    rules: Mapped[Document]
-    languages: Mapped[list[Any] | None]
+    rules: Mapped[Rules]
+    languages: Mapped[list[str] | None]
     is_public: Mapped[bool] = mapped_column(default=True)
-    replays: Mapped[str] = mapped_column(default="everyone")  # or players, or organisers
+    replays: Mapped[Watchers] = mapped_column(default=Watchers.EVERYONE)
     bots_each: Mapped[int] = mapped_column(default=1)
     uploads_a_day: Mapped[int] = mapped_column(default=100)
     challenges_a_day: Mapped[int] = mapped_column(default=10)
@@ -46,8 +46,14 @@ class Entrant(Base):
     extended_to: Mapped[float | None]
     rested_at: Mapped[float] = mapped_column(default=0, server_default="0")
     """Until then, its checks and challenges go only to workers that have nothing else to do."""
+    disqualified_for: Mapped[str | None]
+    """The reason, which may be empty. None unless it is disqualified."""
     contest: Mapped[Contest] = relationship()
     members: Mapped[list["Member"]] = relationship(back_populates="entrant", lazy="selectin")
+
+    @property
+    def is_disqualified(self) -> bool:
+        return self.disqualified_for is not None
 
     @property
     def name(self) -> str:

@@ -12,7 +12,7 @@ from sqlalchemy import URL, Connection, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError
 from sqlalchemy.orm import Session
 
-from referee_sandbox.errors import HostError, NotInstalled
+from referee.basics.errors import HostError, WrongSetUp
 from referee_server.db.troubles import name_a_full_disk
 from referee_server.settings import Settings
 
@@ -71,9 +71,9 @@ class Database:
         try:
             url = make_url(settings.database_url)
         except (ArgumentError, ValueError) as error:
-            raise NotInstalled(wrong) from error
+            raise WrongSetUp(wrong) from error
         if url.get_backend_name() not in ("sqlite", "postgres", "postgresql"):
-            raise NotInstalled(wrong)
+            raise WrongSetUp(wrong)
         return cls(url)
 
     def use_write_ahead_log(self) -> None:

@@ -3,9 +3,12 @@ from typing import Any
 from sqlalchemy import ForeignKey, Index
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from referee.match.rules import Rules
 from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
 from referee_server.db.bots import Version
 from referee_server.db.contests import Contest
+from referee_server.db.documents import Mishap
+from referee_server.db.kinds import MatchKind, MatchState, Role
 from referee_server.db.people import User
 
 
@@ -14,17 +17,17 @@ class Match(Base):
 
     __tablename__ = "matches"
     __table_args__ = (
-        Index(None, "state", "turn"),
-        Index(None, "round_robin_id", "fit_number"),
+        Index(None, "state", "queue_order"),
+        Index(None, "stage_id", "fit_number"),
         Index(None, "contest_id", "id"),
         NEVER_REUSE_IDS,
     )
     id: Mapped[Id]
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"))
-    round_robin_id: Mapped[int | None] = mapped_column(ForeignKey("round_robins.id"))
-    kind: Mapped[str]  # trial, ladder, final, grading, challenge or live
-    rules: Mapped[Document]
-    lineup: Mapped[list[Any]]
+    stage_id: Mapped[int | None] = mapped_column(ForeignKey("stages.id"))
+    kind: Mapped[MatchKind]
+    rules: Mapped[Rules]
+    lineup: Mapped[list[int]]
     """Version ids. Stored games name each bot by its place in this list."""
     seed: Mapped[str]
     first_deal: Mapped[int] = mapped_column(default=0)
@@ -34,8 +37,8 @@ class Match(Base):
     """Who asked for a challenge, or sits at a live table."""
     created_at: Mapped[MadeAt]
 
-    state: Mapped[str] = mapped_column(default="waiting")  # running, done or set aside
-    turn: Mapped[float]
+    state: Mapped[MatchState] = mapped_column(default=MatchState.WAITING)
+    queue_order: Mapped[float]
     """The lowest is played first."""
     lease: Mapped[str | None]
     held_until: Mapped[float] = mapped_column(default=0)
@@ -48,11 +51,13 @@ class Match(Base):
 
     finished_at: Mapped[float | None] = mapped_column(index=True)
     seconds: Mapped[float] = mapped_column(default=0)
-    seconds_each: Mapped[list[Any] | None]
+    seconds_each: Mapped[list[float] | None]
     """How long each in the lineup took, start-up included."""
     games: Mapped[int] = mapped_column(default=0)
     outcomes: Mapped[list[Any] | None] = mapped_column(deferred=True)
     """Each distinct outcome of a whole deal, and its count."""
+    points_by_deal: Mapped[list[float] | None] = mapped_column(deferred=True)
+    """The finalist's, in a grading match."""
     fit_number: Mapped[int | None]
     """The first fit that had it."""
 
@@ -73,9 +78,8 @@ class Participant(Base):
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
     points: Mapped[float] = mapped_column(default=0)
     faults: Mapped[int] = mapped_column(default=0)
-    first_fault: Mapped[Document | None]
-    first_loss: Mapped[Document | None]
-    """Each with its `game`, `seat` and `move`, and for a fault its `kind`."""
+    first_fault: Mapped[Mishap | None]
+    first_loss: Mapped[Mishap | None]
     match: Mapped[Match] = relationship(back_populates="participants")
     version: Mapped[Version] = relationship(lazy="joined", innerjoin=True)
 
@@ -116,10 +120,12 @@ class LiveTable(Base):
     match: Mapped[Match] = relationship()
 
 
-class Worker(Base):
+class Heartbeat(Base):
+    """The latest word from a worker or a scheduler."""
+
     __tablename__ = "workers"
     name: Mapped[str] = mapped_column(primary_key=True)
-    role: Mapped[str]  # matches, tables or scheduler
+    role: Mapped[Role]
     seen_at: Mapped[float]
     sandbox: Mapped[str | None]
     problem: Mapped[str | None]

@@ -2,6 +2,7 @@ from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from referee_server.db.base import NEVER_REUSE_IDS, Base, Id, MadeAt
+from referee_server.db.kinds import InvitationKind
 
 
 class Setting(Base):
@@ -50,7 +51,7 @@ class Invitation(Base):
     __table_args__ = (NEVER_REUSE_IDS,)
     id: Mapped[Id]
     secret: Mapped[str] = mapped_column(unique=True)
-    kind: Mapped[str]  # organiser, join, roster or reset
+    kind: Mapped[InvitationKind]
     uses_left: Mapped[int | None]
     expires_at: Mapped[float | None]
     contest_id: Mapped[int | None] = mapped_column(ForeignKey("contests.id"), index=True)

@@ -7,7 +7,7 @@ from alembic.config import Config
 from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 
-from referee_sandbox.errors import NotInstalled
+from referee.basics.errors import WrongSetUp
 from referee_server.db.engine import Database, writing
 
 _MIGRATIONS = Path(__file__).parents[1] / "migrations"
@@ -27,7 +27,7 @@ def revision_of(database: Database) -> str | None:
 def is_current(database: Database) -> bool:
     scripts, found = ScriptDirectory.from_config(alembic_config()), revision_of(database)
     if found and found not in {script.revision for script in scripts.walk_revisions()}:
-        raise NotInstalled(
+        raise WrongSetUp(
             f"This data is from a newer release of Referee (format {found}), and was left as it"
             " is. Upgrade Referee to open it."
         )

@@ -1,4 +1,4 @@
-"""A request's database session and viewer, and the site that it came to."""
+"""A request's database session, what its sender may do, and the site that it came to."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -10,10 +10,11 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee_sandbox.cache import Cache
-from referee_server.db import Database, User
-from referee_server.services import accounts, broker
-from referee_server.services.access import Viewer
-from referee_server.services.founding import cache_of
+from referee_server.db import Database, Role, User
+from referee_server.services.accounts import accounts
+from referee_server.services.accounts.access import Access
+from referee_server.services.matches import broker
+from referee_server.services.operations.founding import cache_of
 from referee_server.services.refusals import Refused
 from referee_server.settings import Settings
 
@@ -51,10 +52,10 @@ def is_for_scripts() -> bool:
     return request.path.startswith("/api/") or request.path in ("/healthz", "/metrics")
 
 
-def viewer() -> Viewer:
-    if "viewer" not in g:
-        g.viewer = Viewer(db(), _user_of_token() if is_for_scripts() else _user_of_session())
-    found: Viewer = g.viewer
+def access() -> Access:
+    if "access" not in g:
+        g.access = Access(db(), _user_of_token() if is_for_scripts() else _user_of_session())
+    found: Access = g.access
     return found
 
 
@@ -71,7 +72,7 @@ def _user_of_token() -> User | None:
     return user
 
 
-def wake(role: str = "matches") -> None:
+def wake(role: Role = Role.MATCHES) -> None:
     broker.wake(site().celery, role)
 
 

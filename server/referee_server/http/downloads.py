@@ -7,9 +7,10 @@ from typing import IO
 from flask import Response, send_file
 
 from referee_server.db import Contest, Version
-from referee_server.http.context import db, site, viewer
-from referee_server.services import files, leaderboards
-from referee_server.services.grading import safe_name
+from referee_server.http.context import access, db, site
+from referee_server.services.entries import files
+from referee_server.services.stages import leaderboards
+from referee_server.services.stages.grade_sheet import safe_name
 
 
 def download(content: IO[bytes], name: str, mimetype: str = "application/octet-stream") -> Response:
@@ -18,14 +19,14 @@ def download(content: IO[bytes], name: str, mimetype: str = "application/octet-s
 
 
 def download_version(version: Version) -> Response:
-    viewer().require_inside(version.bot)
+    access().require_inside(version.bot)
     whole = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     whole.writelines(files.read(db(), version.upload))
     return download(whole, version.file_name)
 
 
 def download_games(contest: Contest) -> Response:
-    viewer().require_all_replays(contest)
+    access().require_all_replays(contest)
     database = site().database
 
     def lines() -> Iterator[bytes]:

@@ -12,9 +12,10 @@ from flask_wtf import CSRFProtect
 from werkzeug.middleware.proxy_fix import ProxyFix
 from werkzeug.routing import IntegerConverter
 
-from referee_sandbox.limits import MB, UPLOAD_MB
+from referee.basics.units import MB
+from referee_sandbox.limits import UPLOAD_MB
 from referee_server.http.arrival import require_whole_body
-from referee_server.http.context import is_for_scripts, site, viewer
+from referee_server.http.context import access, is_for_scripts, site
 from referee_server.services.refusals import Refused, folded
 from referee_server.settings import Settings
 
@@ -58,7 +59,7 @@ def limit_logins(view: Callable[..., Any]) -> Callable[..., Any]:
 
 limit_sign_ups = limiter.shared_limit("1000 per hour", "sign-up", methods=["POST"])
 limit_uploads = limiter.shared_limit(
-    "60 per minute", "upload", methods=["POST"], key_func=lambda: str(viewer().logged_in().id)
+    "60 per minute", "upload", methods=["POST"], key_func=lambda: str(access().logged_in().id)
 )
 
 
@@ -100,7 +101,7 @@ def set_up(app: Flask, settings: Settings) -> None:
 def _admit() -> None:
     require_whole_body()
     if request.endpoint in UPLOAD_ENDPOINTS and request.method == "POST":
-        viewer().logged_in()  # before a large body is parsed
+        access().logged_in()  # before a large body is parsed
         request.max_content_length = UPLOAD_BYTES
     if any("\0" in text for text in (request.path, *request.args.values(), *request.form.values())):
         raise Refused("Text may not hold a NUL character.", 400)

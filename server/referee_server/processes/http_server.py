@@ -24,8 +24,8 @@ from waitress.task import ThreadedTaskDispatcher, WSGITask
 from waitress.utilities import RequestEntityTooLarge
 from werkzeug import exceptions
 
-from referee_sandbox.errors import NotInstalled
-from referee_sandbox.limits import MB
+from referee.basics.errors import WrongSetUp
+from referee.basics.units import MB
 from referee_server.http.arrival import ARRIVED_AT, CUT_OFF_BY
 from referee_server.http.safety import UPLOAD_BYTES
 
@@ -47,8 +47,8 @@ def listen(host: str, port: int) -> socket.socket:
         return socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         if error.errno == errno.EADDRINUSE:
-            raise NotInstalled(f"Port {port} is in use. Choose another with --port.") from error
-        raise NotInstalled(f"Can't listen on {host} port {port}: {error.strerror}.") from error
+            raise WrongSetUp(f"Port {port} is in use. Choose another with --port.") from error
+        raise WrongSetUp(f"Can't listen on {host} port {port}: {error.strerror}.") from error
 
 
 class _Request(HTTPRequestParser):
@@ -101,7 +101,7 @@ class _Request(HTTPRequestParser):
         self.completed = True
 
 
-class _Task(WSGITask):
+class _AppTask(WSGITask):
     request: Any
 
     def get_environment(self) -> dict[str, Any]:
@@ -112,7 +112,7 @@ class _Task(WSGITask):
 
 
 class _Connection(HTTPChannel):
-    task_class = _Task
+    task_class = _AppTask
     _latest: _Request | None = None
 
     def parser_class(self, adjustments: Adjustments) -> _Request:  # type: ignore[override]
@@ -126,7 +126,7 @@ class _Connection(HTTPChannel):
         return coming + min(self.total_outbufs_len, UPLOAD_BYTES)
 
 
-class _Server(TcpWSGIServer):
+class _HttpServer(TcpWSGIServer):
     channel_class = _Connection
     active_channels: Any
     upload_threads: ThreadedTaskDispatcher
@@ -186,7 +186,7 @@ def serve_app(app: Any, listener: socket.socket, stopping: threading.Event) -> N
     )
     sockets: dict[int, Any] = {}
     address = (listener.family, listener.type, listener.proto, listener.getsockname())
-    server = _Server(
+    server = _HttpServer(
         app, sockets, _sock=listener, adj=adjustments, sockinfo=address, bind_socket=False
     )
     server.upload_threads = ThreadedTaskDispatcher()

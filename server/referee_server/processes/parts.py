@@ -7,9 +7,9 @@ import socket
 import tempfile
 import threading
 
-from referee_server.db import Database, writing
-from referee_server.services.founding import open_site
-from referee_server.services.invitations import organiser_invitation
+from referee_server.db import Database, Role, writing
+from referee_server.services.entries.invitations import organiser_invitation
+from referee_server.services.operations.founding import open_site
 from referee_server.services.refusals import Refused
 from referee_server.settings import Settings
 
@@ -80,8 +80,8 @@ def run_scheduler(settings: Settings) -> None:
     Scheduler(settings, open_site(settings)).run(stopping)
 
 
-def run_worker(settings: Settings, role: str) -> None:
-    from referee_server.tasks.worker import Player
+def run_worker(settings: Settings, role: Role) -> None:
+    from referee_server.tasks.worker import Worker
 
     os.nice(_WORKERS_NICENESS)
-    Player(settings, open_site(settings), role).run()
+    Worker(settings, open_site(settings), role).run()

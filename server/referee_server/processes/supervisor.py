@@ -10,11 +10,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from referee_sandbox.errors import HostError
+from referee.basics.errors import HostError
 from referee_server.processes.http_server import listen
 from referee_server.processes.parts import local_url, organiser_link
-from referee_server.services.folder_lock import running_site
-from referee_server.services.founding import open_site
+from referee_server.services.operations.folder_lock import running_site
+from referee_server.services.operations.founding import open_site
 from referee_server.settings import Settings
 from referee_server.tasks.confinement import prove_confinement
 

@@ -1,7 +1,7 @@
 import re
 import unicodedata
 
-from referee_sandbox.text import printable
+from referee.basics.text import printable
 
 
 class Refused(Exception):

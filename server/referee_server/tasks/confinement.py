@@ -3,11 +3,11 @@
 import logging
 from pathlib import Path
 
-from referee_sandbox import inheritance
+from referee.basics.errors import HostError
 from referee_sandbox.backends import Sandbox, open_sandbox
-from referee_sandbox.errors import HostError
-from referee_sandbox.self_check import breaches
-from referee_server.services.founding import cache_of
+from referee_sandbox.backends.self_check import breaches
+from referee_sandbox.running import inheritance
+from referee_server.services.operations.founding import cache_of
 from referee_server.settings import Settings
 
 log = logging.getLogger(__name__)

@@ -16,17 +16,17 @@ from referee.match.table import Table, new_record
 from referee.viewer.frames import verdict
 from referee_sandbox.backends import Sandbox
 from referee_server.db import LiveTable
-from referee_server.services import tables
-from referee_server.services.results import Result
-from referee_server.tasks.job import Abandoned, Job
+from referee_server.services.matches.results import pack_result, store_result
+from referee_server.services.unrated import tables
+from referee_server.tasks.claim import Abandoned, Claim
 
 _LOOK_SECONDS = 0.05
 _TOLD_MOVES = 40
 
 
-class _Person(Seat):
-    def __init__(self, job: Job, seat: int, names: list[str], record: SavedGame) -> None:
-        self._job, self._seat, self._names, self._record = job, seat, names, record
+class _PersonSeat(Seat):
+    def __init__(self, claim: Claim, seat: int, names: list[str], record: SavedGame) -> None:
+        self._job, self._seat, self._names, self._record = claim, seat, names, record
 
     def shown(self, game: Game, events: list[Event]) -> dict[str, Any]:
         told = [game.describe(event, self._names) for event in events[-_TOLD_MOVES:]]
@@ -61,10 +61,10 @@ class _Person(Seat):
             time.sleep(_LOOK_SECONDS)
 
 
-def host(job: Job, sandbox: Sandbox) -> str:
-    rules, players = job.rules, job.passed_bots(sandbox)
-    deal = Deal(rules.game_class, rules.players, job.match.seed, 0)
-    with job.holding() as (db, match):
+def host(claim: Claim, sandbox: Sandbox) -> str:
+    rules, players = claim.rules, claim.passed_bots(sandbox)
+    deal = Deal(rules.game_class, rules.players, claim.match.seed, 0)
+    with claim.holding() as (db, match):
         table = db.get_one(LiveTable, match.id)
         seat, names = table.seat, tables.shown_names(table)
         record = (
@@ -72,16 +72,16 @@ def host(job: Job, sandbox: Sandbox) -> str:
             if table.record
             else new_record(rules, deal, tables.seats_at(table))
         )
-    person = _Person(job, seat, names, record)
+    person = _PersonSeat(claim, seat, names, record)
     usage = {bot.name: Usage() for bot in players}
-    with Lineup(sandbox, rules, players, usage, job.tick) as lineup:
+    with Lineup(sandbox, rules, players, usage, claim.tick) as lineup:
         Table(rules.game_class, deal, record, lineup.seat(record) | {seat: person}).play()
 
     replay = Replay(record)
     events = [step.event for step in replay.steps() if step.event]
-    result = Result(job.match.lineup, [record], usage)
-    with job.storing() as (db, match):
-        result.store(db, match, job.seconds)
+    result = pack_result(claim.match.lineup, [record], usage)
+    with claim.storing() as (db, match):
+        store_result(db, match, result, claim.seconds)
         table = db.get_one(LiveTable, match.id)
         record.seats = names
         table.shown = person.shown(replay.game, events) | {

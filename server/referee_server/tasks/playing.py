@@ -2,51 +2,47 @@
 
 from pathlib import Path
 
-from referee.match.loop import Match
-from referee.match.trial import MOVE_LOG_ROOM, run_trial
+from referee.basics.errors import BadBot
+from referee.basics.text import Log
+from referee.match.bots import ReadyBot
+from referee.match.check import MOVE_LOG_ROOM, check_bot
+from referee.match.loop import MatchLoop
 from referee_sandbox.backends import Sandbox
 from referee_sandbox.cache import size_on_disk
-from referee_sandbox.errors import BadBot, BuildFailed
-from referee_sandbox.limits import MB
-from referee_sandbox.text import Log, printable
-from referee_server.services import bots, finals, queue, quota
-from referee_server.services.results import LOG_BYTES, Result
-from referee_server.tasks.job import Job
+from referee_server.services.entries import bots, checks, quota
+from referee_server.services.matches import queue
+from referee_server.services.matches.results import (
+    LOG_BYTES,
+    name_of_place,
+    pack_result,
+    store_result,
+)
+from referee_server.tasks.claim import Claim
 
 
-def check(job: Job, sandbox: Sandbox) -> str:
-    trial = None
-    try:
-        bot = job.bot(sandbox, 0)
-        _require_disk(job, sandbox, bot.program.folder)
-        trial = run_trial(sandbox, job.rules, bot, job.match.seed, job.tick)
-        reason, build_output = trial.failure, bot.build_output
-    except BadBot as error:
-        reason = printable(str(error))
-        build_output = error.output if isinstance(error, BuildFailed) else ""
-    result = Result(
-        job.match.lineup, trial.games if trial else [], {"0": trial.usage} if trial else {}
-    )
-    with job.storing() as (db, match):
-        result.store(db, match, job.seconds)
+def check(claim: Claim, sandbox: Sandbox) -> str:
+    def build() -> ReadyBot:
+        bot = claim.bot(sandbox, 0)
+        _require_disk(claim, sandbox, bot.program.folder)
+        return bot
+
+    report = check_bot(sandbox, claim.rules, build, claim.match.seed, claim.tick)
+    usage = {name_of_place(0): report.usage} if report.usage else {}
+    result = pack_result(claim.match.lineup, report.games, usage)
+    with claim.storing() as (db, match):
+        store_result(db, match, result, claim.seconds)
         queue.charge_entrant(db, match)
-        version = match.participants[0].version
-        version.status, version.reason = "failed" if reason else "retired", reason
-        version.has_passed = not reason
-        version.build_output = build_output
-        if trial:
-            version.slowest_ms = round(trial.usage.slowest_ns / 1e6, 1)
-            version.peak_mb = round(trial.usage.peak_bytes / MB, 1)
-        bots.choose_active(db, version.bot)
-    return "failed" if reason else "passed"
+        checks.record(match.participants[0].version, report)
+        bots.choose_active(db, match.participants[0].version.bot)
+    return "failed" if report.failure else "passed"
 
 
-def _require_disk(job: Job, sandbox: Sandbox, built: Path) -> None:
+def _require_disk(claim: Claim, sandbox: Sandbox, built: Path) -> None:
     """What a build makes was only a guess at the upload. One that is too large is not kept."""
-    if not job.match.participants[0].version.built_bytes:
+    if not claim.match.participants[0].version.built_bytes:
         return
     built_bytes = size_on_disk(built)
-    with job.holding() as (db, match):
+    with claim.holding() as (db, match):
         version = match.participants[0].version
         more_bytes = built_bytes - version.built_bytes
         why = None
@@ -59,19 +55,18 @@ def _require_disk(job: Job, sandbox: Sandbox, built: Path) -> None:
         raise BadBot(why)
 
 
-def play(job: Job, sandbox: Sandbox) -> str:
+def play(claim: Claim, sandbox: Sandbox) -> str:
     """As many of its deals as fit in its time, and at least one."""
-    planned, players = job.match, job.passed_bots(sandbox)
-    match = Match(sandbox, job.rules, players, planned.seed, job.tick)
-    for usage in match.usage.values():
-        usage.log, usage.move_log_room = Log(LOG_BYTES), MOVE_LOG_ROOM
+    planned = claim.match
+    players = claim.passed_bots(sandbox)
+    loop = MatchLoop(sandbox, claim.rules, players, planned.seed, claim.tick)
+    for usage in loop.usage.values():
+        usage.log = Log(LOG_BYTES)
+        usage.move_log_room = MOVE_LOG_ROOM
     deals = range(planned.first_deal, planned.first_deal + planned.deals)
-    block = match.play_block(deals, pass_seconds=queue.seconds_allowed(planned) / len(players))
-    games = [game for deal in block for game in deal]
-    result = Result(planned.lineup, games, match.usage)
-    with job.storing() as (db, row):
-        result.store(db, row, job.seconds)
-        queue.charge_entrant(db, row)
-        if row.kind == "grading":
-            finals.continue_grading(db, row, result.deals)
+    block = loop.play_block(deals, pass_seconds=queue.seconds_allowed(planned) / len(players))
+    result = pack_result(planned.lineup, [game for deal in block for game in deal], loop.usage)
+    with claim.storing() as (db, match):
+        store_result(db, match, result, claim.seconds)
+        queue.charge_entrant(db, match)
     return f"{result.games} games"

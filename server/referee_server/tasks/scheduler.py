@@ -4,31 +4,61 @@ import logging
 import threading
 import time
 from collections import defaultdict
+from dataclasses import dataclass
 
 from sqlalchemy import func, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
-from referee_server.db import Contest, Database, Match, RoundRobin, cause_of, now, writing
-from referee_server.services import contests, finals, health, housekeeping, queue, revisions, tables
-from referee_server.services.broker import make_celery, wake
-from referee_server.services.fitting import Refit
-from referee_server.services.leaderboards import unfitted
+from referee_server.db import (
+    Contest,
+    Database,
+    Match,
+    MatchState,
+    Role,
+    StageKind,
+    cause_of,
+    now,
+    writing,
+)
+from referee_server.services.contests import contests
+from referee_server.services.matches import queue
+from referee_server.services.matches.broker import make_celery, wake
+from referee_server.services.operations import health, housekeeping
+from referee_server.services.stages import final, ladder, plans
+from referee_server.services.unrated import tables
 from referee_server.settings import Settings
 
 log = logging.getLogger(__name__)
 ROUND_SECONDS = 0.5
 _TIDY_SECONDS = 600
 _REST_FACTOR = 3
-"""After a fit, a round robin is left alone for so many times as long as the fit took."""
+"""A stage is planned no more often than once in so many times as long as its last plan took."""
+_COMPLAINT_SECONDS = 60
+_ADVANCE = {StageKind.LADDER: ladder.advance, StageKind.FINAL: final.advance}
+
+
+@dataclass
+class _Every:
+    seconds: float
+    _due_at: float = 0
+
+    def is_due(self) -> bool:
+        """Once it has said so, it doesn't again for that long."""
+        if is_due := time.monotonic() >= self._due_at:
+            self._due_at = time.monotonic() + self.seconds
+        return is_due
 
 
 class Scheduler:
     def __init__(self, settings: Settings, database: Database) -> None:
         self._settings, self._database = settings, database
         self._celery = make_celery(settings)
-        self._due: dict[object, float] = defaultdict(float)
-        self._considered: dict[int, tuple[int, int]] = {}
+        self._reporting = _Every(settings.lease_seconds / 5)
+        self._tidying = _Every(_TIDY_SECONDS)
+        self._complaining: dict[int, _Every] = defaultdict(lambda: _Every(_COMPLAINT_SECONDS))
+        self._rested_at: dict[int, float] = defaultdict(float)
+        """When each stage may be planned again."""
 
     def run(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
@@ -38,19 +68,13 @@ class Scheduler:
                 log.warning("The database can't be used: %s", cause_of(error))
                 stopping.wait(2)
             stopping.wait(ROUND_SECONDS)
-        health.sign_off(self._database, "scheduler")
-
-    def _is_due(self, chore: object, seconds: float) -> bool:
-        is_due = time.monotonic() >= self._due[chore]
-        if is_due:
-            self._due[chore] = time.monotonic() + seconds
-        return is_due
+        health.sign_off(self._database, Role.SCHEDULER)
 
     def go_round(self) -> None:
         with self._database.session() as db:
-            if self._is_due("report", self._settings.lease_seconds / 5):
+            if self._reporting.is_due():
                 with writing(db):
-                    health.report_in(db, self._settings, "scheduler")
+                    health.report_in(db, self._settings, Role.SCHEDULER)
                     for table in tables.idle_tables(db):
                         tables.leave(db, table)
             for contest_id in db.scalars(select(Contest.id)).all():
@@ -59,49 +83,33 @@ class Scheduler:
                 except (SQLAlchemyError, OSError):
                     raise
                 except Exception:  # one contest's trouble must not stop the others
-                    if self._is_due(("complaint", contest_id), 60):
+                    if self._complaining[contest_id].is_due():
                         log.exception("Contest %d could not be scheduled", contest_id)
             db.rollback()
             self._wake_idle_workers(db)
-            if self._is_due("tidy", _TIDY_SECONDS):
+            if self._tidying.is_due():
                 housekeeping.clear_old(db, self._settings)
 
     def _tend(self, db: Session, contest: Contest) -> None:
-        ladder, deadline = contests.ladder_of(db, contest), contests.last_deadline(db, contest)
-        is_over = deadline is not None and now(db) > deadline
-        if ladder.is_over != is_over:
-            with writing(db):
-                ladder.is_over = is_over
-                queue.drop_outdated(db)
-                contests.note_change(db, contest.id)
-        # Whatever could change who is in the final also counts as a change to the ladder.
-        if is_over and self._considered.get(contest.id) != (seen := (ladder.id, ladder.changes)):
-            with writing(db):
-                finals.start_if_due(db, contest)
-            self._considered[contest.id] = seen
-        self._refit(db, ladder)
-        if final := contests.current(db, contest, "final"):
-            self._refit(db, final)
-            seen = (final.id, final.fit_number)
-            if self._considered.get(-contest.id) != seen and revisions.is_played(db, final):
-                with writing(db):
-                    revisions.conclude(db, final)
-                self._considered[-contest.id] = seen
-
-    def _refit(self, db: Session, robin: RoundRobin) -> None:
-        has_results = select(Match.id).where(unfitted(robin), Match.state == "done").limit(1)
-        is_stale = robin.changes != robin.fitted_changes or db.scalar(has_results)
-        if is_stale and self._is_due(("fit", robin.id), 0):
-            started = time.monotonic()
-            Refit(db, robin, max(1, health.fit_workers(db, self._settings, "matches"))).store(db)
-            self._due["fit", robin.id] += _REST_FACTOR * (time.monotonic() - started)
+        for kind, advance in _ADVANCE.items():
+            stage = contests.current(db, contest, kind)
+            if (
+                stage
+                and time.monotonic() >= self._rested_at[stage.id]
+                and plans.is_stale(db, stage)
+            ):
+                started = time.monotonic()
+                advance(db, stage, max(1, health.fit_workers(db, self._settings, Role.MATCHES)))
+                self._rested_at[stage.id] = started + _REST_FACTOR * (time.monotonic() - started)
 
     def _wake_idle_workers(self, db: Session) -> None:
         moment, count = now(db), select(func.count(Match.id))
-        for role, slots in (("matches", 1), ("tables", self._settings.tables)):
+        for role, slots in ((Role.MATCHES, 1), (Role.TABLES, self._settings.tables)):
             if waiting := db.scalar(count.where(queue.claimable(role, moment))):
                 busy = count.where(
-                    queue.in_queue(role), Match.state == "running", Match.held_until > moment
+                    queue.in_queue(role),
+                    Match.state == MatchState.RUNNING,
+                    Match.held_until > moment,
                 )
                 idle = slots * health.fit_workers(db, self._settings, role) - (db.scalar(busy) or 0)
                 wake(self._celery, role, min(waiting, idle))

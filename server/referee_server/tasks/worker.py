@@ -9,36 +9,37 @@ from contextlib import suppress
 from celery.worker import state as celery_state
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
-from referee_sandbox.errors import HostError
-from referee_sandbox.text import printable, shortened
-from referee_sandbox.toolchains import MissingToolchain
-from referee_server.db import Database, cause_of, has_room, is_disk_full, writing
-from referee_server.services import health, queue
-from referee_server.services.broker import WAKE, make_celery
-from referee_server.services.founding import cache_of
+from referee.basics.errors import HostError
+from referee.basics.text import printable, shortened
+from referee_sandbox.backends.toolchains import MissingToolchain
+from referee_server.db import Database, MatchKind, Role, cause_of, has_room, is_disk_full, writing
+from referee_server.services.matches import queue
+from referee_server.services.matches.broker import WAKE, make_celery
+from referee_server.services.operations import health
+from referee_server.services.operations.founding import cache_of
 from referee_server.settings import Settings
 from referee_server.tasks import live, playing
+from referee_server.tasks.claim import Abandoned, Claim
 from referee_server.tasks.confinement import confined_sandbox, prove_confinement
-from referee_server.tasks.job import Abandoned, Job
 
 log = logging.getLogger(__name__)
-_WORK = {"trial": playing.check, "live": live.host}
+_WORK = {MatchKind.TRIAL: playing.check, MatchKind.LIVE: live.host}
 _RECHECK_SECONDS = 10
 _TIDY_SECONDS = 3600
 _DISK_FULL = "The disk is full."
 _TOO_LARGE = "Its files don't fit in the free space on the worker's disk."
 
 
-class Player:
+class Worker:
     """`role` is matches or tables, and names its queue."""
 
-    def __init__(self, settings: Settings, database: Database, role: str) -> None:
+    def __init__(self, settings: Settings, database: Database, role: Role) -> None:
         self._settings, self._database, self._role = settings, database, role
         self._cache = cache_of(settings)
         self._sandbox: str | None = None
         self._problem: str | None = "It is starting."
         self._checked_at = float("inf")
-        self._jobs: set[Job] = set()
+        self._claims: set[Claim] = set()
         self._stopping = threading.Event()
 
     def run(self) -> None:
@@ -54,7 +55,7 @@ class Player:
         threading.Thread(target=self._clear_old_builds, daemon=True).start()
         self.check_host()
         # A table mostly waits for its person, so one process hosts them all.
-        slots = max(1, self._settings.tables) if self._role == "tables" else 1
+        slots = max(1, self._settings.tables) if self._role == Role.TABLES else 1
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._shut_down)
         # Celery's `Worker` would add its own logging and signal handlers to this.
@@ -76,8 +77,8 @@ class Player:
 
     def stop(self) -> None:
         self._stopping.set()
-        for job in self._jobs.copy():
-            job.abandon.set()
+        for claim in self._claims.copy():
+            claim.abandon.set()
 
     def check_host(self) -> None:
         try:
@@ -106,11 +107,13 @@ class Player:
         try:
             with self._database.session() as db, writing(db):
                 health.report_in(db, self._settings, self._role, self._sandbox, self._problem)
-                if self._jobs:
+                if self._claims:
                     queue.drop_outdated(db)
-                for job in self._jobs.copy():
-                    if not queue.renew(db, job.match.id, job.lease, self._settings.lease_seconds):
-                        job.abandon.set()
+                for claim in self._claims.copy():
+                    if not queue.renew(
+                        db, claim.match.id, claim.lease, self._settings.lease_seconds
+                    ):
+                        claim.abandon.set()
         except (SQLAlchemyError, OSError) as error:
             log.warning("Leases could not be renewed: %s", _brief(error))
 
@@ -118,43 +121,43 @@ class Player:
         """Play until there is nothing to claim."""
         sandbox = None
         try:
-            while not (self._stopping.is_set() or self._problem) and (job := self._claim()):
-                self._jobs.add(job)
+            while not (self._stopping.is_set() or self._problem) and (claim := self._claim()):
+                self._claims.add(claim)
                 try:
                     sandbox = sandbox or confined_sandbox(self._settings, self._sandbox)
                     sandbox.release_idle()
-                    outcome = _WORK.get(job.match.kind, playing.play)(job, sandbox)
-                    log.info("Finished %s: %s in %.1f s", job.title, outcome, job.seconds)
+                    outcome = _WORK.get(claim.match.kind, playing.play)(claim, sandbox)
+                    log.info("Finished %s: %s in %.1f s", claim.title, outcome, claim.seconds)
                 except Exception as error:
-                    self._give_up(job, error)
+                    self._give_up(claim, error)
                     if sandbox:  # it may keep a copy of files that were damaged
                         sandbox.close()
                         sandbox = None
                 finally:
-                    self._jobs.discard(job)
+                    self._claims.discard(claim)
         except SQLAlchemyError as error:
             log.warning("The database can't be used: %s", _brief(error))
         finally:
             if sandbox:
                 sandbox.close()
 
-    def _claim(self) -> Job | None:
+    def _claim(self) -> Claim | None:
         with self._database.session() as db, writing(db):
             match = queue.claim(
                 db, self._role, self._settings.lease_seconds, health.own_name(self._role)
             )
-            return Job(self._database, match) if match else None
+            return Claim(self._database, match) if match else None
 
-    def _give_up(self, job: Job, error: Exception) -> None:
+    def _give_up(self, claim: Claim, error: Exception) -> None:
         """A try counts against the match only if this host and the database are well."""
         if isinstance(error, Abandoned):
-            log.info("Stopped %s.", job.title)
-            with suppress(Abandoned), job.holding() as (_, match):
+            log.info("Stopped %s.", claim.title)
+            with suppress(Abandoned), claim.holding() as (_, match):
                 queue.give_back(match)
             return
         why = _brief(error)
         is_expected = isinstance(error, HostError | OSError | SQLAlchemyError)
-        log.error("Could not finish %s: %s", job.title, why, exc_info=not is_expected)
+        log.error("Could not finish %s: %s", claim.title, why, exc_info=not is_expected)
         if is_disk_full(error):
             # What the match wrote has been removed. If that left room, the match is too large.
             is_host_well = not isinstance(error, SQLAlchemyError) and has_room(self._cache.folder)
@@ -171,7 +174,7 @@ class Player:
             is_host_well = not self._problem
         if not is_host_well:
             self._stopping.wait(2)
-        with suppress(Abandoned), job.holding() as (db, match):
+        with suppress(Abandoned), claim.holding() as (db, match):
             if is_host_well:
                 queue.fail(db, match, why)
             else:

@@ -9,7 +9,8 @@ from referee_server.web import templating
 
 _SUBJECTS = """
     home accounts joining contests uploads bots matches tables finals
-    organise people status settings entrants house
+    organise.overview organise.people organise.status organise.settings organise.entrants
+    organise.house
 """
 
 

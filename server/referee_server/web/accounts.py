@@ -9,11 +9,11 @@ from wtforms import PasswordField, StringField
 from wtforms.validators import InputRequired
 
 from referee_server.db import User, writing
-from referee_server.http.context import db, viewer
+from referee_server.http.context import access, db
 from referee_server.http.safety import limit_logins
-from referee_server.services import accounts
+from referee_server.services.accounts import accounts
 from referee_server.services.refusals import Refused, one_line
-from referee_server.services.site import is_sign_up_open
+from referee_server.services.site_settings import is_sign_up_open
 from referee_server.web.forms import Form, done
 
 blueprint = Blueprint("accounts", __name__)
@@ -82,7 +82,7 @@ def logout() -> ResponseReturnValue:
 
 
 def _account_page(sent: Form | None = None, secret: str | None = None) -> ResponseReturnValue:
-    user = viewer().logged_in()
+    user = access().logged_in()
     forms = [
         sent if isinstance(sent, kind) else kind(None, obj=user)
         for kind in (DetailsForm, PasswordForm, TokenForm)
@@ -94,7 +94,7 @@ def _account_page(sent: Form | None = None, secret: str | None = None) -> Respon
 
 @blueprint.route("/account", methods=["GET", "POST"])
 def account() -> ResponseReturnValue:
-    user, form = viewer().logged_in(), DetailsForm()
+    user, form = access().logged_in(), DetailsForm()
     if not form.validate_on_submit():
         return _account_page()
     with form.attempt():
@@ -107,7 +107,7 @@ def account() -> ResponseReturnValue:
 
 @blueprint.post("/account/password")
 def change_password() -> ResponseReturnValue:
-    user, form = viewer().logged_in(), PasswordForm()
+    user, form = access().logged_in(), PasswordForm()
     if form.validate_on_submit():
         with form.attempt():
             if not accounts.check_password(db(), user.name, form.current.data or ""):
@@ -125,7 +125,7 @@ def change_password() -> ResponseReturnValue:
 
 @blueprint.post("/account/tokens")
 def make_token() -> ResponseReturnValue:
-    user, form, secret = viewer().logged_in(), TokenForm(), None
+    user, form, secret = access().logged_in(), TokenForm(), None
     if form.validate_on_submit():
         with form.attempt(), writing(db()):
             _, secret = accounts.add_token(db(), user, form.label.data)
@@ -134,7 +134,7 @@ def make_token() -> ResponseReturnValue:
 
 @blueprint.post("/account/tokens/<int:number>/revoke")
 def revoke_token(number: int) -> ResponseReturnValue:
-    user = viewer().logged_in()
+    user = access().logged_in()
     with writing(db()):
         accounts.revoke_token(db(), user, number)
     return done("The token is revoked.", ".account")

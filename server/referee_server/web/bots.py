@@ -5,12 +5,16 @@ from typing import Any
 from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
-from referee_server.db import Bot, Version, writing
+from referee_server.db import Bot, Version, VersionStatus, writing
+from referee_server.db.documents import Row
 from referee_server.http.arrival import arrival_time
-from referee_server.http.context import db, viewer, wake
+from referee_server.http.context import access, db, wake
 from referee_server.http.downloads import download_version
-from referee_server.services import bots, challenges, entrants, history, leaderboards
+from referee_server.services.entries import bots, entrants
+from referee_server.services.matches import history
 from referee_server.services.paging import page_of, slice_of
+from referee_server.services.stages import leaderboards
+from referee_server.services.unrated import challenges
 from referee_server.web.charts import rating_chart
 from referee_server.web.forms import done
 from referee_server.web.templating import page_number
@@ -18,9 +22,9 @@ from referee_server.web.templating import page_number
 blueprint = Blueprint("bots", __name__)
 
 
-def _record(bot: Bot) -> list[tuple[dict[str, Any], float, int]]:
+def _record(bot: Bot) -> list[tuple[Row, float, int]]:
     """Each opponent that it has met, with its share of the points and their games."""
-    table = leaderboards.Crosstable(db(), bot.contest)
+    table = leaderboards.crosstable(db(), bot.contest)
     for place, row in enumerate(table.rows):
         if row["bot"] == bot.id:
             (cells,) = table.cells(slice(place, place + 1))
@@ -29,19 +33,19 @@ def _record(bot: Bot) -> list[tuple[dict[str, Any], float, int]]:
 
 
 def _mishaps(version: Version | None) -> dict[str, Any]:
-    if not (version and viewer().sees_inside(version.bot)):
+    if not (version and access().sees_inside(version.bot)):
         return {}
     return {
-        kind: history.mishaps(viewer(), version, kind) for kind in ("first_fault", "first_loss")
+        kind: history.mishaps(access(), version, kind) for kind in ("first_fault", "first_loss")
     }
 
 
 @blueprint.get("/bots/<int:number>")
 def bot(number: int) -> str:
-    found = viewer().bot(number)
+    found = access().bot(number)
     contest, active = found.contest, bots.active_version(found)
     board = leaderboards.leaderboard(db(), contest)
-    theirs = bots.bots_of(db(), entrants.entrant_of(db(), contest, viewer().user))
+    theirs = bots.bots_of(db(), entrants.entrant_of(db(), contest, access().user))
     challengers = [each for each in theirs if each is not found and bots.active_version(each)]
     return render_template(
         "bots/bot.html",
@@ -49,17 +53,17 @@ def bot(number: int) -> str:
         contest=contest,
         active=active,
         rank=board.rank_of(active),
-        progress=board.fit.get("progress", {}),
+        gains={each.id: leaderboards.gain_of(board.fit, each) for each in found.versions},
         ratings={
             version.id: leaderboards.rating_of(board.fit, version) for version in found.versions
         },
         chart=rating_chart(
-            history.rating_points(viewer(), found),
+            history.rating_points(access(), found),
             {each.id: each.number for each in found.versions},
         ),
         record=slice_of(_record(found), page_number("opponents")),
         versions=slice_of(found.versions[::-1], page_number("versions"), 15),
-        page=page_of(db(), history.matches_of(viewer(), found.versions), page_number(), 15),
+        page=page_of(db(), history.matches_of(access(), found.versions), page_number(), 15),
         mishaps=_mishaps(active or (found.versions[-1] if found.versions else None)),
         challengers=[(each, challenges.left_today(db(), each)) for each in challengers]
         if active
@@ -69,7 +73,7 @@ def bot(number: int) -> str:
 
 @blueprint.get("/versions/<int:number>")
 def version(number: int) -> str:
-    found = viewer().version(number)
+    found = access().version(number)
     board = leaderboards.leaderboard(db(), found.bot.contest)
     return render_template(
         "bots/version.html",
@@ -79,7 +83,7 @@ def version(number: int) -> str:
         board=board,
         rank=board.rank_of(found),
         rating=leaderboards.rating_of(board.fit, found),
-        progress=board.fit.get("progress", {}).get(str(found.id)),
+        progress=leaderboards.gain_of(board.fit, found),
         active=bots.active_version(found.bot),
         trials=history.trials_of(db(), found),
         mishaps=_mishaps(found),
@@ -88,16 +92,16 @@ def version(number: int) -> str:
 
 @blueprint.get("/versions/<int:number>/file")
 def version_file(number: int) -> Response:
-    return download_version(viewer().version(number))
+    return download_version(access().version(number))
 
 
 @blueprint.post("/versions/<int:number>/activate")
 def activate(number: int) -> ResponseReturnValue:
-    found = viewer().version(number)
-    user = viewer().require_inside(found.bot)
+    found = access().version(number)
+    user = access().require_inside(found.bot)
     with writing(db()):
         bots.roll_back(db(), user, found, arrival_time())
-    if found.status == "checking":
+    if found.status == VersionStatus.CHECKING:
         wake()
         return done("It will play if it passes its check.", ".version", number=number)
     return done(f"Version {found.number} is playing again.", ".bot", number=found.bot_id)
@@ -105,21 +109,26 @@ def activate(number: int) -> ResponseReturnValue:
 
 @blueprint.post("/bots/<int:number>/withdraw")
 def withdraw(number: int) -> ResponseReturnValue:
-    found = viewer().bot(number)
-    user = viewer().require_inside(found)
+    found = access().bot(number)
+    user = access().require_inside(found)
     with writing(db()):
         bots.withdraw(db(), user, found, arrival_time())
-    return done(
-        f"{found.name} is withdrawn. An upload or a roll-back brings it back.",
-        ".bot",
-        number=number,
-    )
+    return done(f"{found.name} is withdrawn.", ".bot", number=number)
+
+
+@blueprint.post("/bots/<int:number>/bring-back")
+def bring_back(number: int) -> ResponseReturnValue:
+    found = access().bot(number)
+    user = access().require_inside(found)
+    with writing(db()):
+        bots.bring_back(db(), user, found, arrival_time())
+    return done(f"{found.name} is back.", ".bot", number=number)
 
 
 @blueprint.post("/bots/<int:number>/challenge/<int:opponent>")
 def challenge(number: int, opponent: int) -> ResponseReturnValue:
-    ours = viewer().bot(number)
-    user, theirs = viewer().require_inside(ours), viewer().bot(opponent)
+    ours = access().bot(number)
+    user, theirs = access().require_inside(ours), access().bot(opponent)
     with writing(db()):
         match = challenges.challenge(db(), user, ours, theirs)
     wake()

@@ -2,11 +2,15 @@
 
 from flask import Blueprint, Response, render_template
 
-from referee_server.db import now
-from referee_server.http.context import db, site, viewer
+from referee_server.db import Role, now
+from referee_server.http.context import access, db, site
 from referee_server.http.downloads import download_games
-from referee_server.services import bots, contests, entrants, health, history, leaderboards
+from referee_server.services.contests import contests
+from referee_server.services.entries import bots, entrants
+from referee_server.services.matches import history
+from referee_server.services.operations import health
 from referee_server.services.paging import page_of, slice_of
+from referee_server.services.stages import leaderboards, revisions
 from referee_server.web.templating import page_number
 
 blueprint = Blueprint("contests", __name__, url_prefix="/contests/<slug>")
@@ -16,25 +20,27 @@ CROSSTABLE_SIZE = 25
 
 @blueprint.get("")
 def contest(slug: str) -> str:
-    found = viewer().contest(slug)
+    found = access().contest(slug)
     board = leaderboards.leaderboard(db(), found)
-    entrant = entrants.entrant_of(db(), found, viewer().user)
+    entrant = entrants.entrant_of(db(), found, access().user)
     return render_template(
         "contests/leaderboard.html",
         contest=found,
         board=board,
         page=slice_of(board.rows, page_number(), LEADERBOARD_ROWS),
+        final=revisions.latest(db(), found, published=True),
+        entrant=entrant,
         own_bots=bots.bots_of(db(), entrant),
         deadline=contests.deadline_for(found, entrant),
         why_closed=contests.why_closed(found, entrant, now(db())),
-        has_workers=health.fit_workers(db(), site().settings, "matches"),
+        has_workers=health.fit_workers(db(), site().settings, Role.MATCHES),
     )
 
 
 @blueprint.get("/crosstable")
 def crosstable(slug: str) -> str:
-    found = viewer().contest(slug)
-    table = leaderboards.Crosstable(db(), found)
+    found = access().contest(slug)
+    table = leaderboards.crosstable(db(), found)
     rows, columns = (
         slice_of(table.rows, page_number(name), CROSSTABLE_SIZE) for name in ("page", "columns")
     )
@@ -48,11 +54,11 @@ def crosstable(slug: str) -> str:
 
 @blueprint.get("/matches")
 def matches(slug: str) -> str:
-    found = viewer().contest(slug)
-    page = page_of(db(), history.matches_in(viewer(), found), page_number())
+    found = access().contest(slug)
+    page = page_of(db(), history.matches_in(access(), found), page_number())
     return render_template("contests/matches.html", contest=found, page=page)
 
 
 @blueprint.get("/games.jsonl")
 def games(slug: str) -> Response:
-    return download_games(viewer().contest(slug))
+    return download_games(access().contest(slug))

@@ -1,16 +1,18 @@
 """What the forms share. A refused form is shown again with what was typed."""
 
-from collections.abc import Iterator, Mapping
+import hashlib
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
 
-from flask import flash, redirect, render_template, url_for
+from flask import flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from flask_wtf import FlaskForm
 from werkzeug import Response
 from wtforms import DateTimeLocalField, SelectChoice
 from wtforms.validators import Optional
 
+from referee_server.services.entries.deadlines import ShutOut
 from referee_server.services.refusals import Refused
 
 
@@ -32,6 +34,34 @@ class Form(FlaskForm):  # type: ignore[misc]
     def page(self, template: str, **values: Any) -> ResponseReturnValue:
         status = self.refusal.status if self.refusal else 422 if self.errors else 200
         return render_template(template, form=self, **values), status
+
+
+class _Unconfirmed(Exception):
+    pass
+
+
+class DeadlineForm(Form):
+    """One that may move a deadline. Whom that would shut out is shown before anything is saved."""
+
+    shut_out: Sequence[ShutOut] = ()
+
+    @property
+    def shut_out_mark(self) -> str:
+        """What is ticked, so that a tick stands for this very list."""
+        return hashlib.sha256(ascii(self.shut_out).encode()).hexdigest()[:16]
+
+    def require_confirmed(self, shut_out: Sequence[ShutOut]) -> None:
+        self.shut_out = shut_out
+        if shut_out and request.form.get("shut_out") != self.shut_out_mark:
+            raise _Unconfirmed
+
+    @contextmanager
+    def attempt(self) -> Iterator[None]:
+        try:
+            with super().attempt():
+                yield
+        except _Unconfirmed:
+            self.refusal = Refused("It has not been confirmed.", 409)
 
 
 def choices(labels: Mapping[Any, str]) -> list[Any]:

@@ -8,18 +8,22 @@ from markupsafe import Markup
 
 from referee.games import RuleError, find_game
 from referee.viewer.rulebook import rules_of
-from referee_server.http.context import db, viewer
-from referee_server.services.leaderboards import leaderboard
+from referee_server.http.context import access, db
 from referee_server.services.refusals import Refused
-from referee_server.services.site import is_sign_up_open
+from referee_server.services.site_settings import is_sign_up_open
+from referee_server.services.stages import revisions
+from referee_server.services.stages.leaderboards import leaderboard
 
 blueprint = Blueprint("home", __name__)
 
 
 @blueprint.get("/")
 def index() -> str:
-    boards = [(contest, leaderboard(db(), contest)) for contest in viewer().contests()]
-    return render_template("home.html", boards=boards, is_sign_up_open=is_sign_up_open(db()))
+    boards = [(contest, leaderboard(db(), contest)) for contest in access().contests()]
+    finals = {each.id: revisions.latest(db(), each, published=True) for each, _ in boards}
+    return render_template(
+        "home.html", boards=boards, finals=finals, is_sign_up_open=is_sign_up_open(db())
+    )
 
 
 def _fence(renderer: Any, tokens: Sequence[Any], place: int, *rest: Any) -> str:

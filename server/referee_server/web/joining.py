@@ -5,17 +5,18 @@ from flask.typing import ResponseReturnValue
 from wtforms import StringField
 from wtforms.validators import InputRequired
 
-from referee_server.db import Contest, writing
-from referee_server.http.context import db, viewer
+from referee_server.db import Contest, InvitationKind, writing
+from referee_server.http.context import access, db
 from referee_server.http.safety import limit_sign_ups
-from referee_server.services import accounts, invitations
+from referee_server.services.accounts import accounts
+from referee_server.services.entries import invitations
 from referee_server.services.refusals import Refused
-from referee_server.services.site import is_sign_up_open
+from referee_server.services.site_settings import is_sign_up_open
 from referee_server.web.accounts import new_password_field, start_session
 from referee_server.web.forms import Form, done
 
 blueprint = Blueprint("joining", __name__)
-_JOINS = ("organiser", "join", "roster")
+_JOINS = (InvitationKind.ORGANISER, InvitationKind.JOIN, InvitationKind.ROSTER)
 
 
 class JoinForm(Form):
@@ -42,7 +43,7 @@ def join(secret: str | None = None) -> ResponseReturnValue:
     contest = (
         db().get(Contest, invitation.contest_id) if invitation and invitation.contest_id else None
     )
-    user = viewer().user
+    user = access().user
     form = Form() if user else JoinForm()
     if form.validate_on_submit():
         with form.attempt():
@@ -60,13 +61,13 @@ def join(secret: str | None = None) -> ResponseReturnValue:
 
 @blueprint.route("/reset/<secret>", methods=["GET", "POST"])
 def reset(secret: str) -> ResponseReturnValue:
-    user, form = invitations.find_usable(db(), secret, "reset").user, ResetForm()
+    user, form = invitations.find_usable(db(), secret, InvitationKind.RESET).user, ResetForm()
     assert user
     if form.validate_on_submit():
         with form.attempt():
             hashed = accounts.hash_password(form.password.data or "")
             with writing(db()):
-                invitations.find_usable(db(), secret, "reset")
+                invitations.find_usable(db(), secret, InvitationKind.RESET)
                 accounts.set_password(db(), user, hashed)
             start_session(user)
             return done("Your new password is set.", "home.index")

@@ -5,9 +5,9 @@ import io
 from flask import Blueprint, Response, render_template, url_for
 
 from referee.viewer.frames import frames_of, seat_names, verdict
-from referee_server.http.context import viewer
+from referee_server.http.context import access
 from referee_server.http.downloads import download
-from referee_server.services import replays
+from referee_server.services.matches import replays
 from referee_server.services.paging import slice_of
 from referee_server.web.templating import page_number
 
@@ -17,8 +17,8 @@ GAMES_A_PAGE = 24
 
 @blueprint.get("")
 def match(number: int) -> str:
-    found = viewer().match(number)
-    games = replays.games_of(viewer(), found) if viewer().sees_replay(found) else []
+    found = access().match(number)
+    games = replays.games_of(access(), found) if access().sees_replay(found) else []
     return render_template(
         "matches/match.html",
         match=found,
@@ -31,8 +31,8 @@ def match(number: int) -> str:
 
 @blueprint.get("/games/<int:game>")
 def game(number: int, game: int) -> str:
-    found = viewer().match(number)
-    record = replays.game_for(viewer(), found, game)
+    found = access().match(number)
+    record = replays.game_for(access(), found, game)
     rotations = [
         {
             "number": place,
@@ -40,7 +40,7 @@ def game(number: int, game: int) -> str:
             "names": seat_names(other),
             "url": url_for(".game", number=number, game=place),
         }
-        for place, other in enumerate(replays.games_of(viewer(), found), 1)
+        for place, other in enumerate(replays.games_of(access(), found), 1)
         if other.deal == record.deal
     ]
     replay = frames_of(record) | {"number": game, "rotations": rotations}
@@ -51,10 +51,10 @@ def game(number: int, game: int) -> str:
 
 @blueprint.get("/games.jsonl")
 def games(number: int) -> Response:
-    lines = b"".join(each.as_line() for each in replays.games_of(viewer(), viewer().match(number)))
+    lines = b"".join(each.as_line() for each in replays.games_of(access(), access().match(number)))
     return download(io.BytesIO(lines), f"match-{number}.jsonl", "application/x-ndjson")
 
 
 @blueprint.get("/logs/<int:place>")
 def log(number: int, place: int) -> Response:
-    return Response(replays.log_for(viewer(), viewer().match(number), place), mimetype="text/plain")
+    return Response(replays.log_for(access(), access().match(number), place), mimetype="text/plain")

@@ -6,9 +6,10 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import FieldList, SelectField
 
-from referee_server.db import writing
-from referee_server.http.context import db, site, viewer, wake
-from referee_server.services import bots, tables
+from referee_server.db import Role, writing
+from referee_server.http.context import access, db, site, wake
+from referee_server.services.entries import bots
+from referee_server.services.unrated import tables
 from referee_server.web.forms import Form, choices, done
 
 blueprint = Blueprint("tables", __name__)
@@ -16,14 +17,14 @@ blueprint = Blueprint("tables", __name__)
 
 @blueprint.route("/contests/<slug>/play", methods=["GET", "POST"])
 def choose(slug: str) -> ResponseReturnValue:
-    user, contest = viewer().logged_in(), viewer().contest(slug)
+    user, contest = access().logged_in(), access().contest(slug)
     active = sorted(
         (version.bot for version in bots.active_versions(db(), contest)), key=lambda bot: bot.key
     )
     usual = request.args.get(
         "bot", next((bot.id for bot in active if bot.name == "greedy"), None), int
     )
-    others = contest.rules["players"] - 1
+    others = contest.rules.players - 1
 
     class OpponentsForm(Form):
         opponents = FieldList(
@@ -37,10 +38,10 @@ def choose(slug: str) -> ResponseReturnValue:
     form = OpponentsForm()
     if form.validate_on_submit():
         with form.attempt():
-            chosen = list(map(viewer().bot, form.opponents.data))
+            chosen = list(map(access().bot, form.opponents.data))
             with writing(db()):
                 table = tables.sit_down(db(), user, contest, chosen, site().settings.tables)
-            wake("tables")
+            wake(Role.TABLES)
             return redirect(url_for(".table", number=table.match_id), 303)
     return form.page(
         "tables/choose.html",
@@ -52,7 +53,7 @@ def choose(slug: str) -> ResponseReturnValue:
 
 @blueprint.get("/tables/<int:number>")
 def table(number: int) -> str:
-    found = tables.table_for(db(), viewer().logged_in(), number)
+    found = tables.table_for(db(), access().logged_in(), number)
     return render_template(
         "tables/table.html", state=tables.state_of(found), contest=found.match.contest
     )
@@ -60,7 +61,7 @@ def table(number: int) -> str:
 
 @blueprint.route("/tables/<int:number>/state", methods=["GET", "POST"])
 def state(number: int) -> dict[str, Any]:
-    user = viewer().logged_in()
+    user = access().logged_in()
     if request.method == "POST":
         turn, move = request.form.get("turn", 0, int), request.form.get("move", "")
         return tables.state_of(tables.make_move(db(), user, number, turn, move))
@@ -69,7 +70,7 @@ def state(number: int) -> dict[str, Any]:
 
 @blueprint.post("/tables/<int:number>/leave")
 def leave(number: int) -> ResponseReturnValue:
-    user = viewer().logged_in()
+    user = access().logged_in()
     with writing(db()):
         found = tables.table_for(db(), user, number)
         slug = found.match.contest.slug

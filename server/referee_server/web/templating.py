@@ -8,10 +8,10 @@ from markupsafe import Markup
 from referee.games.base import spell
 from referee.tournament.budget import duration
 from referee.viewer.page import embedded
-from referee_sandbox.languages import LANGUAGES
-from referee_server.http.context import db, full_url, viewer
-from referee_server.services.access import Viewer
-from referee_server.services.times import in_words
+from referee_sandbox.intake.languages import LANGUAGES
+from referee_server.http.context import access, db, full_url
+from referee_server.services.accounts.access import Access
+from referee_server.services.contests.times import in_words
 from referee_server.web import charts
 
 
@@ -30,7 +30,7 @@ def _page_url(**changes: int) -> str:
 
 
 def _context() -> dict[str, Any]:
-    return {"viewer": Viewer(db(), None) if g.get("database_is_down") else viewer()}
+    return {"access": Access(db(), None) if g.get("database_is_down") else access()}
 
 
 def set_up(app: Flask) -> None:

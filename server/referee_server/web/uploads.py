@@ -4,12 +4,14 @@ from flask_wtf.file import FileField
 from wtforms import StringField
 from wtforms.validators import InputRequired
 
-from referee_sandbox.limits import MB, UPLOAD_MB
+from referee.basics.units import MB
+from referee_sandbox.limits import UPLOAD_MB
 from referee_server.db import Contest, now
 from referee_server.http.arrival import arrival_time
-from referee_server.http.context import db, site, viewer, wake
+from referee_server.http.context import access, db, site, wake
 from referee_server.http.safety import limit_uploads
-from referee_server.services import bots, contests, entrants, uploads
+from referee_server.services.contests import contests
+from referee_server.services.entries import bots, entrants, uploads
 from referee_server.services.refusals import Refused
 from referee_server.web.forms import Form
 
@@ -35,7 +37,7 @@ class UploadForm(Form):
                 version = uploads.receive(
                     db(),
                     site().cache,
-                    viewer().logged_in(),
+                    access().logged_in(),
                     contest,
                     self.name.data,
                     file.stream,
@@ -51,7 +53,7 @@ class UploadForm(Form):
 @blueprint.route("/contests/<slug>/upload", methods=["GET", "POST"])
 @limit_uploads
 def upload(slug: str) -> ResponseReturnValue:
-    user, contest = viewer().logged_in(), viewer().contest(slug)
+    user, contest = access().logged_in(), access().contest(slug)
     entrant = entrants.entrant_of(db(), contest, user)
     own = bots.bots_of(db(), entrant)
     playing = (entrant and bots.in_play(db(), entrant)) or own
@@ -59,5 +61,6 @@ def upload(slug: str) -> ResponseReturnValue:
     return form.receive(contest) or form.page(
         "contests/upload.html",
         contest=contest,
+        entrant=entrant,
         why_closed=contests.why_closed(contest, entrant, now(db())),
     )

@@ -18,9 +18,9 @@ from pathlib import Path
 import seccomp
 
 from referee_sandbox.backends.docker import wire
-from referee_sandbox.meter import CgroupMeter
-from referee_sandbox.piped import PipedProcess
-from referee_sandbox.seccomp_rules import make_filter
+from referee_sandbox.backends.seccomp_rules import make_filter
+from referee_sandbox.running.meter import CgroupMeter
+from referee_sandbox.running.piped import PipedProcess
 
 _PR_SET_DUMPABLE = 4
 _PATIENCE_NS = 20 * 10**6
@@ -81,7 +81,7 @@ def main() -> None:
         elif action == wire.CLOSE_STDIN:
             process.close_stdin()
         else:
-            status, first = process.outcome()
+            status, first = process.ending()
             second = wire.STILL_RUNNING if status is None else status
         answers.write(wire.ANSWER.pack(len(stdout), len(other), first, second) + stdout + other)
         answers.flush()

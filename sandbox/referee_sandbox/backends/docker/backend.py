@@ -11,6 +11,8 @@ from typing import Any
 import docker.errors
 from docker.types import LogConfig, Mount
 
+from referee.basics.errors import HostError
+from referee.basics.units import MB
 from referee_sandbox.backends.base import (
     BOT_FOLDER,
     LIBRARY_FOLDER,
@@ -22,10 +24,9 @@ from referee_sandbox.backends.base import (
 from referee_sandbox.backends.docker.container import ContainerProcess
 from referee_sandbox.backends.docker.engine import connect
 from referee_sandbox.backends.docker.image import ensure_image
-from referee_sandbox.errors import HostError
-from referee_sandbox.limits import MB, SHARED_MEMORY_MB, Limits
+from referee_sandbox.limits import SHARED_MEMORY_MB, Limits
 from referee_sandbox.owner import is_abandoned, owned_name
-from referee_sandbox.process import Process
+from referee_sandbox.running.process import Process
 
 LABEL = "referee.made-at"
 _AGENT_MB = 8
@@ -41,7 +42,7 @@ def _stale(name: str, labels: Mapping[str, str]) -> bool:
 class Docker(Sandbox):
     name = "docker"
 
-    def _open(self) -> None:
+    def open(self) -> None:
         self._volumes: dict[Path, str] = {}
         self._api = connect()
         try:

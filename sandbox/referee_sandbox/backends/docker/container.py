@@ -9,11 +9,11 @@ from contextlib import ExitStack
 import docker
 import docker.errors
 
+from referee.basics.errors import HostError
+from referee.basics.text import printable
 from referee_sandbox.backends.base import BOT_FOLDER
 from referee_sandbox.backends.docker import wire
-from referee_sandbox.errors import HostError
-from referee_sandbox.process import ENDED, OVER_MEMORY, Heard, Outcome, Process
-from referee_sandbox.text import printable
+from referee_sandbox.running.process import ENDED, OVER_MEMORY, Ending, Heard, Process
 
 _FRAME = struct.Struct("!B3xI")  # Docker's own: the stream's number, and the length
 _SILENCE_SECONDS = 300
@@ -90,9 +90,9 @@ class ContainerProcess(Process):
     def close_stdin(self) -> None:
         self._ask(wire.CLOSE_STDIN)
 
-    def outcome(self) -> Outcome:
-        _, _, peak_bytes, status = self._ask(wire.OUTCOME)
-        return Outcome(None if status == wire.STILL_RUNNING else status, peak_bytes)
+    def ending(self) -> Ending:
+        _, _, peak_bytes, status = self._ask(wire.ENDING)
+        return Ending(None if status == wire.STILL_RUNNING else status, peak_bytes)
 
     def close(self) -> None:
         self._undo.close()

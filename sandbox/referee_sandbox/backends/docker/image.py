@@ -6,27 +6,34 @@ import os
 import ssl
 import tarfile
 from collections.abc import Callable, Mapping
+from importlib.util import find_spec
 from pathlib import Path
 
 import docker
 import docker.errors
 import urllib3.exceptions
 
+from referee.basics.shipped import shipped
+from referee.basics.text import printable
 from referee_sandbox.backends.base import Unavailable
 from referee_sandbox.backends.docker.engine import drop_broken_credential_helpers
-from referee_sandbox.shipped import shipped
-from referee_sandbox.text import printable
 
-_PACKAGE = Path(__file__).parents[2]
-_AGENT = (
-    "errors inheritance limits meter piped process procfs seccomp_rules stopwatch"
-    " backends/docker/agent backends/docker/wire"
-)
+_AGENT = """
+    referee.basics.errors referee.basics.units referee_sandbox.limits
+    referee_sandbox.running.inheritance referee_sandbox.running.meter referee_sandbox.running.piped
+    referee_sandbox.running.process referee_sandbox.running.procfs referee_sandbox.running.stopwatch
+    referee_sandbox.backends.seccomp_rules
+    referee_sandbox.backends.docker.agent referee_sandbox.backends.docker.wire
+"""
+"""The modules that run inside a container."""
 
 
 def _sources() -> dict[str, bytes]:
     files = {"Dockerfile": shipped("sandbox/Dockerfile")}
-    files |= {f"referee_sandbox/{name}.py": _PACKAGE / f"{name}.py" for name in _AGENT.split()}
+    for module in _AGENT.split():
+        spec = find_spec(module)
+        assert spec and spec.origin
+        files[f"agent/{module.replace('.', '/')}.py"] = Path(spec.origin)
     return {name: path.read_bytes() for name, path in files.items()}
 
 

@@ -1,0 +1,49 @@
+"""How a match came out, for scripts and for people."""
+
+from typing import Any
+
+from referee.cli.output.faults import say_faults
+from referee.cli.output.standings import interval, lead
+from referee.cli.output.terminal import counted, say, say_table
+from referee.runner.tally import Tally
+from referee.tournament.ratings import Ratings
+
+
+def summary_of(names: list[str], tally: Tally, ratings: Ratings) -> dict[str, Any]:
+    rated = {each.name: each for each in ratings.standings()}
+    bots = [
+        {
+            "name": name,
+            "points": tally.points(name),
+            "score": round(tally.points(name) / max(tally.games, 1), 6),
+            "elo": rated[name].elo if rated else None,
+            "interval": rated[name].interval if rated else None,
+            "faults": dict(tally.faults[name]),
+        }
+        for name in names
+    ]
+    return {"games": tally.games, "decisions": tally.decisions, "bots": bots}
+
+
+def say_summary(summary: dict[str, Any], tally: Tally, ratings: Ratings, seconds: float) -> None:
+    order = [each.name for each in ratings.standings()]
+    if order and (difference := ratings.difference(*order[:2])):
+        verdict = "Too close to call between {} and {}"
+        if difference.interval[0] > 0:
+            verdict = "{} is better than {}"
+        say(f"{verdict.format(*order)}: {lead(difference)}.\n", bold=True)
+        best_first = sorted(summary["bots"], key=lambda bot: -bot["elo"])
+        say_table(("bot", "points", "score", "Elo", "95% interval"), map(_row, best_first))
+    elif tally.games:
+        say("No bot started, so nobody won.", bold=True)
+    else:
+        say("No deal was finished.", bold=True)
+    say_faults(tally)
+    played = f"{counted(tally.games, 'game')} of {summary['game']} at {summary['players']} seats"
+    say(f"\n{played} in {seconds:.1f} s. Sandbox: {summary['sandbox']}.\nSeed: {summary['seed']}")
+
+
+def _row(bot: dict[str, Any]) -> list[str]:
+    points = f"{round(bot['points'], 1):,.10g}"
+    score = f"{bot['score']:.1%}"
+    return [bot["name"], points, score, f"{bot['elo']:.0f}", interval(bot["interval"])]

@@ -1,0 +1,35 @@
+"""How far a long run has got."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from referee.cli.output.terminal import progress_bar, remark
+from referee.runner.tournament import Progress
+from referee.tournament.budget import duration
+
+_REMARK_SECONDS = 60
+
+
+@contextmanager
+def tournament_progress() -> Iterator[Callable[[Progress], None]]:
+    """In a bar on a terminal, and otherwise in a line each minute."""
+    remark_at = time.monotonic() + _REMARK_SECONDS
+
+    def tell(progress: Progress) -> None:
+        nonlocal remark_at
+        games, ahead = progress
+        total = games + ahead.games_left
+        words = f"{games:,} of {total:,} games"
+        if ahead.seconds_left:
+            words += f", {duration(ahead.seconds_left)} left"
+        if ahead.precision:
+            words += f", to about ±{ahead.precision:.0f} Elo"
+        show(games, total, words)
+        if time.monotonic() > remark_at and not sys.stderr.isatty():
+            remark_at = time.monotonic() + _REMARK_SECONDS
+            remark(words)
+
+    with progress_bar() as show:
+        yield tell

@@ -1,0 +1,1 @@
+"""Plays matches over several processes, for the command line. It prints nothing."""

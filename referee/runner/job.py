@@ -1,0 +1,113 @@
+"""A child process that plays tasks, and what it reports."""
+
+import os
+import pickle
+import signal
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from multiprocessing.connection import Connection
+from pathlib import Path
+from typing import NamedTuple
+
+from referee.basics.errors import HostError
+from referee.match.bot_seat import Usage
+from referee.match.bots import ReadyBot
+from referee.match.faults import Fault
+from referee.match.loop import MatchLoop
+from referee.match.records import SavedGame
+from referee.match.rules import Rules
+from referee_sandbox.backends import Sandbox, open_sandbox
+from referee_sandbox.cache import Cache
+
+STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+REPORT_SECONDS = 0.1
+WholeDeal = list[SavedGame]
+
+
+@dataclass
+class Task:
+    bots: Sequence[ReadyBot]
+    seed: str
+    deals: Sequence[int]
+    forfeits: dict[str, Fault] = field(default_factory=dict)
+
+
+class Played(NamedTuple):
+    games: int
+    deals: list[bytes]
+    """Pickled, which is how they wait in least memory for their turn to be saved."""
+
+
+class Done(NamedTuple):
+    usage: dict[str, Usage]
+    forfeits: dict[str, Fault]
+
+
+class _Stop(Exception):
+    pass
+
+
+class Job:
+    """It is made in the parent. A signal only sets a flag, so no clean-up is cut short."""
+
+    def __init__(self, pipe: Connection, sandbox: Sandbox, rules: Rules) -> None:
+        self._pipe, self._rules, self._parent = pipe, rules, os.getpid()
+        self._sandbox: tuple[str, Cache, Sequence[Path]]
+        self._sandbox = sandbox.name, sandbox.cache, sandbox.secrets
+        self._stopping, self._report_at = False, 0.0
+        self._deals: list[bytes] = []
+        self._games = 0
+
+    def run(self, inherited: list[Connection]) -> None:
+        for other in inherited:  # or a write to a dead parent would block instead of failing
+            other.close()
+        for number in STOP_SIGNALS:
+            signal.signal(number, lambda *_: setattr(self, "_stopping", True))
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        self._started = time.monotonic()
+        with suppress(_Stop, BrokenPipeError, EOFError):
+            try:
+                with open_sandbox(*self._sandbox) as sandbox:
+                    while task := self._next_task():
+                        self._play(sandbox, task)
+            except (HostError, OSError) as error:
+                self._pipe.send(HostError(str(error)))
+
+    def _next_task(self) -> Task | None:
+        while not self._pipe.poll(REPORT_SECONDS):
+            self._tick()
+        task: Task | None = self._pipe.recv()
+        return task
+
+    def _play(self, sandbox: Sandbox, task: Task) -> None:
+        sandbox.release_idle()
+        match = MatchLoop(sandbox, self._rules, task.bots, task.seed, self._tick)
+        match.forfeits, match.on_game = task.forfeits, self._count
+        try:
+            for deal in match.play(task.deals, self._started):
+                self._deals.append(pickle.dumps(deal))
+        except _Stop:
+            pass
+        finally:
+            self._report()
+        self._pipe.send(Done(match.usage, match.forfeits))
+        self._tick()
+
+    def _count(self, _: SavedGame) -> None:
+        self._games += 1
+
+    def _tick(self) -> None:
+        if self._stopping:
+            raise _Stop
+        if time.monotonic() > self._report_at:
+            if os.getppid() != self._parent:
+                raise _Stop
+            self._report()
+
+    def _report(self) -> None:
+        self._report_at = time.monotonic() + REPORT_SECONDS
+        if self._games or self._deals:
+            self._pipe.send(Played(self._games, self._deals))
+            self._games, self._deals = 0, []

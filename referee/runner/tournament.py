@@ -1,0 +1,172 @@
+"""Plays a round robin within a budget, and goes on from where an earlier start stopped."""
+
+import json
+import math
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import count, islice
+from typing import IO, NamedTuple
+
+import orjson
+
+from referee.match.bots import ReadyBot
+from referee.match.deals import new_seed
+from referee.match.rules import Rules
+from referee.runner.job import Task, WholeDeal
+from referee.runner.jobs import Jobs
+from referee.runner.tally import Tally
+from referee.runner.tournament_file import DIGEST_LENGTH, CannotGoOn, Mark, read_deals, write_deal
+from referee.tournament.budget import Budget, Forecast, forecast
+from referee.tournament.ratings import Outcome, Ratings, Standing
+from referee.tournament.stages import Booking, Entry, Pairing, RoundRobin
+
+_WORTH_PLANNING_AGAIN = 1.01
+"""How much the games that the hours come to must have grown."""
+
+
+class Progress(NamedTuple):
+    games: int
+    ahead: Forecast
+
+
+def least_games(bots: int, seats: int) -> int:
+    """What one deal for each bot comes to."""
+    table_size = min(bots, seats)
+    return math.ceil(bots / table_size) * table_size
+
+
+class Tournament:
+    def __init__(
+        self, rules: Rules, bots: Sequence[ReadyBot], budget: Budget, seed: str | None
+    ) -> None:
+        self._rules = rules
+        self._budget = budget
+        self._bots = {bot.name: bot for bot in sorted(bots, key=lambda bot: bot.name)}
+        self._is_seed_fixed = seed is not None
+        self.seed = new_seed() if seed is None else seed
+        self.tally = Tally()
+        self._booked_deals: Counter[tuple[str, ...]] = Counter()
+        self._outcomes: dict[tuple[str, ...], Counter[Outcome]] = defaultdict(Counter)
+        self._dealt: dict[str, set[int]] = defaultdict(set)
+        """The deals that each table's seed has been used for."""
+        self._earlier_seconds = 0.0
+        self._earlier_games = 0
+        self._started = time.monotonic()
+        self._expected_games = 0
+        self._games_each = 0
+
+    def resume(self, file: IO[bytes]) -> None:
+        for mark, deal in read_deals(file):
+            self._adopt(mark, file.name)
+            lineup = tuple(mark.bots)
+            dealt = self._dealt[self._seed_of(lineup)]
+            if mark.number not in dealt:
+                dealt.add(mark.number)
+                self._booked_deals[lineup] += 1
+                self._count(lineup, deal)
+        self._earlier_games = self.tally.games
+
+    def _adopt(self, mark: Mark, path: str) -> None:
+        if mark.rules != self._rules:
+            theirs = orjson.dumps(mark.rules).decode()
+            raise CannotGoOn(f"{path} was played under other rules: {theirs}.")
+        if self._is_seed_fixed and self.seed != mark.seed:
+            raise CannotGoOn(f"{path} was played with the seed {mark.seed}.")
+        for name, digest in mark.bots.items():
+            if name in self._bots and not self._bots[name].digest.startswith(digest):
+                raise CannotGoOn(
+                    f"{name} has changed since {path} was begun. Rename it, or start anew."
+                )
+        self.seed = mark.seed
+        self._is_seed_fixed = True
+        self._earlier_seconds = max(self._earlier_seconds, mark.seconds)
+
+    def _seed_of(self, lineup: Sequence[str]) -> str:
+        return json.dumps([self.seed, *sorted(lineup)])
+
+    def _count(self, lineup: tuple[str, ...], deal: WholeDeal) -> None:
+        self._outcomes[lineup][self.tally.count(deal)] += 1
+
+    def _stage(self, budget: float | None) -> RoundRobin:
+        bookings = [
+            Booking(lineup, deals, is_played=True, outcomes=list(self._outcomes[lineup].items()))
+            for lineup, deals in self._booked_deals.items()
+        ]
+        entries = [Entry(name) for name in self._bots]
+        return RoundRobin(
+            entries=entries, bookings=bookings, seats=self._rules.players, budget=budget
+        )
+
+    def ratings(self) -> Ratings:
+        return self._stage(None).ratings
+
+    def play(
+        self, jobs: Jobs, file: IO[bytes] | None, on_progress: Callable[[Progress], None]
+    ) -> None:
+        self._started = time.monotonic()
+        refit_at = self._started
+        standings: list[Standing] = []
+
+        def report() -> None:
+            nonlocal refit_at, standings
+            if (began := time.monotonic()) > refit_at and self.tally.games:
+                standings = self.ratings().standings()
+                refit_at = began + max(2, 50 * (time.monotonic() - began))
+            games = self._earlier_games + jobs.games_played
+            left = max(0, self._expected_games - games)
+            on_progress(
+                Progress(games, forecast(left, self._games_each, self._pace(jobs), standings))
+            )
+
+        tasks = (self._task(pairing) if pairing else None for pairing in self._pairings(jobs))
+        for task, number, deal in jobs.play(tasks, report, in_order=False):
+            self._count(tuple(bot.name for bot in task.bots), deal)
+            if file:
+                digests = {bot.name: bot.digest[:DIGEST_LENGTH] for bot in task.bots}
+                mark = Mark(self.seed, number, self._rules, digests, round(self._seconds, 1))
+                write_deal(file, mark, deal)
+
+    @property
+    def _seconds(self) -> float:
+        return self._earlier_seconds + time.monotonic() - self._started
+
+    def _pace(self, jobs: Jobs) -> float | None:
+        games = self._earlier_games + jobs.games_played
+        return games / self._seconds if games else None
+
+    @property
+    def _booked_games(self) -> int:
+        return sum(len(lineup) * deals for lineup, deals in self._booked_deals.items())
+
+    def _expect(self, stage: RoundRobin) -> None:
+        self._expected_games = self._booked_games + stage.games_left
+        self._games_each = stage.share.games
+
+    def _pairings(self, jobs: Jobs) -> Iterator[Pairing | None]:
+        """None means that there is nothing for now."""
+        if self._budget.hours is None:
+            self._expect(stage := self._stage(self._budget.games))
+            yield from stage.owed()
+            return
+        # The pace is only known as play goes on, so hours are spent in steps, each of them even.
+        spent_total = -1.0
+        while True:
+            total = self._budget.in_games(self._pace(jobs)) or 0
+            if total <= spent_total * _WORTH_PLANNING_AGAIN:
+                yield None
+                continue
+            self._expect(whole := self._stage(total))
+            booked = self._booked_games
+            yield from self._stage(min(total, 2 * booked, (booked + total) / 2)).owed()
+            if self._booked_games == booked:  # no smaller step is left
+                yield from whole.owed()
+                spent_total = total
+
+    def _task(self, pairing: Pairing) -> Task:
+        seed = self._seed_of(pairing.lineup)
+        dealt = self._dealt[seed]
+        numbers = list(islice((number for number in count() if number not in dealt), pairing.deals))
+        dealt.update(numbers)
+        self._booked_deals[pairing.lineup] += pairing.deals
+        return Task([self._bots[name] for name in pairing.lineup], seed, numbers)

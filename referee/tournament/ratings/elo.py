@@ -1,0 +1,186 @@
+"""A fit on the Elo scale: intervals, ranks and chances."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from referee.tournament.ratings.arrays import Cell, Floats, Ints, OutcomeArrays, as_cells
+from referee.tournament.ratings.fit import ELO, Z95, Fit, fit_strengths
+from referee.tournament.ratings.outcomes import Counted
+
+MEAN = 1500
+MOST_BOTS = 5000
+SETTLED_DEALS = 30
+SETTLED_INFORMATION = 5
+"""About what five losses give a bot that wins all its other games."""
+_BARELY_KNOWN = 3
+"""A bot is that if its rating is so many times less sure than the median bot's."""
+
+
+@dataclass
+class Standing:
+    name: str
+    elo: float
+    interval: tuple[float, float]
+    games: int
+    score: float
+    provisional: bool
+    ranks: tuple[int, int]
+    """The best and the worst that it could hold."""
+    ahead_of_next: float | None
+    """The chance that it is better than the next bot down. None if no games connect them."""
+    group: int
+    """From 1. Bots in different groups are not connected by games, so they are in no order."""
+
+
+@dataclass
+class Difference:
+    elo: float
+    interval: tuple[float, float]
+    chance: float
+    """That the first is the better."""
+
+
+class Pin(NamedTuple):
+    name: str
+    elo: float
+
+
+def rate(counted: Counted, pins: Iterable[Pin] = ()) -> "Ratings":
+    """The first of `pins` that has games is held at its rating. Otherwise the mean is 1500."""
+    arrays = OutcomeArrays.of(counted)
+    pin = next((each for each in pins if each.name in arrays.index), None)
+    return Ratings(arrays, fit_strengths(arrays), pin)
+
+
+def _skewed(variance: Floats, stretch: Floats, own: Floats) -> Floats:
+    """A standard deviation, with the part that comes from the bot's own games stretched."""
+    return np.asarray(np.sqrt(variance + (stretch**2 - 1) * np.minimum(variance, own)))
+
+
+@dataclass(frozen=True)
+class Ratings:
+    arrays: OutcomeArrays
+    _fit: Fit
+    pin: Pin | None
+
+    @cached_property
+    def _group(self) -> Ints:
+        return self.arrays.groups()
+
+    @cached_property
+    def _doubt(self) -> Floats:
+        """How far the row's lead over the column might be overstated, as a standard deviation."""
+        fit = self._fit
+        variance = np.diag(fit.covariance)
+        apart = np.maximum(variance[:, None] + variance - 2 * fit.covariance, 0)
+        first = _skewed(apart, fit.stretch_down[:, None], fit.own_variance[:, None])
+        second = _skewed(apart, fit.stretch_up, fit.own_variance)
+        return np.where(abs(first - apart**0.5) > abs(second - apart**0.5), first, second)
+
+    @cached_property
+    def _elo(self) -> Floats:
+        strength = self._fit.strength
+        if self.pin:
+            return self.pin.elo + ELO * (
+                strength - float(strength[self.arrays.index[self.pin.name]])
+            )
+        return MEAN + ELO * (strength - float(strength.mean()))
+
+    @cached_property
+    def _spread(self) -> tuple[Floats, Floats]:
+        """Each bot's standard deviation downwards and upwards, from the pin or else the field."""
+        if self.pin:
+            anchor = self.arrays.index[self.pin.name]
+            return self._doubt[:, anchor], self._doubt[anchor]
+        fit = self._fit
+        field = self._field()
+        means = fit.covariance[:, field].mean(axis=1)
+        centred = np.maximum(np.diag(fit.covariance) - 2 * means + means[field].mean(), 0)
+        below = _skewed(centred, fit.stretch_down, fit.own_variance)
+        above = _skewed(centred, fit.stretch_up, fit.own_variance)
+        return below, above
+
+    def _field(self) -> NDArray[np.bool_]:
+        """The bots whose mean intervals are measured from.
+
+        One newcomer with three games would otherwise make everybody's interval wide.
+        """
+        own = self._fit.own_variance
+        is_known = own <= _BARELY_KNOWN**2 * np.median(own)
+        return np.asarray(is_known | (self._group != self._group[0]).any())
+
+    @property
+    def games(self) -> int:
+        return round(float(self.arrays.all_games.sum()))
+
+    def crosstable(self, names: Iterable[str]) -> list[list[Cell]]:
+        return as_cells(*self.arrays.pairs(names))
+
+    def __contains__(self, name: str) -> bool:
+        return name in self.arrays.index
+
+    def difference(self, first: str, second: str) -> Difference | None:
+        """How much better the first is. None if no games connect them."""
+        if first not in self or second not in self:
+            return None
+        a, b = self.arrays.index[first], self.arrays.index[second]
+        if self._group[a] != self._group[b]:
+            return None
+        lead = float(self._fit.strength[a] - self._fit.strength[b])
+        below, above = float(self._doubt[a, b]), float(self._doubt[b, a])
+        z = lead / ((below if lead > 0 else above) or 1)
+        interval = _rounded(ELO * (lead - Z95 * below)), _rounded(ELO * (lead + Z95 * above))
+        return Difference(_rounded(ELO * lead), interval, round((1 + math.erf(z / 2**0.5)) / 2, 4))
+
+    def standings(self, names: Iterable[str] | None = None) -> list[Standing]:
+        """Those bots, or all: best first, and the largest group first where there are several."""
+        index, fit = self.arrays.index, self._fit
+        chosen = [index[name] for name in (index if names is None else names) if name in index]
+        sizes = np.bincount(self._group[chosen])
+        chosen.sort(
+            key=lambda bot: (
+                -sizes[self._group[bot]],
+                self._group[bot],
+                -round(float(self._elo[bot]), 4),
+                bot,
+            )
+        )
+        strength, group = fit.strength[chosen], self._group[chosen]
+        beats = strength[:, None] - strength > Z95 * self._doubt[np.ix_(chosen, chosen)]
+        beats &= group[:, None] == group
+        numbers = {each: number for number, each in enumerate(dict.fromkeys(group.tolist()), 1)}
+        order = [self.arrays.names[bot] for bot in chosen]
+        standings = []
+        for place, bot in enumerate(chosen):
+            elo = self._elo[bot]
+            below, above = self._spread
+            low = elo - Z95 * ELO * below[bot]
+            high = elo + Z95 * ELO * above[bot]
+            lead = self.difference(*order[place : place + 2]) if place + 1 < len(order) else None
+            settled = (
+                fit.deals[bot] >= SETTLED_DEALS and fit.information[bot] >= SETTLED_INFORMATION
+            )
+            standings.append(
+                Standing(
+                    name=order[place],
+                    elo=_rounded(elo),
+                    interval=(_rounded(low), _rounded(high)),
+                    games=round(fit.games[bot]),
+                    score=round(float(fit.points[bot] / fit.games[bot]), 4),
+                    provisional=not settled or len(numbers) > 1,
+                    ranks=(1 + int(beats[:, place].sum()), len(chosen) - int(beats[place].sum())),
+                    ahead_of_next=lead.chance if lead else None,
+                    group=numbers[group[place]],
+                )
+            )
+        return standings
+
+
+def _rounded(elo: float) -> float:
+    return round(float(elo), 1) + 0.0  # never -0.0

@@ -1,0 +1,96 @@
+"""What every stage is given, and what it answers. A stage knows each bot by one name."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from referee.tournament.ratings import Outcome
+
+StandingT = TypeVar("StandingT")
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    owner: Hashable | None = None
+    """Two bots with the same owner never share a rated table. None is nobody."""
+    is_guest: bool = False
+    """A slow yardstick. It is owed no games, and sits once with each other bot."""
+
+
+@dataclass(frozen=True, slots=True)
+class Pairing:
+    """A match that is owed."""
+
+    lineup: tuple[str, ...]
+    """The bots, in their order round the table."""
+    deals: int
+    seed: str | None = None
+    """None if any fresh deals will do."""
+    first_deal: int = 0
+    has_guest: bool = False
+    is_placement: bool = False
+    """One of a new version's first few matches."""
+    is_urgent: bool = False
+    """Some version is still waiting for its very first match."""
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.lineup)
+
+
+@dataclass(frozen=True, slots=True)
+class Booking:
+    """A match that has been played, or that is promised and so is no longer owed."""
+
+    lineup: tuple[str, ...]
+    deals: int
+    """Once it is played, the number that it got through."""
+    is_played: bool = False
+    outcomes: Sequence[tuple[Outcome, int]] = ()
+    seconds_each: Sequence[float] = ()
+    """How long each bot took."""
+    seed: str | None = None
+    first_deal: int = 0
+    points_by_deal: Sequence[float] = ()
+    """The first bot's. Only grading keeps them."""
+
+    @property
+    def games(self) -> int:
+        return self.deals * len(self.lineup)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Stage(ABC, Generic[StandingT]):
+    entries: Sequence[Entry]
+    """In order of arrival."""
+    bookings: Sequence[Booking] = ()
+    """In the order in which they were made. They may name bots that have left."""
+    seats: int
+
+    @abstractmethod
+    def owed(self) -> Iterator[Pairing]:
+        """The matches that would complete the stage, the most urgent first."""
+
+    @abstractmethod
+    def standings(self) -> list[StandingT]:
+        """Of the entries, from the matches that have been played."""
+
+    def wants(self, booking: Booking) -> bool:
+        """Whether a match that is still to be played is worth playing."""
+        return self.names.issuperset(booking.lineup)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(entry.name for entry in self.entries)
+
+    @cached_property
+    def counted_bookings(self) -> list[Booking]:
+        return [each for each in self.bookings if each.is_played or self.wants(each)]
+
+    @property
+    def is_complete(self) -> bool:
+        is_all_played = all(each.is_played for each in self.counted_bookings)
+        return is_all_played and next(self.owed(), None) is None

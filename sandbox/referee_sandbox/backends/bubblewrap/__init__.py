@@ -1,0 +1,1 @@
+"""Linux's namespaces, through bubblewrap."""

@@ -1,0 +1,250 @@
+"""Lists a folder, a zip or a tar archive in one form, and copies it out within limits."""
+
+import bz2
+import errno
+import gzip
+import io
+import lzma
+import os
+import re
+import stat
+import struct
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import partial
+from itertools import islice
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from referee.basics.errors import BadBot
+from referee.basics.units import MB
+from referee_sandbox.limits import DEEPEST_FOLDER, MOST_FILES, UNPACKED_MB
+
+_MOST_LISTED = 5 * MOST_FILES  # with the clutter that is then left out
+CLUTTER = {
+    "__MACOSX",
+    ".DS_Store",
+    "Thumbs.db",
+    "desktop.ini",
+    "__pycache__",
+    ".ipynb_checkpoints",
+    ".git",
+    ".hg",
+    ".svn",
+    ".idea",
+    ".vs",
+    ".vscode",
+    ".venv",
+    "venv",
+    ".bin",
+}
+_MARKS_OF_CLUTTER = ("pyvenv.cfg", "CACHEDIR.TAG")
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_DAMAGE = (
+    zipfile.BadZipFile,
+    tarfile.TarError,
+    zlib.error,
+    lzma.LZMAError,
+    struct.error,
+    EOFError,
+    OSError,
+    ValueError,
+    OverflowError,
+    NotImplementedError,
+    RecursionError,
+)
+_TOO_MANY = f"It has too many files: the limit is {MOST_FILES:,}."
+_TOO_LARGE = f"It is too large: the limit is {UNPACKED_MB} MB unpacked."
+
+
+class ArchiveMember(NamedTuple):
+    name: str
+    kind: str  # "file", "folder", "link" or "device"
+    size: int
+    open: Callable[[], Any]
+
+
+class _Wary(io.RawIOBase):
+    """Stops the libraries from reading a huge index or header into memory, or without end."""
+
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def read(self, size: int | None = -1) -> bytes:
+        if size and size > 16 * MB:
+            raise BadBot(_TOO_MANY)
+        if self.tell() > 2 * UNPACKED_MB * MB:
+            raise BadBot(_TOO_LARGE)
+        return self._stream.read(size if size is not None and size >= 0 else MB)
+
+    def seek(self, offset: int, whence: int = 0) -> int:
+        if offset > 2 * UNPACKED_MB * MB:
+            raise BadBot(_TOO_LARGE)
+        return self._stream.seek(offset, whence)
+
+    def tell(self) -> int:
+        return self._stream.tell()
+
+    def seekable(self) -> bool:
+        return True
+
+
+def _kind(mode: int) -> str:
+    kinds = {0: "file", stat.S_IFREG: "file", stat.S_IFDIR: "folder", stat.S_IFLNK: "link"}
+    return kinds.get(stat.S_IFMT(mode), "device")
+
+
+def _open_zipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> IO[bytes]:
+    if entry.flag_bits & 1:
+        raise BadBot("The archive has a password. Zip it again without one.")
+    # The other methods are unpacked without any bound on memory.
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise BadBot("The archive uses an unusual compression. Zip it again with Deflate.")
+    return archive.open(entry)
+
+
+def _zip_members(archive: zipfile.ZipFile) -> Iterator[ArchiveMember]:
+    for entry in archive.infolist():
+        is_folder = entry.filename.endswith(("/", "\\"))
+        kind = "folder" if is_folder else _kind(entry.external_attr >> 16)
+        yield ArchiveMember(
+            entry.filename, kind, entry.file_size, partial(_open_zipped, archive, entry)
+        )
+
+
+def _tar_members(archive: tarfile.TarFile) -> Iterator[ArchiveMember]:
+    for entry in archive:
+        other = "link" if entry.issym() or entry.islnk() else "device"
+        kind = "file" if entry.isfile() else "folder" if entry.isdir() else other
+        if entry.size < 0:
+            raise tarfile.ReadError("a negative size")
+        yield ArchiveMember(entry.name, kind, entry.size, partial(archive.extractfile, entry))
+    # A compressed stream is only checked at its end.
+    while archive.fileobj and archive.fileobj.read(MB):
+        pass
+
+
+def folder_members(folder: Path) -> Iterator[ArchiveMember]:
+    def refuse(error: OSError) -> None:
+        raise error
+
+    for place, folders, files in os.walk(folder, onerror=refuse):
+        if Path(place) != folder and any(mark in files for mark in _MARKS_OF_CLUTTER):
+            folders.clear()
+            continue
+        folders[:] = sorted(set(folders) - CLUTTER)
+        for path in (Path(place, name) for name in folders + sorted(files)):
+            status, name = path.lstat(), str(path.relative_to(folder))
+            yield ArchiveMember(
+                name, _kind(status.st_mode), status.st_size, partial(path.open, "rb")
+            )
+
+
+def is_archive(path: Path) -> bool:
+    with path.open("rb") as file:
+        start = file.read(512)
+    return start.startswith((b"PK\3\4", b"PK\5\6", *_DECOMPRESSORS)) or start[257:262] == b"ustar"
+
+
+@contextmanager
+def archive_members(path: Path) -> Iterator[Iterator[ArchiveMember]]:
+    """The members of a zip or tar archive, whatever the file's name says."""
+    with ExitStack() as stack:
+        stream: Any = stack.enter_context(path.open("rb"))
+        start = stream.read(8)
+        stream.seek(0)
+        for magic, decompress in _DECOMPRESSORS.items():
+            if start.startswith(magic):
+                stream = stack.enter_context(decompress(stream))
+        wary: Any = _Wary(stream)
+        try:
+            if start.startswith((b"PK\3\4", b"PK\5\6")):
+                yield _zip_members(stack.enter_context(zipfile.ZipFile(wary)))
+            else:
+                yield _tar_members(stack.enter_context(tarfile.open(fileobj=wary, mode="r:")))
+        except _DAMAGE as error:
+            if isinstance(error, OSError) and error.errno not in (None, errno.EINVAL):
+                raise
+            raise BadBot(
+                "The archive is damaged, or was cut short. Make it again and upload all of it."
+            ) from error
+
+
+def _parts(member: ArchiveMember) -> tuple[str, ...]:
+    name = member.name.replace("\\", "/")  # as PowerShell writes them
+    parts = tuple(part for part in name.split("/") if part not in ("", "."))
+    if re.match(r"/|[A-Za-z]:/", name):
+        raise BadBot(f"{member.name[:200]!r} is an absolute path, which an archive may not hold.")
+    if ".." in parts:
+        raise BadBot(f"{member.name[:200]!r} leads out of the bot's folder with '..'.")
+    if len(parts) > DEEPEST_FOLDER or len(os.fsencode(name)) > 800:
+        raise BadBot(f"The path {member.name[:200]!r} is too long or too deep.")
+    return parts
+
+
+def _wanted(
+    members: Iterable[ArchiveMember], keep_clutter: bool
+) -> dict[tuple[str, ...], ArchiveMember]:
+    listed = [(_parts(member), member) for member in islice(members, _MOST_LISTED + 1)]
+    if len(listed) > _MOST_LISTED:
+        raise BadBot(_TOO_MANY)
+    marked = {parts[:-1] for parts, _ in listed if parts[1:] and parts[-1] in _MARKS_OF_CLUTTER}
+    files = {}
+    for parts, member in listed:
+        if member.kind == "folder" or not parts:
+            continue
+        if keep_clutter:
+            if member.kind == "file":
+                files[parts] = member
+        elif not (
+            CLUTTER.intersection(parts)
+            or parts[-1].startswith("._")
+            or any(parts[:depth] in marked for depth in range(1, len(parts)))
+        ):
+            if member.kind != "file":
+                raise BadBot(f"{member.name!r} is a {member.kind}; a bot may only hold files.")
+            files[parts] = member
+    if len(files) > MOST_FILES:
+        raise BadBot(_TOO_MANY)
+    if len({parts[:depth] for parts in files for depth in range(1, len(parts))}) > MOST_FILES:
+        raise BadBot(f"It has too many folders: the limit is {MOST_FILES:,}.")
+    if sum(member.size for member in files.values()) > UNPACKED_MB * MB:
+        raise BadBot(_TOO_LARGE)
+    return files
+
+
+def copy_out(members: Iterable[ArchiveMember], into: Path, *, is_build: bool = False) -> list[Path]:
+    """Copy the files, less clutter and any folder round them all. Nothing is ever followed.
+
+    What a build made is copied as it lies, and its links are dropped rather than refused.
+    """
+    files, skip = _wanted(members, keep_clutter=is_build), 0
+    while files and not is_build and all(parts[skip + 1 :] for parts in files):
+        if len({parts[skip] for parts in files}) > 1:
+            break
+        skip += 1
+    into.mkdir()
+    copied = []
+    for parts, member in files.items():
+        path = into.joinpath(*parts[skip:])
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with member.open() as source, path.open("xb") as target:
+                while chunk := source.read(MB):
+                    target.write(chunk)
+        except OSError as error:
+            if error.errno in (errno.EEXIST, errno.ENOTDIR, errno.EISDIR, errno.ENAMETOOLONG):
+                raise BadBot(f"{member.name!r} can't be unpacked: {error.strerror}.") from error
+            raise
+        copied.append(path)
+    # Bots run as another user, and archives made on Windows have no run bit.
+    for path in (into, *into.rglob("*")):
+        path.chmod(0o755)
+    return copied

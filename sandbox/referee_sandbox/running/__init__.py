@@ -1,0 +1,1 @@
+"""A running program: talking to it, timing it and watching its memory."""

@@ -1,0 +1,74 @@
+"""Measures a running program. With a cgroup, the kernel keeps the counts and the limit."""
+
+import os
+from abc import ABC, abstractmethod
+from pathlib import Path
+
+from referee.basics.errors import HostError
+from referee_sandbox.running import procfs
+
+
+class Meter(ABC):
+    @abstractmethod
+    def cpu_ns(self) -> int:
+        """The time that all its processes have run, the ended ones too."""
+
+    @abstractmethod
+    def rest(self) -> procfs.Rest | None:
+        """None if any thread could run."""
+
+    @abstractmethod
+    def over_memory(self) -> bool:
+        """Whether any process was stopped at the limit."""
+
+    @abstractmethod
+    def peak_bytes(self) -> int: ...
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+
+class CgroupMeter(Meter):
+    """Reads a cgroup of either version, whose program is the descendants of `root`."""
+
+    def __init__(self, cpu: Path, memory: Path, root: int) -> None:
+        self._memory, self._root = memory, root
+        self._unified = (memory / "memory.events").exists()
+        names = (
+            ("cpu.stat", "memory.events")
+            if self._unified
+            else ("cpuacct.usage", "memory.oom_control")
+        )
+        self._cpu = os.open(cpu / names[0], os.O_RDONLY)
+        self._events = os.open(memory / names[1], os.O_RDONLY)
+
+    def cpu_ns(self) -> int:
+        text = os.pread(self._cpu, 48, 0)
+        return int(text.split()[1]) * 1000 if self._unified else int(text)
+
+    def rest(self) -> procfs.Rest | None:
+        return procfs.rest(self._root, with_root=False)
+
+    def over_memory(self) -> bool:
+        events = os.pread(self._events, 256, 0)
+        if b"oom_kill 0\n" in events:
+            return False
+        if self._unified:
+            at_limit = b"\noom 0\n" not in events
+        else:
+            at_limit = self.peak_bytes() > 0.9 * self._number("memory.limit_in_bytes")
+        if not at_limit:
+            raise HostError("This machine ran out of memory, and the kernel stopped a bot.")
+        return True
+
+    def peak_bytes(self) -> int:
+        if self._unified:
+            return self._number("memory.peak") or self._number("memory.current")
+        return self._number("memory.max_usage_in_bytes")
+
+    def _number(self, name: str) -> int:
+        return int(procfs.read(str(self._memory / name)) or 0)
+
+    def close(self) -> None:
+        os.close(self._cpu)
+        os.close(self._events)

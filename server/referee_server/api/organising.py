@@ -1,0 +1,168 @@
+"""The requests with which an organiser scripts a contest."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from referee_server.api import organising_schemas as schemas
+from referee_server.api.blueprint import api, for_organisers
+from referee_server.api.schemas import BotSchema, ContestSchema, RevisionSchema
+from referee_server.db import Bot, Contest, Revision, StageKind, writing
+from referee_server.http.context import access, db, site, wake
+from referee_server.services.accounts import accounts
+from referee_server.services.contests import contests, settings
+from referee_server.services.entries import deadlines, disqualification, entrants
+from referee_server.services.operations import founding
+from referee_server.services.refusals import Refused
+from referee_server.services.stages import final, grades, revisions
+from referee_server.services.stages.grades import GradeStatus
+
+_IN_BRIEF = {
+    GradeStatus.RATED: "rated",
+    GradeStatus.PROVISIONAL: "rated",
+    GradeStatus.NOT_CONNECTED: "rated",
+    GradeStatus.DISQUALIFIED: "disqualified",
+    GradeStatus.LATE: "late",
+    GradeStatus.EXTENDED: "late",
+    GradeStatus.NOT_IN_REVISION: "late",
+    GradeStatus.NO_RATED_GAMES: "failed",
+    GradeStatus.NO_WORKING_BOT: "failed",
+    GradeStatus.WITHDRAWN: "no upload",
+    GradeStatus.NO_UPLOAD: "no upload",
+    GradeStatus.NEVER_JOINED: "no upload",
+}
+
+
+@contextmanager
+def _changing(*, preview: bool) -> Iterator[None]:
+    with writing(db()):
+        yield
+        if preview:
+            db().rollback()
+
+
+@api.post("/contests")
+@for_organisers
+@api.input(schemas.NewContestSchema, arg_name="given")
+@api.output(ContestSchema, 201)
+def add_contest(given: dict[str, Any]) -> Contest:
+    """Make a contest, with the usual house bots. Only `slug` is needed."""
+    slug = given.pop("slug")
+    columns = {"title": slug, **given}
+    columns["rules"] = settings.read_rules({"game": "battle", **given.get("rules", {})})
+    with writing(db()):
+        return founding.found_contest(db(), site().cache, access().organiser(), slug, columns)
+
+
+@api.patch("/contests/<slug>")
+@for_organisers
+@api.input(schemas.ContestChangesSchema, arg_name="given")
+@api.input(schemas.PreviewSchema, location="query", arg_name="asked")
+@api.output(schemas.ChangedContestSchema)
+def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str, Any]:
+    """Change some of a contest's settings. `shut_out` has the bots whose uploads become late."""
+    contest = access().contest(slug)
+    if given.pop("slug", contest.slug) != contest.slug:
+        raise Refused("A contest's slug can't be changed.")
+    with _changing(**asked):
+        if "rules" in given:
+            given["rules"] = settings.changed_rules(contest.rules, given["rules"])
+        shut_out = deadlines.move(
+            db(),
+            contest,
+            lambda: contests.change_contest(db(), access().organiser(), contest, given),
+        )
+        answer = {name: getattr(contest, name) for name in ContestSchema().fields}
+    wake()
+    return answer | {"shut_out": [each._asdict() for each in shut_out]}
+
+
+@api.post("/contests/<slug>/extensions")
+@for_organisers
+@api.input(schemas.ExtensionSchema, arg_name="given")
+@api.input(schemas.PreviewSchema, location="query", arg_name="asked")
+@api.output(schemas.GivenExtensionSchema)
+def extend(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str, Any]:
+    """Give a user's team more time, entering them if need be. A null deadline takes it back."""
+    contest = access().contest(slug)
+    with _changing(**asked):
+        if not (user := accounts.find_user(db(), given["user"])):
+            raise Refused("There is no such user.")
+        entrant = entrants.enter(db(), contest, user)
+        shut_out = deadlines.extend(db(), access().organiser(), entrant, given["deadline"])
+        answer = {"user": user.name, "team": entrant.team, "deadline": entrant.extended_to}
+    return answer | {"shut_out": [each._asdict() for each in shut_out]}
+
+
+@api.post("/bots/<int:number>/disqualify")
+@for_organisers
+@api.input(schemas.DisqualificationSchema, arg_name="given")
+@api.output(BotSchema)
+def disqualify(number: int, given: dict[str, str]) -> Bot:
+    """Disqualify a bot's entrant, who is told the reason."""
+    bot = access().bot(number)
+    with writing(db()):
+        disqualification.disqualify(db(), access().organiser(), bot, given["reason"])
+    return bot
+
+
+@api.post("/bots/<int:number>/reinstate")
+@for_organisers
+@api.output(BotSchema)
+def reinstate(number: int) -> Bot:
+    """Undo a disqualification."""
+    bot = access().bot(number)
+    with writing(db()):
+        disqualification.reinstate(db(), access().organiser(), bot)
+    return bot
+
+
+@api.post("/contests/<slug>/final")
+@for_organisers
+@api.output({}, 204)
+def run_final(slug: str) -> str:
+    """Play the final now, without waiting for extensions. If there is one, play it again."""
+    contest = access().contest(slug)
+    with writing(db()):
+        final.run_now(db(), access().organiser(), contest)
+    return ""
+
+
+@api.post("/contests/<slug>/final/<int:number>/publish")
+@for_organisers
+@api.output(RevisionSchema)
+def publish(slug: str, number: int) -> Revision:
+    """Show a revision of the final to everyone who can see the contest."""
+    revision = access().revision(access().contest(slug), number)
+    with writing(db()):
+        revisions.publish(db(), access().organiser(), revision)
+    return revision
+
+
+@api.get("/contests/<slug>/grades")
+@for_organisers
+@api.output(schemas.GradesSchema)
+def grades_of(slug: str) -> dict[str, Any]:
+    """Each student's result in the final's latest revision. Of several bots, the best counts."""
+    contest = access().contest(slug)
+    stage = contests.current(db(), contest, StageKind.FINAL)
+    is_up_to_date = bool(stage and final.is_concluded(db(), stage))  # first, so it is never early
+    if not (revision := revisions.latest(db(), contest)):
+        raise Refused("This contest's final has not been played yet, so it has no grades.", 404)
+    students = grades.students_in(db(), contest.id)
+    rows = [
+        student._asdict()
+        | {
+            "user": student.user or None,
+            "id": None,
+            "team": graded.entrant.team,
+            "status": _IN_BRIEF[graded.status],
+            "detail": graded.status,
+            "rank": graded.rank,
+            "against": graded.against,
+            "points": None,
+        }
+        for graded in grades.grades_in(db(), revision)
+        for student in students.pop(graded.entrant.id, [])
+    ]
+    return {"revision": revision.number, "is_up_to_date": is_up_to_date, "students": rows}

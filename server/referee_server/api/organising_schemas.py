@@ -1,0 +1,110 @@
+"""What the organisers' requests take and give."""
+
+from apiflask import Schema
+from apiflask.fields import Boolean, Dict, Enum, Float, Integer, List, Nested, String
+from apiflask.validators import Length, OneOf, Range
+
+from referee_sandbox.intake.languages import LANGUAGES
+from referee_sandbox.intake.recipe import CUSTOM
+from referee_server.api.schemas import ContestSchema, described_text
+from referee_server.db import Watchers
+from referee_server.services.contests.settings import LONGEST_DESCRIPTION, RANGES
+from referee_server.services.contests.times import LAST_MOMENT, time_zones
+
+
+def _whole(name: str, *, allow_none: bool = False) -> Integer:
+    return Integer(strict=True, allow_none=allow_none, validate=Range(*RANGES[name]))
+
+
+def _hours(name: str) -> Float:
+    return Float(allow_none=True, validate=Range(*RANGES[name]))
+
+
+def _moment(*, required: bool = False) -> Float:
+    in_range = Range(1, LAST_MOMENT, error="Must be in seconds since 1970, or null.")
+    return Float(required=required, allow_none=True, validate=in_range)
+
+
+class RulesSchema(Schema):
+    game = String()
+    options = Dict(keys=String())
+    players = _whole("players", allow_none=True)
+    move_ms = _whole("move_ms")
+    reserve_ms = _whole("reserve_ms")
+    memory_mb = _whole("memory_mb")
+
+
+class ContestChangesSchema(Schema):
+    slug = String()
+    title = String()
+    description = String(validate=Length(max=LONGEST_DESCRIPTION))
+    rules = Nested(RulesSchema)
+    languages = List(String(validate=OneOf([*LANGUAGES, CUSTOM])), allow_none=True)
+    is_public = Boolean()
+    replays = Enum(Watchers, by_value=True)
+    bots_each = _whole("bots_each")
+    uploads_a_day = _whole("uploads_a_day")
+    challenges_a_day = _whole("challenges_a_day")
+    disk_mb = _whole("disk_mb")
+    opens_at = _moment()
+    deadline = _moment()
+    time_zone = String(validate=OneOf(time_zones(), error="Must be a zone such as Europe/Lisbon."))
+    is_paused = Boolean()
+    ladder_games = _whole("ladder_games", allow_none=True)
+    ladder_hours = _hours("ladder_hours")
+    final_games = _whole("final_games", allow_none=True)
+    final_hours = _hours("final_hours")
+    grading_games = _whole("grading_games")
+
+
+class NewContestSchema(ContestChangesSchema):
+    slug = String(required=True)
+
+
+class PreviewSchema(Schema):
+    preview = Boolean(load_default=False, metadata={"description": "Answer, and change nothing."})
+
+
+class ShutOutSchema(Schema):
+    entrant = String()
+    bot = String()
+    falls_back_to = Integer(
+        allow_none=True, metadata={"description": "The number of a version that is still in time."}
+    )
+
+
+class ChangedContestSchema(ContestSchema):
+    shut_out = List(Nested(ShutOutSchema))
+
+
+class ExtensionSchema(Schema):
+    user = String(required=True, validate=Length(max=100))
+    deadline = _moment(required=True)
+
+
+class GivenExtensionSchema(ExtensionSchema):
+    team = String(allow_none=True)
+    shut_out = List(Nested(ShutOutSchema))
+
+
+class DisqualificationSchema(Schema):
+    reason = String(load_default="", allow_none=True)
+
+
+class StudentSchema(Schema):
+    user = described_text("Null for someone on the roster who has not joined.")
+    name = String()
+    email = String()
+    id = described_text("Null: no student ids are kept.")
+    team = String(allow_none=True)
+    status = described_text("rated, late, failed, no upload or disqualified")
+    detail = described_text("The status as the grade sheet gives it.")
+    rank = Integer(allow_none=True)
+    against = Dict(metadata={"description": "The score against each house bot."})
+    points = Float(allow_none=True, metadata={"description": "Null: no marks are worked out."})
+
+
+class GradesSchema(Schema):
+    revision = Integer()
+    is_up_to_date = Boolean(metadata={"description": "False while a newer one may be on its way."})
+    students = List(Nested(StudentSchema))

@@ -1,0 +1,1 @@
+"""The server's commands, which `referee` finds by their entry points."""

@@ -1,0 +1,99 @@
+"""The shapes of what is stored as JSON. Where a key or a `name` is a version, it is its id."""
+
+from collections.abc import Sequence
+from typing import Any, NotRequired, TypedDict
+
+
+class Mishap(TypedDict):
+    """Where in a match a bot first faulted, or first lost."""
+
+    game: int
+    seat: int
+    move: int
+    kind: NotRequired[str]
+    """A fault's."""
+
+
+class Rating(TypedDict):
+    elo: float
+    interval: Sequence[float]
+    games: int
+    score: float
+    provisional: bool
+
+
+class StoredStanding(Rating):
+    name: str
+    ranks: Sequence[int]
+    ahead_of_next: float | None
+    group: int
+
+
+class Row(StoredStanding):
+    """A line of a leaderboard. Here `name` is the bot's own."""
+
+    owner: str
+    bot: int
+    version: int
+    number: int
+    language: str
+    is_house: bool
+    entrant: int | None
+
+
+class Gain(TypedDict):
+    """How much better a version is than its bot's version number `over`."""
+
+    elo: float
+    interval: Sequence[float]
+    chance: float
+    over: int
+
+
+class StoredForecast(TypedDict):
+    games_left: int
+    seconds_left: float | None
+    precision: float | None
+
+
+class StoredFit(TypedDict):
+    standings: list[StoredStanding]
+    retired: dict[str, Rating]
+    progress: dict[str, Gain]
+    excluded: list[int]
+    """The versions of disqualified bots, whose matches are left out."""
+    pinned: str | None
+    games: int
+    forecast: StoredForecast | None
+    charted: dict[str, int]
+    """Each version's games at the latest point of its chart."""
+
+
+def empty_fit() -> StoredFit:
+    return StoredFit(
+        standings=[],
+        retired={},
+        progress={},
+        excluded=[],
+        pinned=None,
+        games=0,
+        forecast=None,
+        charted={},
+    )
+
+
+class StoredGrade(TypedDict):
+    faults: int
+    house: dict[str, Sequence[float]]
+    """Its points and its games against each house bot, by that bot's name."""
+
+
+class RevisionContent(TypedDict):
+    rows: list[Row]
+    grades: dict[str, StoredGrade]
+    """For every entry, those that are `excluded` too."""
+    excluded: list[int]
+    games: int
+    rules: dict[str, Any]
+    budget: NotRequired[list[float | None]]
+    """The final's games and hours, as they were set then."""

@@ -1,0 +1,1 @@
+"""Users, their passwords and tokens, and what each may see."""

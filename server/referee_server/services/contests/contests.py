@@ -1,0 +1,119 @@
+"""Contests, their calendar, and their ladders."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+import orjson
+from sqlalchemy import func, select, update
+from sqlalchemy.orm import Session
+
+from referee_server.db import Contest, Entrant, StageKind, StoredStage, User
+from referee_server.services.audit_log import log_act
+from referee_server.services.contests.settings import tidied
+from referee_server.services.contests.times import in_words
+from referee_server.services.refusals import Refused
+
+
+def add_contest(db: Session, by: User | None, slug: str, columns: Mapping[str, Any]) -> Contest:
+    if not re.fullmatch(r"[a-z0-9][a-z0-9-]{0,39}", slug):
+        raise Refused("A short name has up to 40 small letters, digits and hyphens.", field="slug")
+    if db.scalar(select(Contest.id).filter_by(slug=slug)):
+        raise Refused(f"There is a contest {slug} already.", 409, "slug")
+    contest = Contest(slug=slug, **tidied(columns))
+    _require_calendar_in_order(contest)
+    db.add(contest)
+    db.flush()
+    db.add(StoredStage(contest_id=contest.id, kind=StageKind.LADDER, rules=contest.rules))
+    if by:
+        log_act(db, by, f"created the contest {slug}")
+    return contest
+
+
+def change_contest(db: Session, by: User, contest: Contest, columns: Mapping[str, Any]) -> None:
+    """Make it inside `deadlines.move`, if it may change the deadline."""
+    changed = {
+        name: value for name, value in tidied(columns).items() if getattr(contest, name) != value
+    }
+    if not changed:
+        return
+    told = []
+    for name, value in changed.items():
+        before = _for_the_log(contest, name)
+        setattr(contest, name, value)
+        told.append(f"{name.replace('_', ' ')} from {before} to {_for_the_log(contest, name)}")
+    _require_calendar_in_order(contest)
+    log_act(db, by, f"changed {contest.slug}: {', '.join(told)}")
+    if "rules" in changed:
+        _switch_ladder(db, contest)
+    note_change(db, contest.id)
+
+
+def _for_the_log(contest: Contest, name: str) -> str:
+    value = getattr(contest, name)
+    if value is None:
+        return "none"
+    if name in ("opens_at", "deadline"):
+        return in_words(value, contest.time_zone)
+    return orjson.dumps(value).decode()
+
+
+def _require_calendar_in_order(contest: Contest) -> None:
+    if contest.opens_at and contest.deadline and contest.deadline <= contest.opens_at:
+        raise Refused("The deadline must come after the opening.", field="deadline")
+
+
+def _switch_ladder(db: Session, contest: Contest) -> None:
+    """Each set of rules has a ladder of its own, which is taken up again if they come back."""
+    ladders = list(
+        db.scalars(select(StoredStage).filter_by(contest_id=contest.id, kind=StageKind.LADDER))
+    )
+    for ladder in ladders:
+        ladder.is_current = ladder.rules == contest.rules
+    if not any(ladder.is_current for ladder in ladders):
+        db.add(StoredStage(contest_id=contest.id, kind=StageKind.LADDER, rules=contest.rules))
+
+
+def set_paused(db: Session, by: User, contest: Contest, is_paused: bool) -> None:
+    contest.is_paused = is_paused
+    log_act(db, by, f"{'paused' if is_paused else 'resumed'} {contest.slug}")
+    note_change(db, contest.id)
+
+
+def note_change(db: Session, contest_id: int) -> None:
+    """Have the scheduler look at this contest again."""
+    current = update(StoredStage).filter_by(contest_id=contest_id, is_current=True)
+    db.execute(current.values(changes=StoredStage.changes + 1))
+
+
+def current(db: Session, contest: Contest, kind: StageKind) -> StoredStage | None:
+    return db.scalar(
+        select(StoredStage).filter_by(contest_id=contest.id, kind=kind, is_current=True)
+    )
+
+
+def ladder_of(db: Session, contest: Contest) -> StoredStage:
+    ladder = current(db, contest, StageKind.LADDER)
+    assert ladder
+    return ladder
+
+
+def deadline_for(contest: Contest, entrant: Entrant | None) -> float | None:
+    if contest.deadline is None:
+        return None
+    return max(contest.deadline, (entrant and entrant.extended_to) or 0)
+
+
+def last_deadline(db: Session, contest: Contest) -> float | None:
+    if contest.deadline is None:
+        return None
+    extended = db.scalar(select(func.max(Entrant.extended_to)).filter_by(contest_id=contest.id))
+    return max(contest.deadline, extended or 0)
+
+
+def why_closed(contest: Contest, entrant: Entrant | None, at: float) -> str | None:
+    if contest.opens_at and at < contest.opens_at:
+        return f"This contest opens on {in_words(contest.opens_at, contest.time_zone)}."
+    if (deadline := deadline_for(contest, entrant)) and at > deadline:
+        return f"The deadline passed on {in_words(deadline, contest.time_zone)}."
+    return None

@@ -1,0 +1,1 @@
+"""Who has entered, what they have uploaded, and which version plays."""

@@ -1,0 +1,89 @@
+"""Which of a bot's uploads are checked: only those that could still come to play."""
+
+import math
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee.match.check import TRIAL_DEALS, CheckReport
+from referee_server.db import (
+    Bot,
+    Contest,
+    Match,
+    MatchKind,
+    MatchState,
+    Participant,
+    Submission,
+    Version,
+    VersionStatus,
+)
+from referee_server.services.contests.contests import deadline_for
+from referee_server.services.matches import queue
+
+_NOT_NEEDED = (
+    "It was not checked, because a later upload passed or the bot was out of play."
+    " Roll back to it to have it checked."
+)
+
+
+def _could_matter(db: Session, bot: Bot) -> set[int]:
+    """The versions sent since the last that passed, and since the last that passed in time."""
+    if bot.is_withdrawn or bot.is_disqualified:
+        return set()
+    query = select(Submission.received_at, Version.id, Version.has_passed).join(Submission.version)
+    query = query.where(Version.bot_id == bot.id)
+    sent = db.execute(query.order_by(Submission.received_at.desc(), Submission.id.desc())).all()
+    deadline = None if bot.is_house else deadline_for(bot.contest, bot.entrant)
+    found = set()
+    for until in {math.inf, deadline or math.inf}:
+        for received_at, version_id, has_passed in sent:
+            if received_at <= until:
+                if has_passed:
+                    break
+                found.add(version_id)
+    return found
+
+
+def review(db: Session, bot: Bot) -> None:
+    """Queue the checks that are missing, and stop those that no longer matter."""
+    could_matter = _could_matter(db, bot)
+    theirs = select(Match).join(Participant).join(Version).where(Version.bot_id == bot.id)
+    checks = {
+        match.lineup[0]: match
+        for match in db.scalars(theirs.where(Match.kind == MatchKind.TRIAL, queue.NOT_DONE))
+    }
+    for version in db.scalars(select(Version).filter_by(bot_id=bot.id, has_passed=False)).all():
+        check = checks.get(version.id)
+        if version.id not in could_matter:
+            if check:
+                db.delete(check)
+            if check or version.status == VersionStatus.CHECKING:
+                version.status = VersionStatus.RETIRED
+                version.reason = _NOT_NEEDED
+        elif version.status != VersionStatus.FAILED:
+            version.status = VersionStatus.CHECKING
+            version.reason = None
+            if not check:
+                queue.add_match(db, bot.contest, MatchKind.TRIAL, [version.id], TRIAL_DEALS)
+            elif check.state == MatchState.SET_ASIDE:
+                queue.put_back(check)
+
+
+def review_contest(db: Session, contest: Contest) -> None:
+    """When a deadline has moved, another upload may be the last one in time."""
+    unchecked = Bot.versions.any(has_passed=False, status=VersionStatus.RETIRED)
+    checks = select(Participant.version_id).join(Match)
+    checks = checks.where(Match.kind == MatchKind.TRIAL, queue.NOT_DONE)
+    query = select(Bot).filter_by(contest_id=contest.id)
+    for bot in db.scalars(query.where(unchecked | Bot.versions.any(Version.id.in_(checks)))).all():
+        review(db, bot)
+
+
+def record(version: Version, report: CheckReport) -> None:
+    """One that has passed is left retired, for `bots.choose_active` to pick."""
+    version.has_passed = not report.failure
+    version.status = VersionStatus.RETIRED if version.has_passed else VersionStatus.FAILED
+    version.reason = report.failure
+    version.build_output = report.build_output
+    version.slowest_ms = report.slowest_ms
+    version.peak_mb = report.peak_mb

@@ -1,0 +1,116 @@
+"""Who is in a contest, and in which team."""
+
+from sqlalchemy import select, update
+from sqlalchemy.orm import Session
+
+from referee_server.db import Bot, Contest, Entrant, Invitation, Member, User
+from referee_server.services.audit_log import log_act
+from referee_server.services.contests.contests import note_change
+from referee_server.services.entries import bots
+from referee_server.services.refusals import Refused, folded, one_line
+
+
+def entrant_of(db: Session, contest: Contest, user: User | None) -> Entrant | None:
+    member = db.get(Member, (contest.id, user.id)) if user else None
+    return member.entrant if member else None
+
+
+def entrants_in(db: Session, contest: Contest) -> list[Entrant]:
+    return list(db.scalars(select(Entrant).filter_by(contest_id=contest.id).order_by(Entrant.id)))
+
+
+def new_entrant(db: Session, contest: Contest, team: str | None = None) -> Entrant:
+    db.add(entrant := Entrant(contest_id=contest.id, team=team))
+    db.flush()
+    return entrant
+
+
+def enter(db: Session, contest: Contest, user: User) -> Entrant:
+    """Their entrant, which is made if they have none."""
+    entrant = entrant_of(db, contest, user)
+    if not entrant:
+        move(db, user, entrant := new_entrant(db, contest))
+    return entrant
+
+
+def team_named(db: Session, contest: Contest, name: str) -> Entrant:
+    name = one_line(name, 60, "A team's name", "team")
+    if folded(name) == "house":
+        raise Refused("A team can't be called house.", field="team")
+    teams = db.execute(select(Entrant.id, Entrant.team).filter_by(contest_id=contest.id))
+    for number, team in teams.all():
+        if team and folded(team) == folded(name):
+            return db.get_one(Entrant, number)
+    return new_entrant(db, contest, name)
+
+
+def move(db: Session, user: User, into: Entrant) -> None:
+    """The last to leave an entrant takes its bots along."""
+    member = db.get(Member, (into.contest_id, user.id))
+    if not member:
+        db.add(Member(contest_id=into.contest_id, user_id=user.id, entrant=into))
+        db.flush()
+        return
+    former = member.entrant
+    if former is not into:
+        _require_free_to_leave(former)
+    member.entrant = into
+    theirs = update(Invitation).filter_by(contest_id=into.contest_id, user_id=user.id)
+    db.execute(theirs.values(entrant_id=into.id))
+    db.flush()
+    if former is not into and not former.members:
+        into.extended_to = max(into.extended_to or 0, former.extended_to or 0) or None
+        for bot in bots.bots_of(db, former):
+            if len(bots.in_play(db, into)) >= into.contest.bots_each:
+                bots.set_withdrawn(db, bot)
+            bot.entrant = into
+        for bot in bots.bots_of(db, into):  # its deadline and its standing may both be new
+            bots.choose_active(db, bot)
+        remove_if_empty(db, former)
+    note_change(db, into.contest_id)
+
+
+def _require_free_to_leave(entrant: Entrant) -> None:
+    if entrant.is_disqualified:
+        raise Refused(
+            f"{entrant.name} is disqualified, and nobody can leave it until an organiser has"
+            " reinstated it.",
+            409,
+        )
+
+
+def remove_if_empty(db: Session, entrant: Entrant) -> None:
+    db.flush()
+    for kind in (Member, Invitation, Bot):
+        if db.scalar(select(kind.entrant_id).filter_by(entrant_id=entrant.id).limit(1)):
+            return
+    db.delete(entrant)
+
+
+def place(db: Session, by: User, contest: Contest, user: User, team: str | None) -> None:
+    """Put a user in a contest: in that team, or by themselves."""
+    current = entrant_of(db, contest, user)
+    if team and team.strip():
+        move(db, user, team_named(db, contest, team))
+    elif not current or current.team:
+        move(db, user, new_entrant(db, contest))
+    log_act(db, by, f"put {user.name} in {contest.slug}" + (f", team {team}" if team else ""))
+
+
+def remove(db: Session, by: User, contest: Contest, user: User) -> None:
+    member = db.get(Member, (contest.id, user.id))
+    if member:
+        entrant = member.entrant
+        _require_free_to_leave(entrant)
+        if len(entrant.members) == 1:
+            for bot in bots.in_play(db, entrant):
+                bots.set_withdrawn(db, bot)
+        for invitation in db.scalars(
+            select(Invitation).filter_by(contest_id=contest.id, user_id=user.id)
+        ):
+            db.delete(invitation)
+        db.delete(member)
+        db.flush()
+        db.expire(entrant)
+        remove_if_empty(db, entrant)
+        log_act(db, by, f"removed {user.name} from {contest.slug}")

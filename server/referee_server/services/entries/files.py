@@ -1,0 +1,55 @@
+"""Uploaded files, kept in the database by their SHA-256 so that hosts share no folder."""
+
+import hashlib
+import time
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee.basics.errors import HostError
+from referee_sandbox.cache import Cache, Source
+from referee_server.db import Chunk, Version, writing
+
+CHUNK_BYTES = 1024 * 1024
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def chunks_of(path: Path) -> Iterator[Chunk]:
+    upload = sha256(path)
+    with path.open("rb") as file:
+        for number, content in enumerate(iter(lambda: file.read(CHUNK_BYTES), b"")):
+            yield Chunk(upload=upload, number=number, content=content, stored_at=time.time())
+
+
+def store(db: Session, path: Path) -> None:
+    """A transaction for each chunk. Those that no version comes to name are cleared later."""
+    for chunk in chunks_of(path):
+        with writing(db):
+            db.merge(chunk)
+
+
+def read(db: Session, upload: str) -> Iterator[bytes]:
+    for number in count():
+        content = db.scalar(select(Chunk.content).filter_by(upload=upload, number=number))
+        if content is None:
+            return
+        yield content
+
+
+def source_of(db: Session, cache: Cache, version: Version) -> Source:
+    if source := cache.find_source(version.digest):
+        return source
+    with cache.scratch() as scratch:
+        path = scratch / "upload"
+        with path.open("wb") as file:
+            file.writelines(read(db, version.upload))
+        if sha256(path) != version.upload:
+            raise HostError(f"The stored upload of version {version.id} is damaged.")
+        return cache.add_source(path, version.file_name)

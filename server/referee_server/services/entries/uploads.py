@@ -1,0 +1,200 @@
+"""From a file that someone sent to a version that waits for its check."""
+
+import shutil
+from pathlib import Path
+from typing import IO, NamedTuple
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from referee.basics.errors import BadBot
+from referee.basics.text import printable
+from referee.basics.units import DAY
+from referee.match.bots import sample_bots
+from referee.match.check import check_language
+from referee_sandbox.cache import Cache, Source, size_on_disk
+from referee_sandbox.intake.languages import language_of
+from referee_sandbox.intake.unpack import files_in
+from referee_server.db import (
+    Bot,
+    Contest,
+    Entrant,
+    Submission,
+    User,
+    Version,
+    VersionStatus,
+    now,
+    writing,
+)
+from referee_server.services.audit_log import log_act
+from referee_server.services.entries import bots, entrants, files, quota
+from referee_server.services.refusals import Refused, folded, one_line
+
+SLOW_SAMPLES = ("search",)
+_MOST_COMPARED, _SMALLEST_COMPARED = 200, 64
+
+
+class Upload(NamedTuple):
+    """The columns of a version that come from its files."""
+
+    upload: str
+    file_name: str
+    digest: str
+    source_files: dict[str, str]
+    language: str
+    upload_bytes: int
+    unpacked_bytes: int
+    built_bytes: int
+
+
+def source_files(source: Source) -> dict[str, str]:
+    """A digest of each file that could be someone's own work."""
+    every = [name for name in files_in(source.folder) if "node_modules" not in name.parts]
+    names = [name for name in every if language_of(name)] or every
+    large = [name for name in names if (source.folder / name).stat().st_size >= _SMALLEST_COMPARED]
+    return {
+        printable(str(name)): files.sha256(source.folder / name) for name in large[:_MOST_COMPARED]
+    }
+
+
+def examine(cache: Cache, path: Path, file_name: str, languages: list[str] | None = None) -> Upload:
+    file_name = printable(file_name.replace("\\", "/").rpartition("/")[2])
+    file_name = " ".join(file_name.split())[-60:] or "upload"
+    try:
+        with cache.inspect(path, file_name) as source:
+            language = source.recipe.language
+            check_language(language, languages)
+            unpacked_bytes = size_on_disk(source.folder)
+            return Upload(
+                files.sha256(path),
+                file_name,
+                source.digest,
+                source_files(source),
+                language,
+                upload_bytes=path.stat().st_size,
+                unpacked_bytes=unpacked_bytes,
+                built_bytes=unpacked_bytes if source.recipe.build else 0,  # it works on a copy
+            )
+    except BadBot as error:
+        raise Refused(printable(str(error)), field="file") from error
+
+
+def receive(
+    db: Session,
+    cache: Cache,
+    user: User,
+    contest: Contest,
+    name: str | None,
+    stream: IO[bytes],
+    file_name: str,
+    received_at: float,
+    *,
+    as_house: bool = False,
+) -> Version:
+    """This makes its own transactions."""
+    name = one_line(name, 40, "A bot's name", "name")
+    if not folded(name) or set(name) & set("@#"):
+        raise Refused("Give the bot a name, without @ or #.", field="name")
+    # Asked now to refuse quickly, and again below, where the answer can't change.
+    _admit(db, contest, entrants.entrant_of(db, contest, user), name, received_at, as_house)
+    languages = None if as_house else contest.languages
+    db.rollback()
+    with cache.scratch() as scratch:
+        path = scratch / "upload"
+        with path.open("wb") as file:
+            shutil.copyfileobj(stream, file)
+        upload = examine(cache, path, file_name, languages)
+        if not as_house:
+            _require_disk(db, contest, entrants.entrant_of(db, contest, user), name, upload)
+        same = _same_files(db, contest, name, upload)
+        # Nothing would name a new packing of them. The very same file mends a damaged copy.
+        if not same or same.upload == upload.upload:
+            files.store(db, path)
+    with writing(db):
+        entrant = None if as_house else entrants.enter(db, contest, user)
+        bot = _admit(db, contest, entrant, name, received_at, as_house)
+        if not as_house:
+            _require_disk(db, contest, entrant, name, upload)
+        version = _submit(db, bot or _new_bot(db, contest, entrant, name), upload, received_at)
+        if as_house:
+            log_act(db, user, f"uploaded the house bot {name} to {contest.slug}")
+    return version
+
+
+def _admit(
+    db: Session, contest: Contest, entrant: Entrant | None, name: str, at: float, as_house: bool
+) -> Bot | None:
+    """The bot of that name, if this upload may go to it, or None if it may make a new one."""
+    bot = db.scalar(select(Bot).filter_by(contest_id=contest.id, key=folded(name)))
+    bots.require_in_good_standing(None if as_house else entrant, bot if as_house else None)
+    if not as_house:
+        bots.require_open(contest, entrant, at)
+    if bot and not (bot.is_house if as_house else entrant and bot.entrant_id == entrant.id):
+        raise Refused(f"The name {bot.name} is taken in this contest.", 409, "name")
+    if entrant and not as_house:
+        bots.require_room(db, contest, entrant, bot)
+        recent = select(func.count(Submission.id)).join(Version).join(Bot)
+        recent = recent.where(Bot.entrant_id == entrant.id, Submission.received_at > at - DAY)
+        if (db.scalar(recent) or 0) >= contest.uploads_a_day:
+            raise Refused(
+                f"You have had this contest's {contest.uploads_a_day} uploads in 24 hours.", 429
+            )
+    return bot
+
+
+def _same_files(db: Session, contest: Contest, name: str, upload: Upload) -> Version | None:
+    theirs = Version.bot.has(contest_id=contest.id, key=folded(name))
+    return db.scalar(select(Version).filter_by(digest=upload.digest).where(theirs))
+
+
+def _require_disk(
+    db: Session, contest: Contest, entrant: Entrant | None, name: str, upload: Upload
+) -> None:
+    if same := _same_files(db, contest, name, upload):
+        more_bytes = quota.added_by_sending_again(db, same)
+    else:
+        more_bytes = upload.upload_bytes + upload.unpacked_bytes + upload.built_bytes
+    quota.require_room(db, contest, entrant, more_bytes)
+
+
+def _new_bot(db: Session, contest: Contest, entrant: Entrant | None, name: str) -> Bot:
+    db.add(bot := Bot(contest=contest, entrant=entrant, name=name, key=folded(name)))
+    db.flush()
+    return bot
+
+
+def _submit(
+    db: Session, bot: Bot, upload: Upload, at: float, *, is_trusted: bool = False
+) -> Version:
+    version = db.scalar(select(Version).filter_by(bot_id=bot.id, digest=upload.digest))
+    if not version:
+        number = db.scalar(select(func.count(Version.id)).filter_by(bot_id=bot.id)) or 0
+        db.add(
+            version := Version(
+                bot=bot, number=number + 1, status=VersionStatus.CHECKING, **upload._asdict()
+            )
+        )
+        db.flush()
+    db.add(Submission(version_id=version.id, received_at=at))
+    bot.is_withdrawn = False
+    if is_trusted:
+        version.has_passed = True
+    elif version.status == VersionStatus.FAILED:
+        version.status = VersionStatus.CHECKING
+    bots.choose_active(db, bot)
+    return version
+
+
+def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, name: str) -> None:
+    """As a house bot. Our Python samples need no trial: every worker can run them."""
+    if name not in sample_bots():
+        raise Refused(f"There is no sample bot {name}.", field="sample")
+    (path,) = sample_bots()[name].glob("[Mm]ain.*")
+    bot = _admit(db, contest, None, name, 0, as_house=True) or _new_bot(db, contest, None, name)
+    bot.is_guest = name in SLOW_SAMPLES
+    for chunk in files.chunks_of(path):
+        db.merge(chunk)
+    upload = examine(cache, path, path.name)
+    _submit(db, bot, upload, now(db), is_trusted=upload.language == "python")
+    if by:
+        log_act(db, by, f"added the house bot {name} to {contest.slug}")

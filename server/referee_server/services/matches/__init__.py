@@ -1,0 +1,1 @@
+"""Matches as work in a queue, and as stored results."""

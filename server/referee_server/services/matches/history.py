@@ -1,0 +1,59 @@
+"""Lists of a contest's or a bot's past: matches, mishaps and ratings."""
+
+from sqlalchemy import Select, select
+from sqlalchemy.orm import Session, selectinload
+
+from referee_server.db import (
+    Bot,
+    Contest,
+    Match,
+    MatchKind,
+    MatchState,
+    Participant,
+    RatingPoint,
+    Version,
+)
+from referee_server.services.accounts.access import Access
+from referee_server.services.contests.contests import ladder_of
+
+
+def _matches(access: Access) -> Select[Match]:
+    query = select(Match).where(access.visible_matches(), Match.state == MatchState.DONE)
+    return query.order_by(Match.id.desc()).options(selectinload(Match.participants))
+
+
+def matches_in(access: Access, contest: Contest) -> Select[Match]:
+    return _matches(access).filter_by(contest_id=contest.id).where(Match.kind != MatchKind.TRIAL)
+
+
+def matches_of(access: Access, versions: list[Version]) -> Select[Match]:
+    theirs = select(Participant.match_id).where(
+        Participant.version_id.in_([each.id for each in versions])
+    )
+    return _matches(access).where(Match.id.in_(theirs))
+
+
+def trials_of(db: Session, version: Version) -> list[Match]:
+    query = select(Match).join(Participant).where(Participant.version_id == version.id)
+    return list(db.scalars(query.where(Match.kind == MatchKind.TRIAL).order_by(Match.id)))
+
+
+def mishaps(access: Access, version: Version, kind: str, most: int = 5) -> list[Participant]:
+    """Its latest matches with a `first_fault`, or with a `first_loss`, that can be watched."""
+    query = (
+        select(Participant)
+        .join(Match)
+        .where(
+            Participant.version_id == version.id,
+            getattr(Participant, kind).is_not(None),
+            access.visible_matches(),
+        )
+    )
+    found = access.db.scalars(query.order_by(Participant.match_id.desc()).limit(most))
+    return [each for each in found.all() if access.sees_replay(each.match)]
+
+
+def rating_points(access: Access, bot: Bot) -> list[RatingPoint]:
+    query = select(RatingPoint).filter_by(stage_id=ladder_of(access.db, bot.contest).id)
+    theirs = RatingPoint.version_id.in_([each.id for each in bot.versions])
+    return list(access.db.scalars(query.where(theirs).order_by(RatingPoint.id)))

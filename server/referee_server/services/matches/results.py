@@ -1,0 +1,143 @@
+"""A finished match as it is stored, with its private parts apart from its games."""
+
+import zlib
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import orjson
+from sqlalchemy.orm import Session
+
+from referee.basics.text import Log
+from referee.match.bot_seat import Usage
+from referee.match.records import Remark, SavedGame
+from referee.tournament.ratings import outcome_of
+from referee_server.db import Match, MatchGames, MatchKind, MatchState, Private, now, rated_name
+from referee_server.db.documents import Mishap
+
+LOG_BYTES = 64 * 1024
+NOTE_BYTES = 256 * 1024
+
+
+def pack(value: object) -> bytes:
+    return zlib.compress(orjson.dumps(value), 4)
+
+
+def unpack(packed: bytes) -> Any:
+    return orjson.loads(zlib.decompress(packed))
+
+
+class _Tally(NamedTuple):
+    points: float
+    faults: int
+    first_fault: Mishap | None
+    first_loss: Mishap | None
+
+
+class PackedResult(NamedTuple):
+    """Made before the transaction that stores it, to keep that short.
+
+    A match's games name each bot by its place in the lineup, and the lists here go by place too.
+    """
+
+    games: int
+    packed_games: bytes
+    outcomes: list[Any]
+    points_by_deal: list[float]
+    """The first bot's."""
+    seconds_each: list[float]
+    tallies: list[_Tally]
+    private_parts: list[dict[str, Any] | None]
+
+
+def name_of_place(place: int) -> str:
+    return str(place)
+
+
+def pack_result(
+    lineup: Sequence[int], games: Sequence[SavedGame], usage: Mapping[str, Usage]
+) -> PackedResult:
+    rated = {name_of_place(place): rated_name(version) for place, version in enumerate(lineup)}
+    deals: dict[str, list[SavedGame]] = {}
+    for game in games:
+        deals.setdefault(game.deal, []).append(game)
+    outcomes = Counter(
+        outcome_of(([rated.get(name, name) for name in game.seats], game.winners) for game in deal)
+        for deal in deals.values()
+    )
+    first = name_of_place(0)
+    used = {name: usage.get(name) or Usage() for name in rated}
+    return PackedResult(
+        games=len(games),
+        packed_games=pack([_public(game) for game in games]),
+        outcomes=list(outcomes.items()),
+        points_by_deal=[sum(game.points()[first] for game in deal) for deal in deals.values()],
+        seconds_each=[round(each.used_ns / 1e9, 3) for each in used.values()],
+        tallies=[_tally(name, games) for name in rated],
+        private_parts=[_private(name, games, each.log) for name, each in used.items()],
+    )
+
+
+def store_result(db: Session, match: Match, result: PackedResult, seconds: float) -> None:
+    match.state = MatchState.DONE
+    match.lease = None
+    match.error = None
+    match.finished_at = now(db)
+    match.seconds = seconds
+    match.seconds_each = result.seconds_each
+    match.games = result.games
+    match.outcomes = result.outcomes
+    if match.kind == MatchKind.GRADING:
+        match.points_by_deal = result.points_by_deal
+    db.add(MatchGames(match_id=match.id, packed=result.packed_games))
+    for each in match.participants:
+        each.points, each.faults, each.first_fault, each.first_loss = result.tallies[each.place]
+        if private := result.private_parts[each.place]:
+            db.add(Private(match_id=match.id, place=each.place, **private))
+
+
+def _public(game: SavedGame) -> dict[str, Any]:
+    fields = game.as_json()
+    fields.pop("notes", None)
+    fields.pop("logs", None)
+    fields["faults"] = [
+        {key: fault[key] for key in ("seat", "kind", "at")} for fault in game.faults
+    ]
+    return fields
+
+
+def _tally(name: str, games: Sequence[SavedGame]) -> _Tally:
+    points = 0.0
+    faults: list[Mishap] = []
+    first_loss = None
+    for number, game in enumerate(games, 1):
+        won = game.points()[name]
+        points += won
+        if fault := next((each for each in game.faults if game.seats[each["seat"]] == name), None):
+            move = fault["at"] + 1
+            faults.append(Mishap(game=number, seat=fault["seat"], move=move, kind=fault["kind"]))
+        elif not (won or first_loss):
+            first_loss = Mishap(game=number, seat=game.seats.index(name), move=len(game.moves))
+    return _Tally(points, len(faults), next(iter(faults), None), first_loss)
+
+
+def _private(name: str, games: Sequence[SavedGame], log: Log) -> dict[str, Any] | None:
+    details: dict[str, str] = {}
+    remarks: dict[str, dict[str, list[Remark]]] = {}
+    room = NOTE_BYTES
+    for number, game in enumerate(games, 1):
+        for fault in game.faults:
+            # A forfeit's detail is the same for every later game, and is stored once.
+            is_new = fault["detail"] != next(reversed(details.values()), None)
+            if is_new and game.seats[fault["seat"]] == name:
+                details[str(number)] = fault["detail"]
+        for kind, entries in (("notes", game.notes), ("logs", game.logs)):
+            for entry in entries:
+                if game.seats[entry["seat"]] == name and (kind == "logs" or room > 0):
+                    room -= len(entry["text"]) + 24 if kind == "notes" else 0
+                    remarks.setdefault(str(number), {}).setdefault(kind, []).append(entry)
+    text = log.text()
+    if not (details or remarks or text):
+        return None
+    logs = pack({"log": text, "games": remarks}) if text or remarks else None
+    return {"details": details, "logs": logs, "log_bytes": len(logs or b"")}

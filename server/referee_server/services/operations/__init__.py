@@ -1,0 +1,1 @@
+"""Setting a site up, backing it up and keeping it well."""

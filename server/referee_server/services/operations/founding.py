@@ -1,0 +1,125 @@
+"""Opens a site's database at start: checks it, migrates it, and fills it the first time."""
+
+import logging
+import secrets
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from sqlalchemy import text
+from sqlalchemy.orm import Session
+
+from referee.basics.errors import WrongSetUp
+from referee.match.rules import Rules
+from referee_sandbox.cache import Cache
+from referee_server.db import Contest, Database, Setting, User, writing
+from referee_server.db.schema import migrate, revision_of
+from referee_server.services.contests import contests
+from referee_server.services.entries import uploads
+from referee_server.services.operations.folder_lock import founding
+from referee_server.services.refusals import Refused
+from referee_server.services.site_settings import setting
+from referee_server.settings import Settings
+
+log = logging.getLogger(__name__)
+HOUSE_BOTS = ("random", "greedy", "search")
+
+
+class EmptiedDatabase(Refused):
+    def __init__(self, file: Path) -> None:
+        super().__init__(
+            f"The database {file} is damaged: it is empty, and there is no site in it. Bring the"
+            " site back with `referee admin restore FILE --replace`, or remove the empty file to"
+            " begin a new site."
+        )
+
+
+def cache_of(settings: Settings) -> Cache:
+    return Cache(settings.data / "cache")
+
+
+def open_database(settings: Settings) -> Database:
+    """Migrated, and otherwise as it was. One is made if there is none."""
+    settings.made_data()
+    database = Database.of(settings)
+    if database.file:
+        _make_file_once(settings, database, database.file)
+        migrate(database)
+        database.use_write_ahead_log()
+    else:
+        _require_utf8(database)
+        migrate(database)
+    return database
+
+
+def _make_file_once(settings: Settings, database: Database, file: Path) -> None:
+    """Under a lock, so that an empty file is never one that another process is about to fill."""
+    if file.exists() and file.stat().st_size:
+        return
+    with founding(settings):
+        if file.exists():
+            if not file.stat().st_size:
+                raise EmptiedDatabase(file)
+            return
+        file.touch(0o600)
+        try:
+            migrate(database)
+        finally:
+            if not file.stat().st_size:  # after Ctrl-C, or on a full disk
+                file.unlink()
+
+
+def _require_utf8(database: Database) -> None:
+    with database.engine.connect() as connection:
+        encoding = connection.scalar(text("SHOW server_encoding"))
+    if encoding != "UTF8":
+        raise WrongSetUp(
+            f"The PostgreSQL database has the encoding {encoding}, and Referee needs UTF-8 for"
+            " people's names. Make another with `createdb --encoding=UTF8 --locale=C"
+            " --template=template0 NAME`. If this one holds a site, move it there with `referee"
+            " admin backup` and `referee admin restore`."
+        )
+
+
+def open_existing_site(settings: Settings) -> Database:
+    """For a command that would make no sense on a new site. Where there is none, none is made."""
+    database = Database.of(settings)
+    file = database.file
+    if file and file.exists() and not file.stat().st_size:
+        raise EmptiedDatabase(file)
+    if (not file or file.exists()) and revision_of(database):
+        migrate(database)
+        with database.session() as db:
+            if setting(db, "secret_key"):
+                return database
+    if file:
+        raise Refused(f"There is no site in {file.parent}. Name its folder with --data.")
+    raise Refused("There is no site in the database that REFEREE_DATABASE_URL names.")
+
+
+def open_site(settings: Settings) -> Database:
+    database = open_database(settings)
+    with database.session() as db:
+        if not setting(db, "secret_key"):
+            with writing(db):
+                if not setting(db, "secret_key"):
+                    _found(db, settings)
+                    log.info("Making a new site in %s.", database.file or "the database")
+    return database
+
+
+def _found(db: Session, settings: Settings) -> None:
+    db.add(Setting(name="secret_key", value=secrets.token_hex(32)))
+    for game in ("battle", "durak"):
+        columns = {"title": game.title(), "rules": Rules.checked(game)}
+        found_contest(db, cache_of(settings), None, game, columns)
+
+
+def found_contest(
+    db: Session, cache: Cache, by: User | None, slug: str, columns: Mapping[str, Any]
+) -> Contest:
+    """With the usual house bots."""
+    contest = contests.add_contest(db, by, slug, columns)
+    for name in HOUSE_BOTS:
+        uploads.add_sample(db, cache, None, contest, name)
+    return contest

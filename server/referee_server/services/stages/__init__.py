@@ -1,0 +1,1 @@
+"""The ladder and the final: their next matches, standings and grades."""

@@ -1,0 +1,84 @@
+"""Turns a stage's rows into what `referee.tournament.stages` is given."""
+
+from collections.abc import Collection, Iterable, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee.tournament.ratings import Pin
+from referee.tournament.stages import Booking, Entry
+from referee_server.db import Match, MatchKind, MatchState, StoredStage, Version, rated_name
+
+
+class BookedMatch(NamedTuple):
+    id: int
+    kind: MatchKind
+    is_queued: bool
+    """Waiting or running. One that is set aside is not."""
+    is_fitted: bool
+    seconds: float
+    booking: Booking
+
+
+def booked_matches(db: Session, stage: StoredStage) -> list[BookedMatch]:
+    """In one statement, so that no match is seen twice or not at all as it ends."""
+    query = select(
+        Match.id,
+        Match.kind,
+        Match.state,
+        Match.lineup,
+        Match.seed,
+        Match.first_deal,
+        Match.deals,
+        Match.games,
+        Match.seconds,
+        Match.seconds_each,
+        Match.outcomes,
+        Match.points_by_deal,
+        Match.fit_number,
+    )
+    matches = []
+    for row in db.execute(query.filter_by(stage_id=stage.id).order_by(Match.id)):
+        is_played = row.state == MatchState.DONE
+        seconds_each = row.seconds_each or ()
+        if is_played and not seconds_each:  # format 0001 kept only the whole match's time
+            seconds_each = [row.seconds / len(row.lineup)] * len(row.lineup)
+        booking = Booking(
+            lineup=tuple(map(rated_name, row.lineup)),
+            deals=row.games // len(row.lineup) if is_played else row.deals,
+            is_played=is_played,
+            outcomes=row.outcomes or (),
+            seconds_each=seconds_each,
+            seed=row.seed,
+            first_deal=row.first_deal,
+            points_by_deal=row.points_by_deal or (),
+        )
+        is_queued = row.state in (MatchState.WAITING, MatchState.RUNNING)
+        is_fitted = row.fit_number is not None
+        matches.append(BookedMatch(row.id, row.kind, is_queued, is_fitted, row.seconds, booking))
+    return matches
+
+
+def without_disqualified(
+    matches: Iterable[BookedMatch], versions: Collection[Version]
+) -> list[BookedMatch]:
+    barred = {rated_name(each.id) for each in versions if each.bot.is_disqualified}
+    return [match for match in matches if barred.isdisjoint(match.booking.lineup)]
+
+
+def entries_of(versions: Iterable[Version]) -> list[Entry]:
+    return [Entry(rated_name(each.id), each.bot.entrant_id, each.bot.is_guest) for each in versions]
+
+
+def pins_of(playing: Sequence[Version], former: Sequence[Version]) -> list[Pin]:
+    """The pinned bot's playing version, and then its others, the latest first."""
+    return [
+        Pin(rated_name(each.id), each.bot.pinned_elo)
+        for each in (*playing, *reversed(former))
+        if each.bot.pinned_elo is not None
+    ]
+
+
+def newly_played(matches: Iterable[BookedMatch]) -> list[int]:
+    return [each.id for each in matches if each.booking.is_played and not each.is_fitted]

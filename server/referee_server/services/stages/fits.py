@@ -1,0 +1,87 @@
+"""A stage's ratings in the form that is stored, which is all that pages read."""
+
+import io
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from referee.tournament.budget import Forecast
+from referee.tournament.ratings import Standing
+from referee.tournament.stages import RatedStage
+from referee_server.db import Version, rated_name
+from referee_server.db.documents import Gain, Rating, StoredFit, StoredForecast, StoredStanding
+
+_GROWTH_FOR_A_POINT = 1.15
+"""A version's chart gets a new point when its games have grown by this factor."""
+
+
+def _rating(standing: Standing) -> Rating:
+    return Rating(
+        elo=standing.elo,
+        interval=standing.interval,
+        games=standing.games,
+        score=standing.score,
+        provisional=standing.provisional,
+    )
+
+
+def _stored(standing: Standing) -> StoredStanding:
+    return {
+        **_rating(standing),
+        "name": standing.name,
+        "ranks": standing.ranks,
+        "ahead_of_next": standing.ahead_of_next,
+        "group": standing.group,
+    }
+
+
+def _gains(stage: RatedStage, versions: Sequence[Version]) -> dict[str, Gain]:
+    """Each rated version against its bot's one before."""
+    by_bot: dict[int, list[Version]] = {}
+    for version in versions:
+        if rated_name(version.id) in stage.ratings:
+            by_bot.setdefault(version.bot_id, []).append(version)
+    gains = {}
+    for theirs in by_bot.values():
+        for earlier, later in pairwise(theirs):
+            if lead := stage.ratings.difference(rated_name(later.id), rated_name(earlier.id)):
+                gains[rated_name(later.id)] = Gain(
+                    elo=lead.elo, interval=lead.interval, chance=lead.chance, over=earlier.number
+                )
+    return gains
+
+
+def due_for_a_point(stage: RatedStage, last: StoredFit) -> list[Standing]:
+    return [
+        each
+        for each in stage.standings()
+        if each.games >= _GROWTH_FOR_A_POINT * last["charted"].get(each.name, 0)
+    ]
+
+
+def stored_fit(
+    stage: RatedStage, versions: Sequence[Version], ahead: Forecast, last: StoredFit
+) -> StoredFit:
+    ratings = stage.ratings
+    former = ratings.standings(each.name for each in stage.former)
+    return StoredFit(
+        standings=list(map(_stored, stage.standings())),
+        retired={each.name: _rating(each) for each in former},
+        progress=_gains(stage, versions),
+        excluded=[each.id for each in versions if each.bot.is_disqualified],
+        pinned=ratings.pin.name if ratings.pin else None,
+        games=ratings.games,
+        forecast=StoredForecast(
+            games_left=ahead.games_left, seconds_left=ahead.seconds_left, precision=ahead.precision
+        ),
+        charted=last["charted"] | {each.name: each.games for each in due_for_a_point(stage, last)},
+    )
+
+
+def packed_crosstable(stage: RatedStage) -> bytes:
+    """In the order of the standings."""
+    shares, games = stage.ratings.arrays.pairs(each.name for each in stage.standings())
+    packed = io.BytesIO()
+    np.savez_compressed(packed, shares=shares.astype(np.float32), games=games.astype(np.int32))
+    return packed.getvalue()

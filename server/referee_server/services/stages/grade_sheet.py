@@ -1,0 +1,97 @@
+"""What a teacher takes away from a final: the grade sheet, and the submissions."""
+
+import re
+import zipfile
+from collections import defaultdict
+from typing import IO
+
+from sqlalchemy.orm import Session
+
+from referee.match.bots import sample_bots
+from referee_sandbox.cache import Cache
+from referee_server.db import Revision, Version
+from referee_server.services.contests.times import on_the_wall
+from referee_server.services.entries import deadlines, files
+from referee_server.services.entries.uploads import source_files
+from referee_server.services.stages.grades import Graded, grades_in, students_in
+
+_COLUMNS_BEFORE_SCORES = "entrant users names emails bot version uploaded rank elo low high games"
+_COLUMNS_AFTER_SCORES = "faults status identical"
+
+
+def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
+    holders: dict[str, dict[str, int | None]] = defaultdict(dict)
+    for name, path in sample_bots().items():
+        with cache.inspect(path) as source:
+            for digest in source_files(source).values():
+                holders[digest][f"the sample {name}"] = None
+    for version in versions:
+        for digest in version.source_files.values():
+            holders[digest][f"{version.bot.name} ({version.bot.owner})"] = version.bot.entrant_id
+
+    def marks(version: Version) -> str:
+        found = []
+        for name, digest in version.source_files.items():
+            others = [
+                who for who, owner in holders[digest].items() if owner != version.bot.entrant_id
+            ]
+            if others:
+                more = f" and {len(others) - 5} more" if len(others) > 5 else ""
+                found.append(f"{name} is identical to {', '.join(others[:5])}{more}")
+        return "; ".join(found[:5])
+
+    return {version.id: marks(version) for version in versions}
+
+
+def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[object]]:
+    """A header, then a row for each final entry, and one for each entrant with none."""
+    contest = revision.contest
+    everyone = grades_in(db, revision)
+    students = students_in(db, contest.id)
+    copies = _copies(cache, [each.version for each in everyone if each.version])
+    in_time = deadlines.last_in_time(db, contest, Version.has_passed.is_(True))
+    house = sorted({name for each in everyone for name in each.against})
+    header = _COLUMNS_BEFORE_SCORES.split() + [f"vs {name}" for name in house]
+    header += _COLUMNS_AFTER_SCORES.split()
+
+    def cells(graded: Graded) -> dict[str, object]:
+        theirs = students[graded.entrant.id]
+        row: dict[str, object] = {
+            "entrant": graded.entrant.name,
+            "users": "; ".join(each.user for each in theirs if each.user),
+            "names": "; ".join(each.name for each in theirs if each.name),
+            "emails": "; ".join(each.email for each in theirs if each.email),
+            "status": graded.status.value,
+            **{f"vs {name}": score for name, score in graded.against.items()},
+        }
+        if version := graded.version:
+            sent = in_time.get(version.bot_id)
+            moment = sent.received_at if sent and sent.version is version else version.created_at
+            row["bot"] = version.bot.name
+            row["version"] = version.number
+            row["uploaded"] = on_the_wall(moment, contest.time_zone).isoformat(" ", "seconds")
+            row["faults"] = graded.faults
+            row["identical"] = copies[version.id]
+        if standing := graded.standing:
+            row["rank"] = graded.rank
+            row["elo"] = standing["elo"]
+            row["low"], row["high"] = standing["interval"]
+            row["games"] = standing["games"]
+        return row
+
+    rows = ([row.get(column, "") for column in header] for row in map(cells, everyone))
+    return [list(header), *rows]
+
+
+def safe_name(name: str) -> str:
+    return re.sub(r"[^\w.+-]+", "_", name).strip(".") or "_"
+
+
+def write_submissions(db: Session, revision: Revision, file: IO[bytes]) -> None:
+    """A zip with a folder for each entry, holding its upload as it was sent."""
+    with zipfile.ZipFile(file, "w") as archive:
+        for version in filter(None, (each.version for each in grades_in(db, revision))):
+            folder = safe_name(f"{version.bot.owner}-{version.bot.name}-{version.id}")
+            with archive.open(f"{folder}/{safe_name(version.file_name)}", "w") as member:
+                for chunk in files.read(db, version.upload):
+                    member.write(chunk)

@@ -1,0 +1,131 @@
+"""How each entrant came out of a revision of the final, for the grade sheet and the API."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import NamedTuple
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee_server.db import (
+    Entrant,
+    Invitation,
+    InvitationKind,
+    Revision,
+    Version,
+    VersionStatus,
+    now,
+    version_id_of,
+)
+from referee_server.db.documents import Row
+from referee_server.services.contests.contests import deadline_for
+from referee_server.services.entries import bots, deadlines, entrants
+
+
+class GradeStatus(StrEnum):
+    RATED = "rated"
+    PROVISIONAL = "provisional"
+    NOT_CONNECTED = "not connected to the rest"
+    NO_RATED_GAMES = "no rated games"
+    DISQUALIFIED = "disqualified"
+    LATE = "late"
+    EXTENDED = "extension running"
+    NOT_IN_REVISION = "not in this revision"
+    NO_WORKING_BOT = "no working bot"
+    WITHDRAWN = "withdrawn"
+    NO_UPLOAD = "no upload"
+    NEVER_JOINED = "never joined"
+
+
+class Student(NamedTuple):
+    user: str
+    """Empty for someone on the roster who has not joined."""
+    name: str
+    email: str
+
+
+@dataclass
+class Graded:
+    """One entry in the final, or an entrant who has none."""
+
+    entrant: Entrant
+    status: GradeStatus
+    version: Version | None = None
+    rank: int | None = None
+    """Among the entrants' bots."""
+    standing: Row | None = None
+    against: dict[str, float] = field(default_factory=dict)
+    """Its score against each house bot."""
+    faults: int | None = None
+
+
+def students_in(db: Session, contest_id: int) -> dict[int, list[Student]]:
+    """By entrant. Where the roster has a person's name and address, those are used."""
+    students: dict[int, list[Student]] = defaultdict(list)
+    listed = set()
+    roster = select(Invitation).filter_by(contest_id=contest_id, kind=InvitationKind.ROSTER)
+    for row in db.scalars(roster.order_by(Invitation.id)):
+        user = row.user.name if row.user else ""
+        students[row.entrant_id or 0].append(Student(user, row.real_name, row.email))
+        listed.add(row.user_id)
+    for entrant in db.scalars(select(Entrant).filter_by(contest_id=contest_id)):
+        users = (each.user for each in entrant.members if each.user_id not in listed)
+        students[entrant.id] += [Student(user.name, user.real_name, user.email) for user in users]
+    return students
+
+
+def grades_in(db: Session, revision: Revision) -> list[Graded]:
+    """The best first, and then those who have no entry in it."""
+    entries = _entries(db, revision)
+    entered = {each.entrant.id for each in entries}
+    in_time = deadlines.last_in_time(db, revision.contest, Version.status != VersionStatus.FAILED)
+    absent = [
+        Graded(entrant, _why_absent(db, entrant, set(in_time)))
+        for entrant in entrants.entrants_in(db, revision.contest)
+        if entrant.id not in entered
+    ]
+    return entries + absent
+
+
+def _entries(db: Session, revision: Revision) -> list[Graded]:
+    content = revision.content
+    ranked = [row for row in content["rows"] if not row["is_house"]]
+    places = {row["version"]: place for place, row in enumerate(ranked)}
+    is_connected = len({row["group"] for row in ranked}) == 1
+    entries = []
+    for name, grade in content["grades"].items():
+        version = db.get_one(Version, version_id_of(name))
+        if not version.bot.entrant:
+            continue
+        entry = Graded(version.bot.entrant, GradeStatus.NO_RATED_GAMES, version)
+        entry.faults = grade["faults"]
+        entries.append(entry)
+        if version.id in content["excluded"]:
+            entry.status = GradeStatus.DISQUALIFIED
+            continue
+        for house_bot, (points, games) in grade["house"].items():
+            entry.against[house_bot] = round(points / games, 4)
+        if version.id in places and not is_connected:
+            entry.status = GradeStatus.NOT_CONNECTED
+        elif version.id in places:
+            entry.rank = places[version.id] + 1
+            entry.standing = ranked[places[version.id]]
+            is_provisional = entry.standing["provisional"]
+            entry.status = GradeStatus.PROVISIONAL if is_provisional else GradeStatus.RATED
+    return sorted(entries, key=lambda each: each.rank or len(ranked) + 1)
+
+
+def _why_absent(db: Session, entrant: Entrant, bots_in_time: set[int]) -> GradeStatus:
+    if entrant.is_disqualified:
+        return GradeStatus.DISQUALIFIED
+    if entrant.extended_to and now(db) <= (deadline_for(entrant.contest, entrant) or 0):
+        return GradeStatus.EXTENDED
+    if not (theirs := bots.bots_of(db, entrant)):
+        return GradeStatus.NO_UPLOAD if entrant.members else GradeStatus.NEVER_JOINED
+    if all(bot.is_withdrawn for bot in theirs):
+        return GradeStatus.WITHDRAWN
+    if not (could_play := bots.in_play(db, entrant)):
+        return GradeStatus.NO_WORKING_BOT
+    is_in_time = any(bot.id in bots_in_time for bot in could_play)
+    return GradeStatus.NOT_IN_REVISION if is_in_time else GradeStatus.LATE

@@ -1,0 +1,62 @@
+"""Keeps a contest's ladder going, and starts its final when the ladder is over."""
+
+import time
+
+from sqlalchemy.orm import Session
+
+from referee.tournament.budget import Budget, forecast
+from referee.tournament.stages import Ladder
+from referee_server.db import MatchKind, StoredStage, VersionStatus, writing
+from referee_server.db.documents import empty_fit
+from referee_server.services.contests.contests import last_deadline
+from referee_server.services.entries import bots
+from referee_server.services.stages import bookings, final, fits, plans
+from referee_server.services.stages.pace import forecast_of, next_pairings, pace_of
+
+
+def advance(db: Session, stage: StoredStage, workers: int) -> None:
+    """This makes its own transaction."""
+    plan = _plan(db, stage, workers)
+    with writing(db):
+        if plans.store(db, stage, plan) and plan.is_over:
+            final.start_if_due(db, stage.contest)
+
+
+def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
+    started = time.monotonic()
+    look = plans.look_at(db, stage)
+    contest = stage.contest
+    deadline = last_deadline(db, contest)
+    is_over = deadline is not None and look.at > deadline
+    versions = db.scalars(bots.versions_in(contest)).all()
+    playing = [each for each in versions if each.status == VersionStatus.ACTIVE]
+    former = [each for each in versions if each.status != VersionStatus.ACTIVE]
+    every_match = bookings.booked_matches(db, stage)
+    matches = bookings.without_disqualified(every_match, versions)
+    pace = pace_of(matches, workers)
+    ladder = Ladder(
+        entries=bookings.entries_of(playing),
+        former=bookings.entries_of(former),
+        bookings=[each.booking for each in matches],
+        seats=stage.rules.players,
+        budget=Budget(contest.ladder_games, contest.ladder_hours).in_games(pace.games_a_second),
+        pins=bookings.pins_of(playing, former),
+    )
+    standings = ladder.standings()
+    queued = [each for each in matches if each.is_queued]
+    pairings = []
+    if not (is_over or contest.is_paused):
+        pairings = next_pairings(ladder, queued, pace, fit_seconds=time.monotonic() - started)
+    ahead = forecast(0, ladder.share.games, pace.games_a_second, standings)
+    if not is_over:
+        ahead = forecast_of(ladder, queued, pace)
+    last_fit = stage.fit or empty_fit()
+    return plans.Plan(
+        look=look,
+        is_over=is_over,
+        fit=fits.stored_fit(ladder, versions, ahead, last_fit),
+        crosstable=fits.packed_crosstable(ladder),
+        newly_fitted=bookings.newly_played(every_match),
+        new_matches=[(MatchKind.LADDER, pairing) for pairing in pairings],
+        chart_points=fits.due_for_a_point(ladder, last_fit),
+    )

@@ -1,0 +1,139 @@
+"""What pages and the API read of the last fit. Nothing here computes a rating."""
+
+import io
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import orjson
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from referee.tournament.ratings.arrays import Cell, Floats, as_cells
+from referee_server.db import (
+    Contest,
+    Match,
+    MatchGames,
+    MatchKind,
+    MatchState,
+    StoredStage,
+    Version,
+    rated_name,
+)
+from referee_server.db.documents import Gain, Rating, Row, StoredFit, StoredStanding, empty_fit
+from referee_server.services.contests.contests import ladder_of
+from referee_server.services.entries import bots
+from referee_server.services.matches import queue
+from referee_server.services.matches.results import name_of_place, unpack
+from referee_server.services.stages.plans import unfitted
+
+
+def as_row(standing: StoredStanding, version: Version) -> Row:
+    bot = version.bot
+    return {
+        **standing,
+        "name": bot.name,
+        "owner": bot.owner,
+        "bot": bot.id,
+        "version": version.id,
+        "number": version.number,
+        "language": version.language,
+        "is_house": bot.is_house,
+        "entrant": bot.entrant_id,
+    }
+
+
+@dataclass
+class Leaderboard:
+    rows: list[Row]
+    unrated: list[Version]
+    """Active, and waiting for their first games."""
+    pending_matches: int
+    fit: StoredFit
+
+    def rank_of(self, version: Version | None) -> int | None:
+        """None also while there are bots that no games connect, and so no one order."""
+        if not version or any(row["group"] > 1 for row in self.rows):
+            return None
+        return next((n for n, row in enumerate(self.rows, 1) if row["version"] == version.id), None)
+
+
+def leaderboard(db: Session, contest: Contest) -> Leaderboard:
+    ladder = ladder_of(db, contest)
+    pending = _pending(db, contest, ladder)  # first, so that 0 never goes with an older fit
+    fit = db.scalar(select(StoredStage.fit).filter_by(id=ladder.id)) or empty_fit()
+    active = {rated_name(version.id): version for version in bots.active_versions(db, contest)}
+    rows = [
+        as_row(each, active.pop(each["name"]))
+        for each in fit["standings"]
+        if each["name"] in active
+    ]
+    return Leaderboard(rows, list(active.values()), pending, fit)
+
+
+def _pending(db: Session, contest: Contest, ladder: StoredStage) -> int:
+    """In one statement, since work passes from each of these counts to another."""
+    matches = select(func.count(Match.id))
+    ladders = matches.where(unfitted(ladder), Match.state != MatchState.SET_ASIDE)
+    checks = matches.filter_by(contest_id=contest.id, kind=MatchKind.TRIAL).where(
+        Match.state.in_(queue.UNFINISHED)
+    )
+    unplanned = select(StoredStage.changes - StoredStage.fitted_changes).filter_by(id=ladder.id)
+    counts = db.execute(
+        select(*(query.scalar_subquery() for query in (ladders, checks, unplanned)))
+    ).one()
+    return int(counts[0] + counts[1] or min(counts[2], 1))
+
+
+def rating_of(fit: StoredFit, version: Version) -> Rating | None:
+    name = rated_name(version.id)
+    listed = (each for each in fit["standings"] if each["name"] == name)
+    return next(listed, None) or fit["retired"].get(name)
+
+
+def gain_of(fit: StoredFit, version: Version) -> Gain | None:
+    return fit["progress"].get(rated_name(version.id))
+
+
+@dataclass
+class Crosstable:
+    rows: list[Row]
+    shares: Floats
+    games: Floats
+
+    def cells(self, rows: slice = slice(None), columns: slice = slice(None)) -> list[list[Cell]]:
+        return as_cells(self.shares[rows, columns], self.games[rows, columns])
+
+
+def crosstable(db: Session, contest: Contest) -> Crosstable:
+    stored = select(StoredStage.fit, StoredStage.crosstable)
+    fit, packed = db.execute(stored.filter_by(id=ladder_of(db, contest).id)).one()
+    active = {rated_name(each.id): each for each in bots.active_versions(db, contest)}
+    standings = (fit or empty_fit())["standings"]
+    kept = [place for place, each in enumerate(standings) if each["name"] in active]
+    if not (packed and kept):
+        return Crosstable([], np.zeros((0, 0)), np.zeros((0, 0)))
+    rows = [as_row(standings[place], active[standings[place]["name"]]) for place in kept]
+    cells = np.ix_(kept, kept)
+    with np.load(io.BytesIO(packed)) as arrays:
+        return Crosstable(rows, arrays["shares"][cells], arrays["games"][cells])
+
+
+def rated_games(db: Session, contest: Contest) -> Iterator[bytes]:
+    """Exactly the games in the last fit, a match at a time."""
+    stored = select(StoredStage.id, StoredStage.fit_number, StoredStage.fit)
+    ladder_id, fit_number, fit = db.execute(stored.filter_by(id=ladder_of(db, contest).id)).one()
+    excluded = set(fit["excluded"] if fit else ())
+    labels = {version.id: version.label for version in db.scalars(bots.versions_in(contest))}
+    query = select(Match.id, Match.lineup).where(
+        Match.stage_id == ladder_id, Match.fit_number <= fit_number
+    )
+    for match_id, lineup in db.execute(query.order_by(Match.id)).all():
+        if excluded.isdisjoint(lineup):
+            packed = db.scalars(select(MatchGames.packed).filter_by(match_id=match_id)).one()
+            db.rollback()  # a slow reader must not keep a snapshot, or a connection
+            games = [game for game in unpack(packed) if game["winners"]]
+            names = {name_of_place(place): labels[each] for place, each in enumerate(lineup)}
+            for game in games:
+                game["seats"] = [names[name] for name in game["seats"]]
+            yield b"".join(orjson.dumps(game) + b"\n" for game in games)

@@ -1,0 +1,68 @@
+"""How quickly a stage's matches are played, and so how many to queue.
+
+Only a few seconds of play are queued, so that what is queued was chosen from fresh facts.
+"""
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from referee.tournament.budget import Forecast, forecast
+from referee.tournament.stages import Ladder, Pairing, RatedStage
+from referee_server.services.matches.queue import MATCH_SECONDS
+from referee_server.services.stages.bookings import BookedMatch
+
+MOST_QUEUED = 400
+_AHEAD_SECONDS = 3
+_AHEAD_FITS = 5
+"""Where a fit is slow, the queue must last for so many of them as well."""
+_RECENT_MATCHES = 200
+
+
+class Pace(NamedTuple):
+    workers: int
+    games_a_second: float | None
+    match_seconds: float
+
+
+def pace_of(matches: Sequence[BookedMatch], workers: int) -> Pace:
+    played = [each for each in matches if each.booking.is_played]
+    if not (seconds := sum(each.seconds for each in played)):
+        return Pace(workers, None, match_seconds=1)
+    recent = played[-_RECENT_MATCHES:]
+    games = sum(each.booking.games for each in played)
+    match_seconds = sum(each.seconds for each in recent) / len(recent)
+    return Pace(workers, workers * games / seconds, max(match_seconds, 0.01))
+
+
+def next_pairings(
+    stage: RatedStage, queued: Sequence[BookedMatch], pace: Pace, fit_seconds: float
+) -> list[Pairing]:
+    """Enough to keep the workers busy, and a first match for each new version."""
+    ahead_seconds = _AHEAD_SECONDS + _AHEAD_FITS * fit_seconds
+    wanted = pace.workers * max(2, math.ceil(ahead_seconds / pace.match_seconds))
+    # A ladder piles up no long matches, since a quick newcomer would wait behind them all.
+    room_seconds = pace.workers * max(ahead_seconds, MATCH_SECONDS)
+
+    def length(lineup: Sequence[str]) -> float:
+        if isinstance(stage, Ladder):
+            return min(sum(stage.expected_seconds(lineup)), MATCH_SECONDS)
+        return 0
+
+    room_seconds -= sum(length(each.booking.lineup) for each in queued)
+    pairings: list[Pairing] = []
+    for pairing in stage.owed():
+        count = len(queued) + len(pairings)
+        is_enough = count >= wanted or room_seconds <= 0
+        if count >= MOST_QUEUED or (is_enough and not pairing.is_urgent):
+            break
+        pairings.append(pairing)
+        room_seconds -= length(pairing.lineup)
+    return pairings
+
+
+def forecast_of(stage: RatedStage, queued: Sequence[BookedMatch], pace: Pace) -> Forecast:
+    left = sum(each.booking.games for each in queued)
+    if next(stage.owed(), None):
+        left += stage.games_left
+    return forecast(left, stage.share.games, pace.games_a_second, stage.standings())

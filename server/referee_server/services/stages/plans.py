@@ -1,0 +1,121 @@
+"""One look at a stage gives a plan: its ratings, and what to change in the queue.
+
+A plan is worked out with no lock held. Storing it gives way if another was stored first.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from sqlalchemy import ColumnElement, and_, delete, select, update
+from sqlalchemy.orm import Session
+
+from referee.tournament.ratings import Standing
+from referee.tournament.stages import Pairing
+from referee_server.db import (
+    Entrant,
+    Match,
+    MatchKind,
+    MatchState,
+    RatingPoint,
+    StoredStage,
+    now,
+    version_id_of,
+)
+from referee_server.db.documents import StoredFit
+from referee_server.services.matches import queue
+
+GUEST_SECONDS = 12
+_IDS_AT_ONCE = 5000
+
+
+class Look(NamedTuple):
+    """A stage as it was before anything else was read, so that no later change is missed."""
+
+    at: float
+    changes: int
+    fit_number: int
+
+
+def look_at(db: Session, stage: StoredStage) -> Look:
+    return Look(now(db), stage.changes, stage.fit_number)
+
+
+@dataclass(frozen=True)
+class Plan:
+    look: Look
+    is_over: bool
+    fit: StoredFit
+    crosstable: bytes
+    newly_fitted: Sequence[int]
+    """The matches that are in the ratings for the first time."""
+    new_matches: Sequence[tuple[MatchKind, Pairing]]
+    unwanted: Sequence[int] = ()
+    """Matches that are still to be played, and that would no longer count."""
+    chart_points: Sequence[Standing] = ()
+
+
+def unfitted(stage: StoredStage) -> ColumnElement[bool]:
+    return and_(Match.stage_id == stage.id, Match.fit_number.is_(None))
+
+
+def is_stale(db: Session, stage: StoredStage) -> bool:
+    """Whether something has changed, a match has ended or a deadline has passed since its plan."""
+    if stage.changes != stage.fitted_changes:
+        return True
+    moment = now(db)
+    deadline = stage.contest.deadline
+    extensions = select(Entrant.id).filter_by(contest_id=stage.contest_id)
+    ended = extensions.where(Entrant.extended_to >= stage.planned_at, Entrant.extended_to < moment)
+    results = select(Match.id).where(unfitted(stage), Match.state == MatchState.DONE)
+    return bool(
+        (deadline and stage.planned_at <= deadline < moment)
+        or db.scalar(results.limit(1))
+        or db.scalar(ended.limit(1))
+    )
+
+
+def store(db: Session, stage: StoredStage, plan: Plan) -> bool:
+    """Whether it was stored. If not, the stage is still stale, or has a newer plan."""
+    unwanted = Match.id.in_(plan.unwanted)
+    has_ended_since = db.scalar(select(Match.id).where(unwanted, Match.state == MatchState.DONE))
+    if stage.fit_number != plan.look.fit_number or has_ended_since or not stage.is_current:
+        return False
+    stage.fit_number += 1
+    stage.fitted_changes = plan.look.changes
+    stage.planned_at = plan.look.at
+    stage.is_over = plan.is_over
+    stage.fit = plan.fit
+    stage.crosstable = plan.crosstable
+    for start in range(0, len(plan.newly_fitted), _IDS_AT_ONCE):
+        batch = Match.id.in_(plan.newly_fitted[start : start + _IDS_AT_ONCE])
+        marking = update(Match).where(batch).values(fit_number=stage.fit_number)
+        db.execute(marking, execution_options={"synchronize_session": False})
+    db.add_all(
+        RatingPoint(
+            stage_id=stage.id,
+            version_id=version_id_of(each.name),
+            elo=each.elo,
+            low=each.interval[0],
+            high=each.interval[1],
+        )
+        for each in plan.chart_points
+    )
+    db.execute(delete(Match).where(unwanted))
+    for kind, pairing in plan.new_matches:
+        _queue(db, stage, kind, pairing)
+    queue.drop_outdated(db)
+    return True
+
+
+def _queue(db: Session, stage: StoredStage, kind: MatchKind, pairing: Pairing) -> None:
+    lineup = list(map(version_id_of, pairing.lineup))
+    match = queue.add_match(db, stage.contest, kind, lineup, pairing.deals)
+    match.stage_id = stage.id
+    match.rules = stage.rules
+    match.seed = pairing.seed or match.seed
+    match.first_deal = pairing.first_deal
+    if pairing.has_guest:
+        match.most_seconds = GUEST_SECONDS
+    if pairing.is_placement:
+        match.queue_order -= queue.PLACEMENT_HEAD_START

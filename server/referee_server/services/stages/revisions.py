@@ -1,0 +1,116 @@
+"""A final's standings, once it is played. They never change: a correction is a new revision."""
+
+import time
+from collections.abc import Sequence
+
+from sqlalchemy import func, select
+from sqlalchemy.orm import Session
+
+from referee.match.deals import new_seed
+from referee.tournament.stages import Grade
+from referee_server.db import Contest, Match, Participant, Revision, StoredStage, User, rated_name
+from referee_server.db.documents import RevisionContent, StoredFit, StoredGrade
+from referee_server.services.audit_log import log_act
+from referee_server.services.stages.finalists import Finalists
+from referee_server.services.stages.leaderboards import as_row
+
+
+def latest(db: Session, contest: Contest, *, published: bool = False) -> Revision | None:
+    query = select(Revision).filter_by(contest_id=contest.id)
+    if published:
+        query = query.where(Revision.published_at.is_not(None))
+    return db.scalar(query.order_by(Revision.number.desc()).limit(1))
+
+
+def _budget(contest: Contest) -> list[float | None]:
+    return [contest.final_games, contest.final_hours]
+
+
+def settled_games(db: Session, final: StoredStage) -> dict[str, int]:
+    """Each bot's games in this final's latest revision, unless the budget has changed since."""
+    last = latest(db, final.contest)
+    budget = _budget(final.contest)
+    if not last or last.stage_id != final.id or last.content.get("budget", budget) != budget:
+        return {}
+    return {rated_name(row["version"]): row["games"] for row in last.content["rows"]}
+
+
+def content_of(
+    db: Session, final: StoredStage, fit: StoredFit, grades: Sequence[Grade], finalists: Finalists
+) -> RevisionContent:
+    versions = {rated_name(each.id): each for each in finalists.playing + finalists.disqualified}
+    counting = select(Participant.version_id, func.sum(Participant.faults)).join(Match)
+    counting = counting.where(Match.stage_id == final.id).group_by(Participant.version_id)
+    faults = dict(db.execute(counting).tuples().all())
+    stored = {
+        name: StoredGrade(faults=faults.get(version.id, 0), house={})
+        for name, version in versions.items()
+    }
+    for grade in grades:
+        for house_bot, score in grade.against.items():
+            stored[grade.name]["house"][versions[house_bot].bot.name] = list(score)
+    return RevisionContent(
+        rows=[as_row(each, versions[each["name"]]) for each in fit["standings"]],
+        grades=stored,
+        excluded=[each.id for each in finalists.disqualified],
+        games=fit["games"],
+        rules=vars(final.rules),
+        budget=_budget(final.contest),
+    )
+
+
+def _entries(content: RevisionContent) -> set[str]:
+    return content["grades"].keys() - set(map(rated_name, content["excluded"]))
+
+
+def _results(content: RevisionContent) -> object:
+    """What must differ for a new revision to be worth making."""
+    scores = {
+        (name, house_bot): (round(points, 4), games)
+        for name in _entries(content)
+        for house_bot, (points, games) in content["grades"][name]["house"].items()
+    }
+    return _entries(content), scores, {row["version"]: row["games"] for row in content["rows"]}
+
+
+def _what_changed(before: RevisionContent, after: RevisionContent) -> str:
+    joined = _entries(after) - _entries(before)
+    left = _entries(before) - _entries(after)
+    disqualified = left & set(map(rated_name, after["excluded"]))
+    reinstated = joined & set(map(rated_name, before["excluded"]))
+    changes = {
+        "A bot was disqualified.": disqualified,
+        "A bot was reinstated.": reinstated,
+        "An entry left the final.": left - disqualified,
+        "An entry joined the final.": joined - reinstated,
+    }
+    said = " ".join(sentence for sentence, versions in changes.items() if versions)
+    return said or "The games that count have changed."
+
+
+def add_if_new(db: Session, final: StoredStage, content: RevisionContent) -> None:
+    last = latest(db, final.contest)
+    if not last:
+        why = "The final."
+    elif last.stage_id != final.id:
+        why = "The final was run again."
+    elif _results(last.content) != _results(content):
+        why = _what_changed(last.content, content)
+    else:
+        return
+    revision = Revision(
+        contest_id=final.contest_id,
+        stage_id=final.id,
+        number=last.number + 1 if last else 1,
+        why=why,
+        content=content,
+        last_match_id=db.scalar(select(func.max(Match.id)).filter_by(stage_id=final.id)) or 0,
+    )
+    db.add(revision)
+
+
+def publish(db: Session, by: User, revision: Revision) -> None:
+    """Its grading deals can now be watched, so anyone who joins later gets others."""
+    revision.published_at = revision.published_at or time.time()
+    db.get_one(StoredStage, revision.stage_id).grading_seed = new_seed()
+    log_act(db, by, f"published revision {revision.number} of the final of {revision.contest.slug}")

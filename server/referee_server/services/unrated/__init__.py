@@ -1,0 +1,1 @@
+"""Challenges, and people's live games against bots."""

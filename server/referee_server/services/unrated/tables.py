@@ -1,0 +1,118 @@
+"""A person's game against bots, from the site's side. The site never runs a bot."""
+
+import secrets
+from typing import Any
+
+from sqlalchemy import delete, func, select
+from sqlalchemy.orm import Session
+
+from referee_server.db import (
+    Bot,
+    Contest,
+    LiveTable,
+    Match,
+    MatchKind,
+    MatchState,
+    User,
+    now,
+    writing,
+)
+from referee_server.services.entries import bots
+from referee_server.services.matches import queue
+from referee_server.services.matches.replays import PERSON, names_in
+from referee_server.services.matches.results import name_of_place
+from referee_server.services.refusals import Refused
+
+IDLE_MINUTES = 10
+_OPEN = (Match.kind == MatchKind.LIVE, Match.state != MatchState.DONE)
+
+
+def open_table_of(db: Session, user: User) -> Match | None:
+    return db.scalar(select(Match).filter_by(user_id=user.id).where(*_OPEN))
+
+
+def sit_down(
+    db: Session, user: User, contest: Contest, opponents: list[Bot], most_tables: int
+) -> LiveTable:
+    """A person has one table, so this leaves any other."""
+    players = contest.rules.players
+    versions = [bots.active_version(bot) for bot in opponents if bot.contest_id == contest.id]
+    if len(opponents) != players - 1 or len(versions) != len(opponents) or not all(versions):
+        raise Refused(f"Choose {players - 1} of this contest's active bots.")
+    db.execute(delete(Match).filter_by(user_id=user.id).where(*_OPEN))
+    if (db.scalar(select(func.count(Match.id)).where(*_OPEN)) or 0) >= most_tables:
+        raise Refused("Every table is taken. Try again in a few minutes.", 429)
+    lineup = [version.id for version in versions if version]
+    match = queue.add_match(db, contest, MatchKind.LIVE, lineup, 1)
+    match.user_id = user.id
+    db.add(table := LiveTable(match=match, seat=secrets.randbelow(players), touched_at=now(db)))
+    db.flush()
+    return table
+
+
+def table_for(db: Session, user: User, number: int) -> LiveTable:
+    """Not even an organiser may look over a player's shoulder."""
+    table = db.get(LiveTable, number)
+    if not table or table.match.user_id != user.id:
+        raise Refused(
+            f"You have no such table. One is closed after {IDLE_MINUTES} idle minutes.", 404
+        )
+    return table
+
+
+def seats_at(table: LiveTable) -> list[str]:
+    seats = [name_of_place(place) for place in range(len(table.match.lineup))]
+    seats.insert(table.seat, PERSON)
+    return seats
+
+
+def shown_names(table: LiveTable) -> list[str]:
+    names = names_in(table.match)
+    return [names[seat] for seat in seats_at(table)]
+
+
+def state_of(table: LiveTable) -> dict[str, Any]:
+    match, shown = table.match, table.shown or {}
+    if match.state == MatchState.SET_ASIDE:
+        raise Refused("The server could not keep this table going.", 503)
+    is_your_turn = bool(shown.get("legal")) and table.move is None
+    return {
+        "id": match.id,
+        "game": match.rules.game,
+        "names": shown_names(table),
+        "seat": table.seat,
+        "status": "over"
+        if match.state == MatchState.DONE
+        else "your turn"
+        if is_your_turn
+        else "waiting",
+        "turn": shown.get("turn", 0),
+        "told": shown.get("told", []),
+        "legal": shown["legal"] if is_your_turn else [],
+        **{key: shown.get(key) for key in ("view", "event", "winners", "verdict")},
+    }
+
+
+def make_move(db: Session, user: User, number: int, turn: int, move: str) -> LiveTable:
+    """`turn` stops a double click, or an old tab, from answering a later question.
+
+    This makes its own transaction.
+    """
+    with writing(db):
+        table = table_for(db, user, number)
+        state = state_of(table)
+        if state["status"] != "your turn" or turn != state["turn"]:
+            raise Refused("It is not your turn, or the game has moved on.", 409)
+        if move not in state["legal"]:
+            raise Refused(f"That move is not legal. These are: {', '.join(state['legal'])}.")
+        table.move, table.touched_at = move, now(db)
+    return table
+
+
+def leave(db: Session, table: LiveTable) -> None:
+    db.execute(delete(Match).filter_by(id=table.match_id).where(*_OPEN))
+
+
+def idle_tables(db: Session) -> list[LiveTable]:
+    query = select(LiveTable).join(Match).where(*_OPEN)
+    return list(db.scalars(query.where(LiveTable.touched_at < now(db) - IDLE_MINUTES * 60)))

@@ -1,0 +1,69 @@
+"""A claimed match, in the hands of one worker."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+
+from sqlalchemy.orm import Session
+
+from referee.basics.errors import BadBot, HostError
+from referee.match.bots import ReadyBot, make_bot
+from referee_sandbox.backends import Sandbox
+from referee_server.db import Database, Match, Version, writing
+from referee_server.services.entries import files
+from referee_server.services.matches import queue
+from referee_server.services.matches.results import name_of_place
+
+
+class Abandoned(Exception):
+    """The lease is lost, or the worker is stopping."""
+
+
+class Claim:
+    def __init__(self, database: Database, match: Match) -> None:
+        assert match.lease
+        self.database, self.match, self.lease = database, match, match.lease
+        """`match` is as it was when claimed, and belongs to no session."""
+        self.rules = match.rules
+        bots = ", ".join(each.version.label for each in match.participants)
+        self.title = f"{match.kind} match {match.id} ({bots})"
+        self.abandon = threading.Event()
+        self._started = time.monotonic()
+
+    @property
+    def seconds(self) -> float:
+        return time.monotonic() - self._started
+
+    def tick(self) -> None:
+        if self.abandon.is_set():
+            raise Abandoned
+
+    def storing(self) -> AbstractContextManager[tuple[Session, Match]]:
+        """For the result. A shutdown may reach the bots before us, and is not their fault."""
+        self.tick()
+        return self.holding()
+
+    @contextmanager
+    def holding(self) -> Iterator[tuple[Session, Match]]:
+        """A transaction that happens only if the match is still ours. So it counts just once."""
+        with self.database.session() as db, writing(db):
+            match = queue.held(db, self.match.id, self.lease)
+            if not match:
+                raise Abandoned
+            yield db, match
+
+    def bot(self, sandbox: Sandbox, place: int) -> ReadyBot:
+        with self.database.session() as db:
+            source = files.source_of(
+                db, sandbox.cache, db.get_one(Version, self.match.lineup[place])
+            )
+        return make_bot(sandbox, self.rules.game_class, name_of_place(place), source, self.tick)
+
+    def passed_bots(self, sandbox: Sandbox) -> list[ReadyBot]:
+        try:
+            return [self.bot(sandbox, place) for place in range(len(self.match.lineup))]
+        except BadBot as error:
+            raise HostError(
+                f"A version that has passed its check won't build here: {error}"
+            ) from error

@@ -1,0 +1,163 @@
+"""The form for a contest's settings, and its translation to and from a contest's columns."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from wtforms import (
+    BooleanField,
+    FloatField,
+    IntegerField,
+    SelectField,
+    SelectMultipleField,
+    StringField,
+    TextAreaField,
+)
+from wtforms.validators import InputRequired, Length, NumberRange, Optional
+from wtforms.widgets import CheckboxInput, ListWidget
+
+from referee.games import find_game, game_names
+from referee.games.base import spell
+from referee.match import rules as limits
+from referee.tournament.budget import USUAL_GAMES_EACH
+from referee_sandbox.intake.languages import LANGUAGES
+from referee_sandbox.intake.recipe import CUSTOM
+from referee_server.db import Contest, Watchers
+from referee_server.db.contests import DISK_MB
+from referee_server.services.contests.settings import (
+    LIMITS,
+    LONGEST_DESCRIPTION,
+    RANGES,
+    read_rules,
+)
+from referee_server.services.contests.times import from_the_wall, on_the_wall, time_zones
+from referee_server.web.forms import DeadlineForm, choices, moment_field
+
+_PLAIN = (
+    "is_public",
+    "replays",
+    "bots_each",
+    "uploads_a_day",
+    "challenges_a_day",
+    "disk_mb",
+    "time_zone",
+    "ladder_games",
+    "ladder_hours",
+    "final_games",
+    "final_hours",
+    "grading_games",
+)
+_MOMENTS = ("opens_at", "deadline")
+
+
+def _whole(label: str, name: str, default: int | None = None, about: str = "") -> IntegerField:
+    needed = Optional() if default is None else InputRequired()
+    return IntegerField(
+        label, [needed, NumberRange(*RANGES[name])], default=default, description=about
+    )
+
+
+def _hours(label: str, name: str) -> FloatField:
+    return FloatField(label, [Optional(), NumberRange(*RANGES[name])])
+
+
+class ContestForm(DeadlineForm):
+    title = StringField("Title", [InputRequired()])
+    slug = StringField(
+        "Short name", description="For its address, as in spring-cup. It can't be changed."
+    )
+    about = TextAreaField("Description", [Length(max=LONGEST_DESCRIPTION)])
+    game = SelectField("Game", choices=choices({name: name for name in game_names()}))
+    players = _whole("Seats", "players", None, "Empty for the game's usual number.")
+    options = StringField(
+        "Game options", description="Such as max_turns=100 pass_on=rank. Empty for the defaults."
+    )
+    move_ms = _whole("Time a move (ms)", "move_ms", limits.MOVE_MS)
+    reserve_ms = _whole("Reserve a game (ms)", "reserve_ms", limits.RESERVE_MS)
+    memory_mb = _whole("Memory (MB)", "memory_mb", limits.MEMORY_MB)
+    languages = SelectMultipleField(
+        "Languages",
+        widget=ListWidget(prefix_label=False),
+        option_widget=CheckboxInput(),
+        choices=choices(
+            {name: each.title for name, each in LANGUAGES.items()}
+            | {CUSTOM: "Executables and bot.toml"}
+        ),
+        description="Tick none to allow all.",
+    )
+    is_public = BooleanField("Public: anyone may look, and any user may enter")
+    replays = SelectField(
+        "Who may watch replays",
+        choices=choices(
+            {
+                Watchers.EVERYONE: "everyone who sees the contest",
+                Watchers.PLAYERS: "the owners of the bots that played",
+                Watchers.ORGANISERS: "only organisers",
+            }
+        ),
+    )
+    bots_each = _whole("Bots for each entrant", "bots_each", 1)
+    uploads_a_day = _whole("Uploads a day", "uploads_a_day", 100)
+    challenges_a_day = _whole("Challenges a day", "challenges_a_day", 10)
+    disk_mb = IntegerField(
+        "Disk for each entrant (MB)",
+        [Optional(), NumberRange(*RANGES["disk_mb"])],
+        default=DISK_MB,
+        description="For their uploads, and their recent versions once unpacked and built.",
+    )
+    time_zone = SelectField(
+        "Time zone",
+        choices=choices({zone: zone.replace("_", " ") for zone in time_zones()}),
+        default="UTC",
+    )
+    opens_at = moment_field("Opens", "Empty for now.")
+    deadline = moment_field("Deadline", "The final follows it. Empty for neither.")
+    ladder_games = _whole(
+        "Ladder: games",
+        "ladder_games",
+        None,
+        f"With neither, about {USUAL_GAMES_EACH:,} for each version.",
+    )
+    ladder_hours = _hours("Ladder: hours", "ladder_hours")
+    final_games = _whole("Final: games", "final_games", None)
+    final_hours = _hours("Final: hours", "final_hours")
+    grading_games = _whole(
+        "Grading games", "grading_games", 200, "For each finalist against each house bot."
+    )
+
+    @staticmethod
+    def values_of(contest: Contest) -> dict[str, Any]:
+        values = {name: getattr(contest, name) for name in (*_PLAIN, "title", "languages")}
+        values |= {name: _as_shown(contest, name) for name in _MOMENTS}
+        defaults = find_game(contest.rules.game).read_options({})
+        changed = (
+            f"{key}={spell(value)}"
+            for key, value in contest.rules.options.items()
+            if value != defaults.get(key)
+        )
+        values |= vars(contest.rules)
+        return values | {"options": " ".join(changed), "about": contest.description}
+
+    def columns(self, contest: Contest | None = None) -> dict[str, Any]:
+        columns = {name: self[name].data for name in (*_PLAIN, "title", "languages")}
+        columns["replays"] = Watchers(columns["replays"])
+        columns["disk_mb"] = columns["disk_mb"] or DISK_MB
+        columns["description"] = self.about.data
+        zone = self.time_zone.data
+        for name in _MOMENTS:
+            # The form shows no seconds, so one that was left alone must not be read back from it.
+            if not (
+                contest and (zone, self[name].data) == (contest.time_zone, _as_shown(contest, name))
+            ):
+                columns[name] = from_the_wall(self[name].data, zone, name)
+        typed = re.sub(r"\s*[=:]\s*", "=", self.options.data or "")
+        options = dict(word.partition("=")[::2] for word in re.findall(r"[^\s,;]+", typed))
+        rules = {name: self[name].data for name in ("game", "players", *LIMITS)}
+        columns["rules"] = read_rules(rules | {"options": options})
+        return columns
+
+
+def _as_shown(contest: Contest, name: str) -> datetime | None:
+    if (moment := getattr(contest, name)) is None:
+        return None
+    return on_the_wall(moment, contest.time_zone).replace(tzinfo=None, second=0, microsecond=0)

@@ -1,0 +1,152 @@
+"""A contest's entrants: the roster, teams and extensions."""
+
+import io
+
+from flask import Response, render_template
+from flask.typing import ResponseReturnValue
+from flask_wtf.file import FileField
+from wtforms import BooleanField, SelectField, StringField, TextAreaField
+from wtforms.validators import InputRequired
+
+from referee.tournament.sheets import as_csv
+from referee_server.db import Contest, Entrant, User, writing
+from referee_server.http.context import access, db, full_url
+from referee_server.http.downloads import download
+from referee_server.services.accounts import accounts
+from referee_server.services.contests.times import from_the_wall
+from referee_server.services.entries import bots, deadlines, entrants, roster, roster_file
+from referee_server.services.paging import slice_of
+from referee_server.services.refusals import Refused
+from referee_server.services.stages.grades import students_in
+from referee_server.web.forms import DeadlineForm, Form, choices, done, moment_field
+from referee_server.web.organise.guard import for_organisers
+from referee_server.web.templating import page_number
+
+blueprint = for_organisers("entrants", "/contests/<slug>/entrants")
+
+
+class PlaceForm(Form):
+    name = StringField("User name", [InputRequired()])
+    team = StringField("Team", description="Empty for a team of one.")
+
+
+class ExtensionForm(DeadlineForm):
+    entrant = SelectField("Entrant", coerce=int)
+    until = moment_field("Until", "Empty to take an extension back.")
+
+
+class RosterForm(Form):
+    file = FileField(
+        "CSV file", description="With a header row: name, email and, if you like, team."
+    )
+    text = TextAreaField("Or paste the cells", render_kw={"rows": 6})
+    confirmed = BooleanField()
+
+
+def _extension_form(contest: Contest, **arguments: None) -> ExtensionForm:
+    form, people = ExtensionForm(**arguments), students_in(db(), contest.id)
+    form.entrant.choices = choices(
+        {
+            each.id: " · ".join(
+                filter(None, [each.name, *(name for _, name, _ in people[each.id])])
+            )
+            for each in entrants.entrants_in(db(), contest)
+        }
+    )
+    return form
+
+
+def _page(contest: Contest, sent: Form | None = None) -> ResponseReturnValue:
+    page = slice_of(entrants.entrants_in(db(), contest), page_number(), 100)
+    place = sent if isinstance(sent, PlaceForm) else PlaceForm(formdata=None)
+    extension = sent if isinstance(sent, ExtensionForm) else _extension_form(contest, formdata=None)
+    return (sent or place).page(
+        "organise/entrants.html",
+        contest=contest,
+        page=page,
+        place=place,
+        extension=extension,
+        rows=roster.invitations_in(db(), contest),
+        bots={each.id: bots.bots_of(db(), each) for each in page.items},
+    )
+
+
+@blueprint.route("", methods=["GET", "POST"])
+def entrants_page(slug: str) -> ResponseReturnValue:
+    contest, form = access().contest(slug), PlaceForm()
+    if form.validate_on_submit():
+        with form.attempt():
+            with writing(db()):
+                if not (user := accounts.find_user(db(), form.name.data or "")):
+                    raise Refused("There is no such user.", field="name")
+                entrants.place(db(), access().organiser(), contest, user, form.team.data)
+            return done(f"{user.name} is in.", ".entrants_page", slug=slug)
+    return _page(contest, form)
+
+
+@blueprint.post("/extension")
+def extend(slug: str) -> ResponseReturnValue:
+    contest = access().contest(slug)
+    form = _extension_form(contest)
+    if form.validate_on_submit():
+        with form.attempt():
+            until = from_the_wall(form.until.data, contest.time_zone, "until")
+            with writing(db()):
+                entrant = db().get_one(Entrant, form.entrant.data)
+                form.require_confirmed(deadlines.extend(db(), access().organiser(), entrant, until))
+            return done("Saved.", ".entrants_page", slug=slug)
+    return _page(contest, form)
+
+
+@blueprint.post("/remove/<int:number>")
+def remove(slug: str, number: int) -> ResponseReturnValue:
+    contest = access().contest(slug)
+    with writing(db()):
+        if user := db().get(User, number):
+            entrants.remove(db(), access().organiser(), contest, user)
+    return done("Removed.", ".entrants_page", slug=slug)
+
+
+@blueprint.route("/roster", methods=["GET", "POST"])
+def bring_roster(slug: str) -> ResponseReturnValue:
+    """The preview carries the roster's text along, so nothing is stored until it is confirmed."""
+    contest, form = access().contest(slug), RosterForm()
+    if form.validate_on_submit():
+        with form.attempt():
+            if form.file.data:
+                form.text.data = roster_file.as_text(
+                    form.file.data.read(roster_file.MOST_BYTES + 1)
+                )
+                form.text.raw_data = [form.text.data]
+            people = roster_file.read_roster(form.text.data or "")
+            if not form.confirmed.data:
+                steps = roster.preview(db(), contest, people)
+                return render_template(
+                    "organise/preview.html", contest=contest, steps=steps, text=form.text.data
+                )
+            with writing(db()):
+                changed = roster.apply(db(), access().organiser(), contest, people)
+            return done(
+                f"Invited or moved: {changed}. Send each person their own link.",
+                ".entrants_page",
+                slug=slug,
+            )
+    return form.page("organise/roster.html", contest=contest)
+
+
+@blueprint.get("/invitations.csv")
+def invitations(slug: str) -> Response:
+    contest = access().contest(slug)
+    teams = {each.id: each.team or "" for each in entrants.entrants_in(db(), contest)}
+    rows = [
+        (
+            row.real_name,
+            row.email,
+            teams[row.entrant_id or 0],
+            row.user.name if row.user else "",
+            "" if row.user else full_url("joining.join", secret=row.secret),
+        )
+        for row in roster.invitations_in(db(), contest)
+    ]
+    sheet = as_csv([("name", "email", "team", "user", "link"), *rows])
+    return download(io.BytesIO(sheet), f"{contest.slug}-invitations.csv", "text/csv")

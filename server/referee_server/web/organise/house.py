@@ -1,0 +1,67 @@
+"""What organisers do to bots: add house bots, pin one, and disqualify."""
+
+import math
+
+from flask import request
+from flask.typing import ResponseReturnValue
+from sqlalchemy import select
+
+from referee.match.bots import sample_bots
+from referee_server.db import Bot, writing
+from referee_server.http.context import access, db, site, wake
+from referee_server.services.entries import bots, disqualification, uploads
+from referee_server.services.refusals import Refused
+from referee_server.web.forms import done
+from referee_server.web.organise.guard import for_organisers
+from referee_server.web.uploads import UploadForm
+
+blueprint = for_organisers("house")
+
+
+@blueprint.route("/contests/<slug>/house", methods=["GET", "POST"])
+def upload(slug: str) -> ResponseReturnValue:
+    contest, form = access().contest(slug), UploadForm()
+    house = select(Bot).filter_by(contest_id=contest.id, entrant_id=None).order_by(Bot.id)
+    return form.receive(contest, as_house=True) or form.page(
+        "organise/house.html",
+        contest=contest,
+        house=db().scalars(house).all(),
+        samples=sample_bots(),
+    )
+
+
+@blueprint.post("/contests/<slug>/house/sample")
+def add_sample(slug: str) -> ResponseReturnValue:
+    contest, name = access().contest(slug), request.form.get("sample", "")
+    with writing(db()):
+        uploads.add_sample(db(), site().cache, access().organiser(), contest, name)
+    wake()
+    return done(f"{name} is a house bot.", ".upload", slug=slug)
+
+
+@blueprint.post("/bots/<int:number>/role")
+def set_role(number: int) -> ResponseReturnValue:
+    bot, elo = access().bot(number), None
+    if request.form.get("elo", "").strip():
+        elo = request.form.get("elo", math.nan, float)
+        if not abs(elo) <= 10_000:
+            raise Refused("A pinned rating is a number from −10,000 to 10,000.")
+    with writing(db()):
+        bots.set_house_role(db(), access().organiser(), bot, elo, "slow" in request.form)
+    return done("Saved.", ".upload", slug=bot.contest.slug)
+
+
+@blueprint.post("/bots/<int:number>/disqualify")
+def disqualify(number: int) -> ResponseReturnValue:
+    user = access().organiser()
+    bot = access().bot(number)
+    with writing(db()):
+        if request.form.get("out") == "yes":
+            disqualification.disqualify(db(), user, bot, request.form.get("why"))
+            outcome = "disqualified, and their games leave the ratings"
+        else:
+            disqualification.reinstate(db(), user, bot)
+            outcome = "reinstated"
+    return done(
+        f"{bot.owner if bot.entrant else bot.name} is {outcome}.", "bots.bot", number=number
+    )
