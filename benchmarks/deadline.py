@@ -8,14 +8,14 @@ import heapq
 from itertools import count
 
 import numpy as np
-from referee.tournament.schedule import Schedule
 
 from referee.match.check import TRIAL_DEALS
-from referee_server.services.matches.queue import HEAD_START, MATCH_SECONDS
+from referee.tournament.stages import Booking, Entry, Ladder
+from referee_server.services.matches.queue import MATCH_SECONDS, PLACEMENT_HEAD_START
 
 ENTRANTS, UPLOADS, NIGHT, WORKERS = 150, 450, 6 * 3600, 4
 BUILD_SECONDS, MOVE_SECONDS = 5, 0.1
-HEAD_STARTS = HEAD_START | {"trial": 1e9}  # checks go before everything
+HEAD_STARTS = {"placement": PLACEMENT_HEAD_START, "trial": 1e9}  # checks go before everything
 
 
 class Night:
@@ -24,7 +24,11 @@ class Night:
         self.active = {owner: f"first-{owner}" for owner in range(ENTRANTS)}
         self.played, self.retired = {}, {}
         self.queue, self.events, self.order = [], [], count()
-        self.free, self.now, self.schedule = WORKERS, 0.0, None
+        self.free = WORKERS
+        self.now = 0.0
+        self.owed = None
+        """What the ladder owed when its entries last changed."""
+        self.next_pairing = None
         self.uploaded, self.verdict, self.rated = {}, {}, {}
 
     def at(self, moment, action, *arguments):
@@ -42,9 +46,10 @@ class Night:
         self.verdict[name] = self.now - self.uploaded[name]
         retired = self.active.pop(owner)
         self.retired[retired] = owner
-        self.active[owner], self.schedule = name, None
+        self.active[owner] = name
+        self.owed = None
         for entry in self.queue.copy():
-            if entry[2][0] == "match" and retired in self.played[entry[2][1]][0]:
+            if entry[2][0] == "match" and retired in self.played[entry[2][1]].lineup:
                 self.queue.remove(entry)
                 del self.played[entry[2][1]]
         heapq.heapify(self.queue)
@@ -54,28 +59,22 @@ class Night:
         for name in self.uploaded.keys() & bots:
             self.rated.setdefault(name, self.now - self.uploaded[name])
 
-    def record(self, bots, games):
-        self.schedule.record(bots, games, [games * self.game_seconds / len(bots)] * len(bots))
-
     def plan(self):
-        if not self.schedule:
-            self.schedule = Schedule(
-                {name: owner for owner, name in self.active.items()},
-                self.seats,
-                is_ladder=True,
-                retired=self.retired,
-            )
-            for bots, games in self.played.values():
-                self.record(bots, games)
-        while len(self.queue) < WORKERS or not all(
-            map(self.schedule.has_played, self.active.values())
-        ):
-            if not (pairing := self.schedule.pick()):
-                return
+        if not self.owed:
+            self.owed = Ladder(
+                entries=[Entry(name, owner) for owner, name in self.active.items()],
+                former=[Entry(name, owner) for name, owner in self.retired.items()],
+                bookings=list(self.played.values()),
+                seats=self.seats,
+            ).owed()
+            self.next_pairing = next(self.owed, None)
+        while (pairing := self.next_pairing) and (len(self.queue) < WORKERS or pairing.is_urgent):
             deals = min(pairing.deals, 1 + int(MATCH_SECONDS / self.seats / self.game_seconds))
-            self.played[number := next(self.order)] = (pairing.bots, deals * self.seats)
-            self.record(*self.played[number])
+            number = next(self.order)
+            seconds_each = [deals * self.game_seconds] * self.seats
+            self.played[number] = Booking(pairing.lineup, deals, True, seconds_each=seconds_each)
             self.enqueue("placement" if pairing.is_placement else "ladder", "match", number)
+            self.next_pairing = next(self.owed, None)
 
     def run(self):
         rng = np.random.default_rng(1)
@@ -93,8 +92,9 @@ class Night:
                         *job,
                     )
                 else:
-                    bots, games = self.played[job[0]]
-                    self.at(self.now + games * self.game_seconds, self.finished, set(bots))
+                    booking = self.played[job[0]]
+                    ends_at = self.now + booking.games * self.game_seconds
+                    self.at(ends_at, self.finished, set(booking.lineup))
             self.now, _, action, arguments = heapq.heappop(self.events)
             action(*arguments)
 

@@ -8,14 +8,14 @@ from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
-from referee.tournament.schedule import Schedule
-from referee_server.services.stages.fitting import Refit
 from sqlalchemy import insert, select, text
 
 from benchmarks.measuring import timed
 from referee.tournament.ratings import outcome_of
+from referee.tournament.stages import Entry, RoundRobin
 from referee_server.db import Bot, Entrant, Match, MatchGames, Participant, StoredStage, Version
 from referee_server.services.matches.results import pack, unpack
+from referee_server.services.stages import ladder
 from tests.support.local import Local
 from tests.support.simulation import simulated_deal
 
@@ -36,8 +36,7 @@ def fill(site, contest, seats, count, games, blob):
     rng = np.random.default_rng(1)
     ids = range(FIRST_ID, FIRST_ID + count)
     strengths = rng.normal(0, 0.8, FIRST_ID + count)
-    schedule = Schedule({str(each): each for each in ids}, seats)
-    schedule.set_budget(games)
+    stage = RoundRobin(entries=[Entry(str(each), each) for each in ids], seats=seats, budget=games)
     with site.changing() as db:
         rules = db.get(StoredStage, contest).rules
         db.execute(
@@ -69,9 +68,8 @@ def fill(site, contest, seats, count, games, blob):
         }
         db.execute(insert(Version), [same | {"id": each, "bot_id": each} for each in ids])
         matches, seated = [], []
-        while pairing := schedule.pick():
-            schedule.record(pairing.bots, pairing.games)
-            lineup, number = list(map(int, pairing.bots)), FIRST_ID + len(matches)
+        for number, pairing in enumerate(stage.owed(), FIRST_ID):
+            lineup = list(map(int, pairing.lineup))
             deals = (simulated_deal(rng, strengths, lineup) for _ in range(pairing.deals))
             matches.append(
                 {
@@ -102,7 +100,7 @@ def fill(site, contest, seats, count, games, blob):
         db.execute(insert(Participant), seated)
         blobs = [{"match_id": each["id"], "packed": blob(each["games"])} for each in matches]
         db.execute(insert(MatchGames), blobs)
-    return schedule.games, len(matches)
+    return sum(each["games"] for each in matches), len(matches)
 
 
 def measure(folder, slug, count, games):
@@ -112,7 +110,7 @@ def measure(folder, slug, count, games):
 
     def refit():
         with site.database.session() as db:
-            assert Refit(db, db.get(StoredStage, contest), workers=1).store(db)
+            ladder.advance(db, db.get(StoredStage, contest), workers=1)
 
     def page():
         assert site.visitor.get(f"/contests/{slug}").text.count(">bot ") >= 140

@@ -10,10 +10,14 @@ import pytest
 
 from referee_sandbox.backends import Unavailable, open_sandbox
 from referee_sandbox.cache import Cache
-from tests.support import installs, need, stand_ins
+from tests.support import ROOT, installs, need, stand_ins
 from tests.support.cli import Cli
 
 pytest.register_assert_rewrite("tests.support.site")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--histories", type=int, default=12, help="contests for test_any_history")
 
 
 @pytest.fixture(scope="session")
@@ -135,6 +139,6 @@ def _bubblewraps_trouble():
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     """Tests run bots under bubblewrap, but for the pure ones and those that name another."""
-    is_pure = item.path.parent.name in ("games", "tournament")
+    is_pure = item.path.relative_to(ROOT).parts[1] in ("games", "tournament")
     if not (is_pure or re.search(r"[\[-](docker|none)\b", item.name)):
         need(not _bubblewraps_trouble(), f"bubblewrap: {_bubblewraps_trouble()}")

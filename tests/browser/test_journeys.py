@@ -8,6 +8,7 @@ import time
 import pytest
 from playwright.sync_api import expect
 
+from referee.match.rules import Rules
 from tests.support import SAMPLES, bots, free_port, wait_for
 from tests.support.cli import Cli
 from tests.support.site import PASSWORD, Api, Store
@@ -195,9 +196,7 @@ def test_someone_with_a_bot(server, visit):
     author.inspect("account")
     assert server.get("me", page.locator(".copyable code").inner_text())["name"] == "author"
 
-    short = server.get("contests/durak")["rules"]
-    short["options"]["max_turns"] = 12
-    server.store.set_contest("durak", rules=short)
+    server.store.set_contest("durak", rules=Rules.checked("durak", {"max_turns": 12}))
     for game in ("battle", "durak"):
         page.goto(f"/contests/{game}")
         author.click("Play a bot")

@@ -1,5 +1,6 @@
 import pytest
 
+from tests.support.classroom import Classroom
 from tests.support.local import Local
 from tests.support.services import Postgres
 
@@ -29,3 +30,15 @@ def each_site(tmp_path, where):
     local = Local.founded(tmp_path, **where)
     yield local
     local.database.engine.dispose()
+
+
+@pytest.fixture
+def room(tmp_path):
+    return Classroom(tmp_path)
+
+
+@pytest.fixture
+def each_room(tmp_path, where):
+    classroom = Classroom(tmp_path, settings=where)
+    yield classroom
+    classroom.database.engine.dispose()

@@ -6,7 +6,7 @@ import re
 from sqlalchemy import select
 
 from referee_server.app import create_app
-from referee_server.db import Match, StoredStage
+from referee_server.db import Match, Role, StoredStage
 from referee_server.http.safety import limiter
 from referee_server.services.matches.queue import UNFINISHED
 from referee_server.tasks.scheduler import Scheduler
@@ -91,9 +91,13 @@ class Local(Store):
         self.app = create_app(self.settings)
         self.app.testing = True
         limiter.reset()
-        self.worker = Worker(self.settings, self.database, "matches")
-        self.worker.check_host()
+        self.worker = self.make_worker()
         self.visitor = Person(self.app)
+
+    def make_worker(self):
+        worker = Worker(self.settings, self.database, Role.MATCHES)
+        worker.check_host()
+        return worker
 
     @classmethod
     def founded(cls, folder, **settings):

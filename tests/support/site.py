@@ -6,6 +6,7 @@ import signal
 import subprocess
 from collections import Counter
 from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from itertools import count
 
 import pytest
@@ -29,6 +30,11 @@ LEASE = 3
 PARTS = ("scheduler", "worker1", "site")
 
 
+@cache
+def _hashed_password():
+    return accounts.hash_password(PASSWORD)
+
+
 class Store:
     """Direct access to a site's database, for setting scenes and looking behind them."""
 
@@ -50,7 +56,7 @@ class Store:
 
     def user(self, name, *, is_organiser=False):
         """Returns their token."""
-        hashed = accounts.hash_password(PASSWORD)
+        hashed = _hashed_password()
         with self.changing() as db:
             return accounts.add_token(
                 db, accounts.add_user(db, name, hashed, is_organiser=is_organiser), ""

@@ -12,6 +12,7 @@ pytest_as() {
 if [[ $1 = units ]]; then
     pytest_as root tests/vm/units.py
 else
-    pytest_as "$1" -p tests.vm.selection tests/vm/cgroup_v2.py tests/sandbox/test_{confinement,limits}.py
+    pytest_as "$1" -p tests.vm.selection tests/vm/cgroup_v2.py \
+        tests/sandbox/backends/test_confinement.py tests/sandbox/running/test_limits.py
 fi
 echo passed >/dev/ttyS2

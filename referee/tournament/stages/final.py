@@ -17,7 +17,14 @@ from referee.tournament.stages.stage import Pairing
 @dataclass(frozen=True, kw_only=True)
 class Final(RoundRobin):
     settled: Mapping[str, int] = field(default_factory=dict)
-    """Each bot's games when standings were last made. It is owed only those that it has lost."""
+    """`games_had` when standings were last made. Those bots are owed only what they have lost."""
+
+    @property
+    def games_had(self) -> dict[str, int]:
+        """Each bot's games that count towards its share. A guest has no share."""
+        meetings = self._meetings_so_far
+        had = dict(zip(meetings.names, meetings.games.tolist(), strict=True))
+        return dict.fromkeys(self.guests, 0) | had
 
     @cached_property
     def _is_settled(self) -> np.ndarray:

@@ -97,3 +97,5 @@ class RevisionContent(TypedDict):
     rules: dict[str, Any]
     budget: NotRequired[list[float | None]]
     """The final's games and hours, as they were set then."""
+    games_had: NotRequired[dict[str, int]]
+    """Each entry's games, without those against a guest."""

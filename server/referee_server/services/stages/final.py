@@ -161,13 +161,13 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
     )
     conclusion = None
     if is_over and not (is_suspended or finalists.awaits_a_check):
-        conclusion = revisions.content_of(db, stage, fit, grading.standings(), finalists)
+        conclusion = revisions.content_of(db, stage, fit, final, grading, finalists)
     return _FinalPlan(plan, [each.id for each in playing], conclusion)
 
 
 def matches_by_state(db: Session, final: StoredStage) -> dict[MatchState, int]:
     query = select(Match.state, func.count()).filter_by(stage_id=final.id).group_by(Match.state)
-    return dict(db.execute(query).tuples().all())
+    return dict(db.execute(query).all())
 
 
 def is_concluded(db: Session, final: StoredStage) -> bool:

@@ -1,13 +1,12 @@
 """A final's standings, once it is played. They never change: a correction is a new revision."""
 
 import time
-from collections.abc import Sequence
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee.match.deals import new_seed
-from referee.tournament.stages import Grade
+from referee.tournament.stages import Final, Grading
 from referee_server.db import Contest, Match, Participant, Revision, StoredStage, User, rated_name
 from referee_server.db.documents import RevisionContent, StoredFit, StoredGrade
 from referee_server.services.audit_log import log_act
@@ -32,21 +31,27 @@ def settled_games(db: Session, final: StoredStage) -> dict[str, int]:
     budget = _budget(final.contest)
     if not last or last.stage_id != final.id or last.content.get("budget", budget) != budget:
         return {}
-    return {rated_name(row["version"]): row["games"] for row in last.content["rows"]}
+    # Format 0001 did not keep them, so its entries are owed none.
+    return dict.fromkeys(_entries(last.content), 0) | last.content.get("games_had", {})
 
 
 def content_of(
-    db: Session, final: StoredStage, fit: StoredFit, grades: Sequence[Grade], finalists: Finalists
+    db: Session,
+    stage: StoredStage,
+    fit: StoredFit,
+    final: Final,
+    grading: Grading,
+    finalists: Finalists,
 ) -> RevisionContent:
     versions = {rated_name(each.id): each for each in finalists.playing + finalists.disqualified}
     counting = select(Participant.version_id, func.sum(Participant.faults)).join(Match)
-    counting = counting.where(Match.stage_id == final.id).group_by(Participant.version_id)
-    faults = dict(db.execute(counting).tuples().all())
+    counting = counting.where(Match.stage_id == stage.id).group_by(Participant.version_id)
+    faults = dict(db.execute(counting).all())
     stored = {
         name: StoredGrade(faults=faults.get(version.id, 0), house={})
         for name, version in versions.items()
     }
-    for grade in grades:
+    for grade in grading.standings():
         for house_bot, score in grade.against.items():
             stored[grade.name]["house"][versions[house_bot].bot.name] = list(score)
     return RevisionContent(
@@ -54,8 +59,9 @@ def content_of(
         grades=stored,
         excluded=[each.id for each in finalists.disqualified],
         games=fit["games"],
-        rules=vars(final.rules),
-        budget=_budget(final.contest),
+        rules=vars(stage.rules),
+        budget=_budget(stage.contest),
+        games_had=final.games_had,
     )
 
 

@@ -164,7 +164,7 @@ def test_nobody_changes_what_is_not_theirs(scene, who):
             return [db.execute(select(table)).all() for table in Base.metadata.sorted_tables]
 
     before, csrf, tried = snapshot(), people[who].csrf, 0
-    for method in ("POST", "DELETE"):
+    for method in ("POST", "PATCH", "DELETE"):
         for endpoint, address in addresses(site, method):
             if not endpoint.startswith(spared):
                 if endpoint.startswith("api."):

@@ -4,7 +4,6 @@ import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
-from pathlib import Path
 from threading import Timer
 
 import pytest
@@ -13,12 +12,12 @@ from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
 from referee_server.db import Base, Match
-from tests.support import bots, wait_for
+from tests.support import ROOT, bots, wait_for
 from tests.support.cli import Cli
 from tests.support.local import Local, Person
 from tests.support.site import Site, Store, assert_ratings_are_those_of
 
-RELEASED = sorted(path for path in Path(__file__).with_name("released").iterdir() if path.is_dir())
+RELEASED = sorted(path for path in (ROOT / "tests/server/released").iterdir() if path.is_dir())
 
 
 def cli_for(folder, where):
@@ -78,6 +77,14 @@ def test_data_from_each_release_opens_whole(released, tmp_path, where, referee):
     newer = entrant.upload(bots.source())
     site.settle()
     assert entrant.board()["first-bot"]["version"] == newer
+
+    teacher = site.person("another-teacher", is_organiser=True)
+    revisions = teacher.json("contests/durak/final")["revisions"]
+    graded = teacher.json("contests/durak/grades")["students"]
+    assert graded[0]["status"] == "rated" and graded[0]["against"]
+    assert teacher.api("PATCH", "contests/durak", json={"title": "New", "is_paused": False}).json
+    site.settle()
+    assert teacher.json("contests/durak/final")["revisions"] == revisions, "the final was reopened"
 
 
 def test_data_from_a_newer_release_is_refused_untouched(tmp_path):

@@ -116,12 +116,12 @@ def test_a_shutdown_that_reaches_a_bot_first_does_not_fail_its_upload(site, monk
     entrant = site.person("first")
     number = entrant.upload(bots.source(turn="os.kill(os.getpid(), 15)"))
 
-    def run_trial(*arguments, real=playing.run_trial):
+    def check_bot(*arguments, real=playing.check_bot):
         trial = real(*arguments)
         site.worker.stop()
         return trial
 
-    monkeypatch.setattr(playing, "run_trial", run_trial)
+    monkeypatch.setattr(playing, "check_bot", check_bot)
     site.worker.drain()
     assert entrant.version(number)["status"] == "checking"
     assert site.count(kind="trial", state="waiting", tries=0) == 1

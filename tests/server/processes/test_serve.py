@@ -9,6 +9,7 @@ import psutil
 import pytest
 import requests
 
+from referee.match.rules import Rules
 from referee_server.services.matches import broker
 from referee_server.settings import Settings
 from tests.support import ROOT, bots, free_port, need_program, wait_for
@@ -90,7 +91,7 @@ def test_the_command_line_from_a_new_user_to_a_verdict(tmp_path):
         assert "second turn" in cli("submit", bad, status=1).stdout
 
         contest = f"{site.url}/contests/durak"
-        site.set_contest("durak", rules=site.get("contests/durak")["rules"] | {"players": 5})
+        site.set_contest("durak", rules=Rules.checked("durak", players=5))
         assert cli.match("random", "greedy", "--contest", contest).summary["players"] == 5
         assert "of durak" in cli("check", "random", "--contest", contest).stdout
         assert (

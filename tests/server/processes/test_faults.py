@@ -8,6 +8,7 @@ import tempfile
 import time
 import uuid
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 
 import psutil
@@ -217,7 +218,7 @@ def test_things_change_while_a_bots_match_is_running(site, change):
     if change == "upload":
         upload(site, code + "# again")
     elif change == "settings":
-        set_rules(match.rules | {"options": {"open_cards": True}})
+        set_rules(replace(match.rules, options={"open_cards": True}))
     else:
         withdraw(site)
     wait_for(lambda: site.count(id=match.id, state="done", tries=1), "the match")
