@@ -4,10 +4,13 @@ BIN := .venv/bin
 UV := UV_SYSTEM_CERTS=1 $(BIN)/uv
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
-.PHONY: run test test-vm lint install lock up bench
+.PHONY: run quick test test-vm lint install lock up bench
 
 run: install
 	@exec $(BIN)/referee serve $(ARGS)
+
+quick: lint
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 -m quick $(ARGS)
 
 test: lint
 	$(BIN)/pytest --numprocesses=3 $(ARGS)

@@ -10,7 +10,7 @@ import pytest
 
 from referee_sandbox.backends import Unavailable, open_sandbox
 from referee_sandbox.cache import Cache
-from tests.support import ROOT, installs, need, stand_ins
+from tests.support import installs, need, stand_ins
 from tests.support.cli import Cli
 
 pytest.register_assert_rewrite("tests.support.site")
@@ -109,11 +109,30 @@ def each_back_end(request, tmp_path):
 
 
 SHARE_A_SERVER = ("test_faults", "test_journeys", "test_who_sees_what", "test_viewer")
+PURE = ("games/", "tournament/", "release/test_names.py", "sandbox/intake/test_unpacking.py")
+"""These start no bot."""
+QUICK = (
+    *PURE,
+    "cli/commands/test_match.py",
+    "cli/files/test_saved_games.py",
+    "match/test_any_output.py",
+    "match/test_passes.py",
+    "match/test_protocol.py",
+    "server/contests/test_scripting.py",
+    "server/entries/test_deadlines.py",
+    "server/stages/test_final.py",
+)
+
+
+def _is_in(item, places):
+    return item.nodeid.removeprefix("tests/").startswith(places)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
+        if _is_in(item, QUICK) and not re.search("docker|postgres|as-user", item.name):
+            item.add_marker(pytest.mark.quick)
         if item.path.stem in SHARE_A_SERVER:
             item.add_marker(
                 pytest.mark.xdist_group(item.path.stem + "-pg" * ("postgres" in item.name))
@@ -139,6 +158,5 @@ def _bubblewraps_trouble():
 @pytest.hookimpl(tryfirst=True)
 def pytest_runtest_setup(item):
     """Tests run bots under bubblewrap, but for the pure ones and those that name another."""
-    is_pure = item.path.relative_to(ROOT).parts[1] in ("games", "tournament")
-    if not (is_pure or re.search(r"[\[-](docker|none)\b", item.name)):
+    if not (_is_in(item, PURE) or re.search(r"[\[-](docker|none)\b", item.name)):
         need(not _bubblewraps_trouble(), f"bubblewrap: {_bubblewraps_trouble()}")

@@ -72,11 +72,13 @@ def test_only_the_latest_holder_of_a_lease_may_finish(each_site):
 
     def claim():
         with each_site.changing() as db:
-            match = queue.claim(db, "matches", 0.3)
+            match = queue.claim(db, "matches", 3600)
             return match and (match.id, match.lease)
 
     first = claim()
     assert claim() is None
+    with each_site.changing() as db:
+        assert queue.renew(db, *first, lease_seconds=0.3)
     second = wait_for(claim, "the lease to run out")
     with each_site.changing() as db:
         assert (queue.held(db, *first), queue.held(db, *second).id) == (None, first[0])
