@@ -13,23 +13,33 @@ from referee.match.check import TRIAL_DEALS
 from referee.tournament.stages import Booking, Entry, Ladder
 from referee_server.services.matches.queue import MATCH_SECONDS, PLACEMENT_HEAD_START
 
-ENTRANTS, UPLOADS, NIGHT, WORKERS = 150, 450, 6 * 3600, 4
-BUILD_SECONDS, MOVE_SECONDS = 5, 0.1
+ENTRANTS = 150
+UPLOADS = 450
+NIGHT = 6 * 3600
+WORKERS = 4
+BUILD_SECONDS = 5
+MOVE_SECONDS = 0.1
 HEAD_STARTS = {"placement": PLACEMENT_HEAD_START, "trial": 1e9}  # checks go before everything
 
 
 class Night:
     def __init__(self, seats, moves):
-        self.seats, self.game_seconds = seats, moves * MOVE_SECONDS
+        self.seats = seats
+        self.game_seconds = moves * MOVE_SECONDS
         self.active = {owner: f"first-{owner}" for owner in range(ENTRANTS)}
-        self.played, self.retired = {}, {}
-        self.queue, self.events, self.order = [], [], count()
+        self.played = {}
+        self.retired = {}
+        self.queue = []
+        self.events = []
+        self.order = count()
         self.free = WORKERS
         self.now = 0.0
         self.owed = None
         """What the ladder owed when its entries last changed."""
         self.next_pairing = None
-        self.uploaded, self.verdict, self.rated = {}, {}, {}
+        self.uploaded = {}
+        self.verdict = {}
+        self.rated = {}
 
     def at(self, moment, action, *arguments):
         heapq.heappush(self.events, (moment, next(self.order), action, arguments))

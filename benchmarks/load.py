@@ -16,7 +16,10 @@ from referee_server.db import Version
 from tests.support import bots, wait_for
 from tests.support.site import running
 
-UPLOADERS, READERS, SECONDS, READING_PAUSE = 200, 50, 55, 2
+UPLOADERS = 200
+READERS = 50
+SECONDS = 55
+READING_PAUSE = 2
 
 
 def times(seconds):
@@ -33,12 +36,14 @@ def rush(site):
 
     def upload(number):
         time.sleep(max(0, started + random.Random(number).random() * SECONDS - time.monotonic()))
-        code, sent = bots.source(setup=f"# {number}"), time.monotonic()
+        code = bots.source(setup=f"# {number}")
+        sent = time.monotonic()
         return site.upload(tokens[number], f"bot{number}", code), code, time.monotonic() - sent
 
     def read(number):
         """As an open page does, which refreshes itself every two seconds."""
-        waits, path = [], ("contests/battle", "api/v1/contests/battle/leaderboard")[number % 2]
+        waits = []
+        path = ("contests/battle", "api/v1/contests/battle/leaderboard")[number % 2]
         time.sleep(READING_PAUSE * number / READERS)
         while time.monotonic() < started + SECONDS:
             answer = requests.get(f"{site.url}/{path}", timeout=60)
@@ -48,8 +53,10 @@ def rush(site):
         return waits
 
     with ThreadPoolExecutor(UPLOADERS + READERS) as pool:
-        reading, uploading = pool.map(read, range(READERS)), pool.map(upload, range(UPLOADERS))
-        uploads, reads = list(uploading), [wait for waits in reading for wait in waits]
+        reading = pool.map(read, range(READERS))
+        uploading = pool.map(upload, range(UPLOADERS))
+        uploads = list(uploading)
+        reads = [wait for waits in reading for wait in waits]
     wait_for(lambda: not site.read(select(Version).filter_by(status="checking")), "the checks", 600)
     checked = time.monotonic() - started
     for token, (version, code, _) in zip(tokens, uploads, strict=True):

@@ -67,7 +67,8 @@ def fill(site, contest, seats, count, games, blob):
             "language": "python",
         }
         db.execute(insert(Version), [same | {"id": each, "bot_id": each} for each in ids])
-        matches, seated = [], []
+        matches = []
+        seated = []
         for number, pairing in enumerate(stage.owed(), FIRST_ID):
             lineup = list(map(int, pairing.lineup))
             deals = (simulated_deal(rng, strengths, lineup) for _ in range(pairing.deals))
@@ -115,7 +116,8 @@ def measure(folder, slug, count, games):
     def page():
         assert site.visitor.get(f"/contests/{slug}").text.count(">bot ") >= 140
 
-    fit, shown = timed(refit, 3 if count < 1000 else 1), timed(page, 15)
+    fit = timed(refit, 3 if count < 1000 else 1)
+    shown = timed(page, 15)
     (size,) = site.read(
         text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
     )

@@ -13,17 +13,22 @@ from referee_server.db import Match
 from tests.support import bots, wait_for
 from tests.support.site import running
 
-KILLS, UPLOADS = 200, 12
+KILLS = 200
+UPLOADS = 12
 
 
 class Soak:
     def __init__(self, site):
-        self.site, self.rng = site, random.Random(1)
-        self.killed, self.accepted, self.seen = Counter(), [], set()
+        self.site = site
+        self.rng = random.Random(1)
+        self.killed = Counter()
+        self.accepted = []
+        self.seen = set()
         self.services = {"postgres": site.postgres, "redis": site.redis} if site.postgres else {}
 
     def kill_one(self):
-        site, victims = self.site, [*self.site.parts, *self.services]
+        site = self.site
+        victims = [*self.site.parts, *self.services]
         weights = [3 if "worker" in name or name == "scheduler" else 1 for name in victims]
         (victim,) = self.rng.choices(victims, weights)
         self.killed[victim] += 1
@@ -36,13 +41,15 @@ class Soak:
 
     def await_play(self):
         """Or the parts would spend the whole soak starting up. Returns how long that took."""
-        site, started = self.site, time.time()
+        site = self.site
+        started = time.time()
         fresh = select(Match.id).where(Match.finished_at > started)
         wait_for(lambda: site.revive() or site.read(fresh), "play to resume", 60)
         return time.time() - started
 
     def run(self):
-        site, longest = self.site, 0
+        site = self.site
+        longest = 0
         tokens = [site.user(f"user{number}") for number in range(UPLOADS)]
         site.set_contest("battle", ladder_games=10**8)
         site.start("worker2")

@@ -30,7 +30,9 @@ def match_rate(cli, bot, game, games, *flags, jobs=1, per="decisions"):
 
 def row(name, measure, yardstick, rounds=ROUNDS):
     """A machine's speed drifts, so each run is held against the yardstick before and after it."""
-    figures, ratios, before = [], [], yardstick()
+    figures = []
+    ratios = []
+    before = yardstick()
     for _ in range(rounds):
         figures.append(measure())
         after = yardstick()

@@ -74,9 +74,11 @@ def _started(command, count):
 
 def floor(command):
     """A loop that only writes a fixed line to two bots in turn, and reads each reply."""
-    line, decisions = _turn_of_800_bytes(), 0
+    line = _turn_of_800_bytes()
+    decisions = 0
     with _started(command, 2) as ends:
-        turns, started = ends * 500, time.perf_counter()
+        turns = ends * 500
+        started = time.perf_counter()
         while (seconds := time.perf_counter() - started) < SECONDS:
             for into, out_of in turns:
                 os.write(into, line)
@@ -87,17 +89,21 @@ def floor(command):
 
 def bare_loop(command, game):
     """Our rules and messages, with no sandbox, clock, log, check, start-up or saving."""
-    rules, clock, decisions = Rules.checked(game), {"move_ms": 100, "reserve_ms": 2000}, 0
+    rules = Rules.checked(game)
+    clock = {"move_ms": 100, "reserve_ms": 2000}
+    decisions = 0
     with _started(command, rules.players) as ends:
         started = time.perf_counter()
         while (seconds := time.perf_counter() - started) < SECONDS:
             deck = Deal(rules.game_class, rules.players, "bare", decisions).deck
             state = rules.game_class(rules.players, deck, rules.options)
-            events, told = [], [0] * rules.players
+            events = []
+            told = [0] * rules.players
             while state.winners is None:
                 into, out_of = ends[state.seat]
                 os.write(into, protocol.turn(state, events[told[state.seat] :], clock))
-                told[state.seat], decisions = len(events), decisions + 1
+                told[state.seat] = len(events)
+                decisions = decisions + 1
                 if event := state.apply(orjson.loads(os.read(out_of, 4096))["move"]):
                     events.append(event)
     return decisions / seconds

@@ -23,4 +23,5 @@ class BadBot(Exception):
 class BuildFailed(BadBot):
     def __init__(self, reason: str, output: str) -> None:
         super().__init__(f"{reason}\n{output}".rstrip())
-        self.reason, self.output = reason, output
+        self.reason = reason
+        self.output = output

@@ -22,7 +22,8 @@ class Log:
 
     def __init__(self, size: int) -> None:
         self._half = size // 2
-        self._head, self._tail = bytearray(), bytearray()
+        self._head = bytearray()
+        self._tail = bytearray()
         self.written = 0
 
     def write(self, data: bytes) -> None:

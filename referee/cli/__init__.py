@@ -58,7 +58,8 @@ class _LazyGroup(click.Group):
         if cmd_name not in _SUMMARIES:
             return None
         command = _load(cmd_name)
-        command.name, command.short_help = cmd_name, _SUMMARIES[cmd_name]
+        command.name = cmd_name
+        command.short_help = _SUMMARIES[cmd_name]
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

@@ -9,7 +9,11 @@ import click
 from referee.basics.errors import NO_ROOM, BadBot, HostError, WrongSetUp
 from referee.basics.text import printable
 
-FAILED, WRONG_CALL, UNDECIDED, HOST_FAILED, INTERRUPTED = 1, 2, 3, 4, 130
+FAILED = 1
+WRONG_CALL = 2
+UNDECIDED = 3
+HOST_FAILED = 4
+INTERRUPTED = 130
 _WRONG_PATH = (errno.ENOENT, errno.EACCES, errno.EISDIR, errno.ENOTDIR, errno.ENAMETOOLONG)
 
 

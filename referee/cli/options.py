@@ -133,13 +133,14 @@ class Setup:
     """Those that the contest allows, if it has been asked and has a list."""
 
     def rules(self, bots: int | None = None) -> Rules:
-        """With `bots`, the table is one that they all fit at. Flags win over the contest."""
+        """The rules from the flags, then the contest. With `bots`, the table seats that many."""
         base: dict[str, Any] = {"game": "battle", "options": {}, "players": None}
         if self.contest:
             from referee.cli.remote import Server
 
             contest = Server.contest_at(self.contest)
-            base, self.languages = contest["rules"], contest["languages"]
+            base = contest["rules"]
+            self.languages = contest["languages"]
         game = find_game(self.game or base["game"])
         if self.contest and game.name != base["game"]:
             raise Failure(f"That contest plays {base['game']}, not {game.name}.")

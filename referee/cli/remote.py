@@ -23,7 +23,7 @@ def _logins_file() -> Path:
 
 
 def _logins() -> dict[str, dict[str, str]]:
-    """By site, the latest last."""
+    """The saved logins by site, with the latest last."""
     try:
         return dict(json.loads(_logins_file().read_bytes()))
     except FileNotFoundError:
@@ -42,10 +42,12 @@ class Server:
         page = _PAGE.fullmatch(address.path.rstrip("/"))
         assert page
         self.site = f"{address.scheme}://{address.netloc.lower()}{page['site']}"
-        self._game, self._fragment = page["game"], address.fragment
+        self._game = page["game"]
+        self._fragment = address.fragment
         login = _logins().get(self.site, {})
         self.token = login.get("token")
-        self.contest, self._names_contest = page["slug"] or login.get("contest"), bool(page["slug"])
+        self.contest = page["slug"] or login.get("contest")
+        self._names_contest = bool(page["slug"])
 
     @classmethod
     def chosen(cls, contest: str | None) -> Self:
@@ -58,7 +60,8 @@ class Server:
         return cls(f"{site}/contests/{contest}" if contest else site)
 
     def remember(self) -> None:
-        logins, path = _logins(), _logins_file()
+        logins = _logins()
+        path = _logins_file()
         logins.pop(self.site, None)
         login = {"token": self.token, "contest": self.contest}
         logins[self.site] = {key: value for key, value in login.items() if value}

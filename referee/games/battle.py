@@ -43,7 +43,8 @@ def fight(
         return [*attackers] if lead <= 0 else [], [*defenders] if lead >= 0 else []
     if not added:
         return _card_for_card(attackers, defenders)
-    total, single = sum(added), sum(attackers) - sum(added)
+    total = sum(added)
+    single = sum(attackers) - sum(added)
     meets_total, meets_single = defenders if total >= single else defenders[::-1]
     we_lose = [*added] * (total <= meets_total) + [single] * (single <= meets_single)
     they_lose = [meets_total] * (total >= meets_total) + [meets_single] * (single >= meets_single)
@@ -163,7 +164,8 @@ class Battle(Game):
         army = self.armies[seat]
         source, target = _place(army["base"], number), _place(army["front"], number)
         for armies in (self.armies, self.shown):
-            front, base = [*armies[seat]["front"]], [*armies[seat]["base"]]
+            front = [*armies[seat]["front"]]
+            base = [*armies[seat]["base"]]
             front.insert(target, base.pop(source))
             armies[seat] = {"front": front, "base": base}
 
@@ -172,7 +174,8 @@ class Battle(Game):
         army = self.armies[seat]
         source, target = _place(army["base"], from_base), _place(army["front"], number)
         for armies in (self.armies, self.shown):
-            front, base = [*armies[seat]["front"]], [*armies[seat]["base"]]
+            front = [*armies[seat]["front"]]
+            base = [*armies[seat]["base"]]
             cards = front[target]["cards"] + base.pop(source)["cards"]
             if None not in cards:  # otherwise just the first is face up
                 cards.sort(reverse=True)
@@ -180,7 +183,9 @@ class Battle(Game):
             armies[seat] = {"front": front, "base": base}
 
     def _attack(self, numbers: list[int]) -> tuple[list[list[int]], list[list[int]]]:
-        armies, seat, enemy = self.armies, self.seat, numbers[1]
+        armies = self.armies
+        seat = self.seat
+        enemy = numbers[1]
         our_front, their_front = armies[seat]["front"], armies[enemy]["front"]
         here, there = _place(our_front, numbers[0]), _place(their_front, numbers[2])
         ours, theirs = our_front[here]["cards"], their_front[there]["cards"]
@@ -193,13 +198,16 @@ class Battle(Game):
         if self.turn_is_ending:
             standing = [owner for owner, army in enumerate(armies) if _has_cards(army)]
             if len(standing) <= 1:
-                self.winners, self.legal = standing or sorted([seat, enemy]), []
+                self.winners = standing or sorted([seat, enemy])
+                self.legal = []
         return [ours, theirs], [we_lost, they_lost]
 
     def _after_fight(self, seat: int, place: int, lost: list[int]) -> None:
-        """What is left of a front pile stays face up."""
-        army, shown = self.armies[seat], self.shown[seat]
-        front, shown_front = [*army["front"]], [*shown["front"]]
+        """A pile once it has lost those cards. What is left of a front pile stays face up."""
+        army = self.armies[seat]
+        shown = self.shown[seat]
+        front = [*army["front"]]
+        shown_front = [*shown["front"]]
         pile = front[place]
         if not lost:
             shown_front[place] = pile
@@ -214,7 +222,8 @@ class Battle(Game):
 
     def _end_turn(self) -> None:
         self.quiet_turns = self.quiet_turns + 1 if self.attacks_left == ATTACKS_A_TURN else 0
-        self.attacks_left, self.turn_is_ending = ATTACKS_A_TURN, False
+        self.attacks_left = ATTACKS_A_TURN
+        self.turn_is_ending = False
         self.active = (self.active + 1) % self.players
         while not _has_cards(self.armies[self.active]):
             self.active = (self.active + 1) % self.players
@@ -225,7 +234,8 @@ class Battle(Game):
         for _ in self.armies:
             army = self.armies[seat]
             if army["base"] and len(army["front"]) < FRONT_SIZE:
-                self.seat, self.legal = seat, [_DEPLOY[pile["pile"]] for pile in army["base"]]
+                self.seat = seat
+                self.legal = [_DEPLOY[pile["pile"]] for pile in army["base"]]
                 return
             seat = (seat + 1) % self.players
         while self.turn_is_ending or not (legal := self._turn_moves()):
@@ -237,13 +247,17 @@ class Battle(Game):
         )
         if not must_attack:
             legal.append("end")
-        self.seat, self.legal = self.active, legal
+        self.seat = self.active
+        self.legal = legal
 
     def _turn_moves(self) -> list[str]:
-        armies, moves = self.armies, []
-        front, base = armies[self.active]["front"], armies[self.active]["base"]
+        armies = self.armies
+        moves = []
+        front = armies[self.active]["front"]
+        base = armies[self.active]["base"]
         for pile in front if self.attacks_left else ():
-            attacks, cards = _ATTACK[pile["pile"]], pile["cards"]
+            attacks = _ATTACK[pile["pile"]]
+            cards = pile["cards"]
             may_add = len(cards) == 3
             for seat in _ENEMIES[self.players][self.active]:
                 for target in armies[seat]["front"]:
@@ -271,7 +285,8 @@ class Battle(Game):
         }
 
     def places(self, seat: int) -> tuple[list[int], list[int]]:
-        seen, unseen = [*self.removed], [*self.set_aside]
+        seen = [*self.removed]
+        unseen = [*self.set_aside]
         for army, view in zip(self.armies, self.view(seat)["seats"], strict=True):
             rows = army["front"] + army["base"], view["front"] + view["base"]
             for pile, as_seen in zip(*rows, strict=True):
@@ -282,7 +297,8 @@ class Battle(Game):
     def copy(self) -> Self:
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
-        twin.armies, twin.shown = [*self.armies], [*self.shown]
+        twin.armies = [*self.armies]
+        twin.shown = [*self.shown]
         return twin
 
     @classmethod
@@ -319,8 +335,11 @@ class Battle(Game):
         game.shown = [*view["seats"]]
         if not options["open_cards"]:
             game.shown[seat] = each_pile(as_shown, game.armies[seat])
-        game.set_aside, game.removed, game.active = unseen, view["removed"], view["active"]
-        game.attacks_left, game.quiet_turns = view["attacks_left"], view["quiet_turns"]
+        game.set_aside = unseen
+        game.removed = view["removed"]
+        game.active = view["active"]
+        game.attacks_left = view["attacks_left"]
+        game.quiet_turns = view["quiet_turns"]
         # The view doesn't say that this turn has just put a seat out, but its last attack does.
         attacks = (event for event in reversed(events) if "lost" in event)
         last = next(attacks, None) if game.attacks_left < ATTACKS_A_TURN else None
@@ -333,7 +352,8 @@ class Battle(Game):
 
     @classmethod
     def describe(cls, event: Event, names: Sequence[str]) -> str:
-        name, move = names[event["seat"]], event["move"]
+        name = names[event["seat"]]
+        move = event["move"]
         numbers = numbers_in(move)
         if move == "end":
             return f"{name} ends the turn."
@@ -341,7 +361,8 @@ class Battle(Game):
             return f"{name} brings pile {numbers[0]} to the front."
         if move.startswith("reinforce"):
             return f"{name} reinforces pile {numbers[0]} with pile {numbers[1]}."
-        (ours, theirs), (we_lost, they_lost) = event["cards"], event["lost"]
+        (ours, theirs) = event["cards"]
+        (we_lost, they_lost) = event["lost"]
         enemy = names[numbers[1]]
         adding = f", adding {numbers[3]} and {numbers[4]}" if numbers[3:] else ""
         return (

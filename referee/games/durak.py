@@ -112,14 +112,16 @@ class Durak(Game):
             self._offer_adding(skip=0)
 
     def _take(self) -> None:
-        seat, taken = self.defender, self._on_table()
+        seat = self.defender
+        taken = self._on_table()
         self.hands[seat] = self._sorted(self.hands[seat] + taken)
         self.known[seat] = self._sorted(self.known[seat] + taken)
         self._end_turn()
 
     def _ask_defender(self) -> None:
         self.seat = self.defender
-        hand, strength = self.hands[self.seat], self.strength
+        hand = self.hands[self.seat]
+        strength = self.strength
         target = self.table[self.beaten][0]
         assert target
         needed = strength[target]
@@ -142,7 +144,8 @@ class Durak(Game):
                 legal = [_ADD[card] for card in self.hands[seat] if card[0] in ranks]
                 if legal:
                     legal.append("hold")
-                    self.seat, self.legal = seat, legal
+                    self.seat = seat
+                    self.legal = legal
                     return
         self.discard = self.discard + on_table
         self._end_turn()
@@ -151,7 +154,8 @@ class Durak(Game):
         if not all(self.hands) or self.turn == self.options["max_turns"]:
             fewest = min(map(len, self.hands))
             self.winners = [seat for seat, hand in enumerate(self.hands) if len(hand) == fewest]
-            self.table, self.legal = [], []
+            self.table = []
+            self.legal = []
             return
         if self.stock:
             for step in range(self.players):
@@ -170,7 +174,8 @@ class Durak(Game):
     def _open_turn(self, attacker: int) -> None:
         self.seat = self.attacker = attacker
         self.defender = (attacker + 1) % self.players
-        self.table, self.beaten = [], 0
+        self.table = []
+        self.beaten = 0
         self.legal = [_ATTACK[card] for card in self.hands[attacker]]
 
     def view(self, seat: int | None) -> View:
@@ -191,7 +196,8 @@ class Durak(Game):
         return view
 
     def places(self, seat: int) -> tuple[list[str], list[str]]:
-        seen, unseen = self.discard + self._on_table() + self.stock[-1:], self.stock[:-1]
+        seen = self.discard + self._on_table() + self.stock[-1:]
+        unseen = self.stock[:-1]
         for owner, hand in enumerate(self.hands):
             for card in hand:
                 (seen if owner == seat or card in self.known[owner] else unseen).append(card)
@@ -200,7 +206,8 @@ class Durak(Game):
     def copy(self) -> Self:
         twin = object.__new__(type(self))
         twin.__dict__.update(self.__dict__)
-        twin.hands, twin.known = self.hands.copy(), self.known.copy()
+        twin.hands = self.hands.copy()
+        twin.known = self.known.copy()
         return twin
 
     @classmethod
@@ -215,9 +222,12 @@ class Durak(Game):
     ) -> Self:
         game = object.__new__(cls)
         game._set_up(players, options, view["trump_card"])
-        game.table, game.discard, game.turn = view["table"], view["discard"], view["turn"]
+        game.table = view["table"]
+        game.discard = view["discard"]
+        game.turn = view["turn"]
         game.known = list(view["known"])
-        game.attacker, game.defender = view["attacker"], view["defender"]
+        game.attacker = view["attacker"]
+        game.defender = view["defender"]
         game.beaten = sum(1 for _, cover in game.table if cover)
 
         seen = {game.trump_card}.union(view["hand"], game.discard, game._on_table(), *game.known)
@@ -241,7 +251,8 @@ class Durak(Game):
     def describe(cls, event: Event, names: Sequence[str]) -> str:
         seat = event["seat"]
         verb, _, card = event["move"].partition(" ")
-        card, neighbour = card and _pretty(card), names[(seat + 1) % len(names)]
+        card = card and _pretty(card)
+        neighbour = names[(seat + 1) % len(names)]
         deed = {
             "attack": f"attacks {neighbour} with {card}",
             "beat": f"beats the attack with {card}",

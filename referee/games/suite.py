@@ -26,7 +26,9 @@ class Trial:
         seed: int,
         options: Mapping[str, object] | None = None,
     ) -> None:
-        self.rules, self.players, self.random = rules, players, Random(seed)
+        self.rules = rules
+        self.players = players
+        self.random = Random(seed)
         self.options = rules.read_options(options or {})
         self.deck = rules.cards(players)
         self.random.shuffle(self.deck)
@@ -41,13 +43,15 @@ class Trial:
 
     def positions(self, deck: list[Card] | None = None, *, most: int = 0) -> Iterator[Game]:
         """Each position with a move to make; with `most`, about that many, the first included."""
-        game, self.moves = self.deal(deck), []
+        game = self.deal(deck)
+        self.moves = []
         self.game = game
         while game.winners is None:
             assert len(self.moves) < MOST_MOVES, "the game does not end"
             if not most or self.random.random() * (len(self.moves) + 1) < most / 4:
                 yield game
-            seat, move = game.seat, self.random.choice(game.legal)
+            seat = game.seat
+            move = self.random.choice(game.legal)
             self.moves.append((seat, move, game.play(move)))
 
 
@@ -95,7 +99,8 @@ def illegal_moves_change_nothing(trial: Trial) -> None:
 
 def copies_are_independent(trial: Trial) -> None:
     for game in trial.positions(most=10):
-        before, twin = _everything(game, trial.players), game.copy()
+        before = _everything(game, trial.players)
+        twin = game.copy()
         assert _everything(twin, trial.players) == before
         for _ in range(30):
             if twin.legal:
@@ -105,7 +110,8 @@ def copies_are_independent(trial: Trial) -> None:
 
 def _told(trial: Trial, deck: list[Card], seat: int) -> list[str]:
     """All that `seat` is told when the moves so far are made again with another deck."""
-    game, told = trial.deal(deck), []
+    game = trial.deal(deck)
+    told = []
 
     def skip_unannounced(mover: int, move: str | None) -> None:
         # With other cards, other seats may be asked a question that nobody hears.
@@ -139,7 +145,8 @@ def unseen_cards_stay_unseen(trial: Trial) -> None:
 
 def imagined_games_agree(trial: Trial) -> None:
     for game in trial.positions(most=12):
-        seat, unseen = game.seat, game.places(game.seat)[1]
+        seat = game.seat
+        unseen = game.places(game.seat)[1]
         view, events = json.loads(json.dumps([game.view(seat), trial.events]))
         layouts = set()
         for _ in range(40):

@@ -22,7 +22,8 @@ _BEARABLE_LOSS = -5
 @lru_cache(maxsize=100_000)
 def _gain(ours: tuple[int, ...], theirs: tuple[int | None, ...], added: tuple[int, ...]) -> float:
     seen = tuple(filter(None, theirs))
-    guesses, total = _LIKELY[len(theirs) - len(seen)], 0.0
+    guesses = _LIKELY[len(theirs) - len(seen)]
+    total = 0.0
     for guess in guesses:
         we_lose, they_lose = fight(
             ours, sorted(seen + guess, reverse=True) if seen else guess, added

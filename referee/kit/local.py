@@ -18,7 +18,9 @@ def play(
 ) -> list[int]:
     """Play one game with a bot in each seat, and return the winning seats."""
     rules = find_game(game) if isinstance(game, str) else game
-    players, chosen, rng = len(seats), rules.read_options(options or {}), Random(seed)
+    players = len(seats)
+    chosen = rules.read_options(options or {})
+    rng = Random(seed)
     rules.check_size(players)
     deck = rules.cards(players)
     rng.shuffle(deck)
@@ -49,7 +51,9 @@ def score(
 ) -> float:
     """The share of the points that `bot` takes. Each deal is played twice, the seats swapped."""
     rules = find_game(game) if isinstance(game, str) else game
-    size, rng, points = players or rules.usual_size, Random(seed), 0.0
+    size = players or rules.usual_size
+    rng = Random(seed)
+    points = 0.0
     for _ in range(deals):
         deal = rng.getrandbits(64)
         for ours in (0, 1):

@@ -11,7 +11,8 @@ from referee.kit.turn import Chooser, Clock, Seating, Turn
 def run(bot: Chooser) -> None:
     """Answer the referee with `bot`'s moves until the match is over."""
     # Whatever the bot prints goes to its log, where it can't run into a reply.
-    replies, sys.stdout = sys.stdout, sys.stderr
+    replies = sys.stdout
+    sys.stdout = sys.stderr
 
     def reply(**fields: object) -> None:
         replies.write(json.dumps(fields) + "\n")

@@ -29,12 +29,15 @@ class Clock:
 
 
 class Seating:
-    """What a bot knows for a whole game."""
+    """The facts that stay the same for a bot throughout one game."""
 
     def __init__(
         self, rules: type[Game], options: Options, players: int, seat: int, seed: int
     ) -> None:
-        self.rules, self.options, self.players, self.seat = rules, options, players, seat
+        self.rules = rules
+        self.options = options
+        self.players = players
+        self.seat = seat
         self.random = Random(seed)
         self.history: list[Event] = []
         self.memory: dict[str, Any] = {}

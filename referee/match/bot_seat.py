@@ -42,12 +42,15 @@ class Usage:
 
 
 class BotSeat(Seat):
-    """`start` and `end` need no reply, so they go in one write with the next `turn`."""
+    """A bot's process in a seat. `start` and `end` are sent together with the next `turn`."""
 
     def __init__(
         self, process: Process, rules: Rules, usage: Usage, tick: Callable[[], None]
     ) -> None:
-        self._process, self._rules, self._usage, self._tick = process, rules, usage, tick
+        self._process = process
+        self._rules = rules
+        self._usage = usage
+        self._tick = tick
         self._reader = ReplyReader(self._log)
         self._unsent = self._stderr = b""
         self._move_log: Log | None = None
@@ -58,10 +61,12 @@ class BotSeat(Seat):
     def greet(self) -> None:
         hello = protocol.hello(self._rules.game, self._rules.options)
         self._exchange(hello, "ready", faults.START_SECONDS * 10**9)
-        self._move_log, self.is_ready = None, True
+        self._move_log = None
+        self.is_ready = True
 
     def begin(self, seat: int, record: SavedGame) -> None:
-        self._seat, self._record = seat, record
+        self._seat = seat
+        self._record = record
         self._told = self._printed = 0
         self._set_reserve(self._rules.reserve_ms * 10**6)
         self._unsent += protocol.start(seat, self._rules.players, record.seeds[seat])
@@ -72,7 +77,8 @@ class BotSeat(Seat):
 
     def choose(self, game: Game, events: list[Event]) -> str:
         lines = self._unsent + protocol.turn(game, events[self._told :], self._clock)
-        self._unsent, self._told = b"", len(events)
+        self._unsent = b""
+        self._told = len(events)
         try:
             reply, used_ns = self._exchange(lines, "move", self._allowance_ns + self._reserve_ns)
         finally:
@@ -103,7 +109,8 @@ class BotSeat(Seat):
         self._unsent += protocol.end(events[self._told :], winners)
 
     def _exchange(self, lines: bytes, key: str, allowed_ns: int) -> tuple[dict[str, Any], int]:
-        wants_input, stderr = False, b""
+        wants_input = False
+        stderr = b""
         while True:
             stdout, other, charged_ns, state = self._process.talk(lines)
             reply = self._reader.feed(stdout, key) if stdout else None
@@ -136,7 +143,8 @@ class BotSeat(Seat):
                     unfinished=self._reader.unfinished,
                 )
             if state & ENDED:
-                ending, limit_mb = self._process.ending(), self._rules.memory_mb
+                ending = self._process.ending()
+                limit_mb = self._rules.memory_mb
                 raise faults.ended(ending, self._stderr, limit_mb, starting=key == "ready")
             lines = b""
             self._tick()
@@ -154,7 +162,7 @@ class BotSeat(Seat):
         self._process.close_stdin()
 
     def await_exit(self) -> None:
-        """Give it a moment for its last words. Nothing that it does now is a fault."""
+        """Waits a moment for it to exit, keeping what it prints. Nothing is a fault any more."""
         while self._hear(b""):
             self._tick()
 

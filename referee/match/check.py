@@ -54,7 +54,7 @@ def check_bot(
     seed: str,
     tick: Callable[[], None] = lambda: None,
 ) -> CheckReport:
-    """For the command line and the server alike. `build` may raise BadBot."""
+    """Builds a bot and plays its trial, for `referee check` and the server alike."""
     try:
         bot = build()
     except BadBot as error:

@@ -15,7 +15,7 @@ def new_seed() -> str:
 
 
 class Deal:
-    """Each part comes from its own one-way hash, so none tells anything about another."""
+    """A deck and the seats' seeds. Each has its own one-way hash, so none gives another away."""
 
     def __init__(self, game: type[Game], players: int, seed: str, number: int) -> None:
         self.number = number
@@ -50,7 +50,9 @@ def _stride(orders: int) -> int:
 def seating(bots: int, players: int, deal: int, rotation: int) -> list[int]:
     """The bot in each seat. Successive deals go through every order round the table."""
     orders = math.factorial(bots - 1)
-    index, rest, order = deal * _stride(orders) % orders, list(range(1, bots)), [0]
+    index = deal * _stride(orders) % orders
+    rest = list(range(1, bots))
+    order = [0]
     while rest:
         index, choice = divmod(index, len(rest))
         order.append(rest.pop(choice))

@@ -36,7 +36,8 @@ class FaultKind(StrEnum):
 class Fault(Exception):
     def __init__(self, kind: FaultKind, detail: str) -> None:
         super().__init__(kind, detail)
-        self.kind, self.detail = kind, detail
+        self.kind = kind
+        self.detail = detail
 
 
 def _quoted(text: bytes) -> str:
@@ -86,7 +87,7 @@ def silent(
     unfinished: bytes,
     stderr: bytes,
 ) -> Fault:
-    """No reply in time. `key` is the one that was due."""
+    """The fault for a reply that did not come in time. `key` is what the reply should have held."""
     starting = key == "ready"
     asked, example = ("hello", '{"ready": true}') if starting else ("a turn", '{"move": "…"}')
     if deadlocked:

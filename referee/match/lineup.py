@@ -25,7 +25,10 @@ class Lineup:
         usage: Mapping[str, Usage],
         tick: Callable[[], None],
     ) -> None:
-        self._sandbox, self._rules, self._usage, self._tick = sandbox, rules, usage, tick
+        self._sandbox = sandbox
+        self._rules = rules
+        self._usage = usage
+        self._tick = tick
         self._programs = {bot.name: bot.program for bot in bots}
         self._running: dict[str, list[BotSeat]] = {bot.name: [] for bot in bots}
         self.launch_seconds = 0.0

@@ -40,8 +40,12 @@ class MatchLoop:
         seed: str,
         tick: Callable[[], None] = lambda: None,
     ) -> None:
-        self._sandbox, self._rules, self._bots, self._seed = sandbox, rules, bots, seed
-        self._game, self._tick = rules.game_class, tick
+        self._sandbox = sandbox
+        self._rules = rules
+        self._bots = bots
+        self._seed = seed
+        self._game = rules.game_class
+        self._tick = tick
         self.usage = {bot.name: Usage() for bot in bots}
         self.forfeits: dict[str, Fault] = {}
         self.on_game: Callable[[SavedGame], None] = lambda _: None
@@ -53,7 +57,8 @@ class MatchLoop:
         So that an early stop has results, blocks start short, and grow with the time `since` the
         whole run began.
         """
-        since, done = since or time.monotonic(), 0
+        since = since or time.monotonic()
+        done = 0
         with self._lineup() as lineup:
             while done < len(deals):
                 seconds = min(1 + time.monotonic() - since, _LONGEST_PASS_SECONDS)
@@ -75,7 +80,8 @@ class MatchLoop:
     def _block(
         self, lineup: Lineup, deals: Sequence[int], pass_seconds: float, *, is_strict: bool
     ) -> Iterator[list[SavedGame]]:
-        count, block = len(self._bots), []
+        count = len(self._bots)
+        block = []
         for number in deals[:BLOCK_DEALS]:
             deal = Deal(self._game, self._rules.players, self._seed, number)
             block.append((deal, [self._play(lineup, deal, 0)]))

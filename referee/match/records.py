@@ -86,7 +86,8 @@ class SavedGame:
         seats, winners = seats_and_winners(fields)
         if not isinstance(fields.get("game"), str):
             raise DamagedGame("`game` is missing")
-        options, clock = fields.get("options", {}), fields.get("clock", {})
+        options = fields.get("options", {})
+        clock = fields.get("clock", {})
         if not (isinstance(options, dict) and isinstance(clock, dict)):
             raise DamagedGame("`options` and `clock` must be objects")
         fields = {"seeds": [0] * len(seats)} | fields
@@ -97,7 +98,8 @@ class SavedGame:
                 numbers = type(entry.get("at")) is type(entry.get("seat")) is int
                 if not (numbers and 0 <= entry["seat"] < len(seats) and isinstance(words, str)):
                     raise DamagedGame(f"an entry of `{name}` is incomplete")
-        seeds, reserves = _list(fields, "seeds", int), _list(fields, "reserves", list, [])
+        seeds = _list(fields, "seeds", int)
+        reserves = _list(fields, "reserves", list, [])
         if len(seeds) != len(seats) or any(
             list(map(type, pair)) != [int, int] for pair in reserves
         ):
@@ -131,7 +133,8 @@ def _list(
 
 
 def seats_and_winners(fields: dict[str, Any]) -> tuple[list[str], list[int]]:
-    seats, winners = _list(fields, "seats", str), _list(fields, "winners", int)
+    seats = _list(fields, "seats", str)
+    winners = _list(fields, "winners", int)
     if not 2 <= len(seats) <= 64:
         raise DamagedGame("`seats` must name from 2 to 64 seats")
     if len(set(winners)) < len(winners) or not all(0 <= seat < len(seats) for seat in winners):

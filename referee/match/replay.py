@@ -16,7 +16,7 @@ class Step(NamedTuple):
 
 
 class Replay:
-    """`game` is the position, which `steps` moves on."""
+    """Plays a saved game again. `game` is the position, and `steps` advances it."""
 
     def __init__(self, record: SavedGame) -> None:
         self.record = record
@@ -39,7 +39,8 @@ class Replay:
                 choices = ", ".join(self.game.legal[:20]) or "none, as the game was over"
                 raise DamagedGame(f"move {number}, {move[:80]!r}, is illegal (legal: {choices})")
             yield Step(seat, move, self.game.apply(move))
-        winners, last = settle(self.record, self.game), len(self.record.moves)
+        winners = settle(self.record, self.game)
+        last = len(self.record.moves)
         if winners is None:
             raise DamagedGame(f"the game is not over after its last move, move {last}")
         if winners != sorted(self.record.winners):

@@ -26,12 +26,15 @@ class ReplyReader:
             self.last_line = b""
             return reply
 
-        text, start = self.unfinished + data, 0
+        text = self.unfinished + data
+        start = 0
         whole = text.rfind(b"\n") + 1
         if self._overlong and whole:
-            start, self._overlong = text.index(b"\n"), False
+            start = text.index(b"\n")
+            self._overlong = False
         while (mention := text.find(f'"{key}"'.encode(), start, whole)) >= 0:
-            begin, start = text.rfind(b"\n", 0, mention) + 1, text.index(b"\n", mention) + 1
+            begin = text.rfind(b"\n", 0, mention) + 1
+            start = text.index(b"\n", mention) + 1
             if reply := _as_reply(text[begin:start].removeprefix(codecs.BOM_UTF8), key):
                 self._log(text[:begin] + text[start:])
                 self.unfinished = self.last_line = b""
@@ -39,7 +42,9 @@ class ReplyReader:
 
         self.last_line = text[:whole].rstrip().rpartition(b"\n")[2] or self.last_line
         if len(text) - whole > LONGEST_LINE:
-            self.last_line, whole, self._overlong = text[whole:], len(text), True
+            self.last_line = text[whole:]
+            whole = len(text)
+            self._overlong = True
         self._log(text[:whole])
         self.unfinished = text[whole:]
         return None
@@ -61,7 +66,7 @@ def _as_reply(line: bytes, key: str) -> dict[str, Any] | None:
 
 
 def as_json(value: object) -> bytes:
-    """Part of a reply, as JSON again. Not all that can be read can be written."""
+    """Part of a reply as JSON text, even if it holds values that JSON can't write."""
     try:
         return orjson.dumps(value)
     except orjson.JSONEncodeError:

@@ -7,9 +7,12 @@ from typing import Any, Self
 
 from referee.games import Game, Options, RuleError, find_game
 
-MOVE_MS, RESERVE_MS, MEMORY_MB = 100, 2000, 512
+MOVE_MS = 100
+RESERVE_MS = 2000
+MEMORY_MB = 512
 MOST_MS = 3_600_000
-LEAST_MEMORY_MB, MOST_MEMORY_MB = 16, 1_000_000
+LEAST_MEMORY_MB = 16
+MOST_MEMORY_MB = 1_000_000
 
 
 @dataclass(frozen=True)

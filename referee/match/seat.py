@@ -18,4 +18,4 @@ class Seat(ABC):
         """The game is over, and this seat did not fault."""
 
     def stop(self) -> None:  # noqa: B027
-        """Its bot has faulted, here or in another seat."""
+        """Called when its bot has faulted, in this seat or another."""

@@ -36,13 +36,18 @@ class Table:
     def __init__(
         self, rules: type[Game], deal: Deal, record: SavedGame, seats: Mapping[int, Seat]
     ) -> None:
-        self._deal, self._record, self._seats = deal, record, dict(seats)
+        self._deal = deal
+        self._record = record
+        self._seats = dict(seats)
         self._game = rules(len(record.seats), record.deck, record.options)
         self._events: list[Event] = list(filter(None, map(self._game.play, record.moves)))
         self._stand_in: Random | None = None
 
     def play(self) -> SavedGame:
-        game, record, seats, events = self._game, self._record, self._seats, self._events
+        game = self._game
+        record = self._record
+        seats = self._seats
+        events = self._events
         for number, each in seats.items():
             each.begin(number, record)
         stopped = bool(record.faults) and settle(record, game) is not None

@@ -20,9 +20,10 @@ class Message(NamedTuple):
 
 
 def transcript(record: SavedGame, seat: int, until: int | None = None) -> Iterator[Message]:
-    """Up to and including move `until`, or the bot's fault, or the end."""
+    """What one seat was sent, up to move `until`, the bot's fault, or the game's end."""
     replay = Replay(record)
-    game, steps = replay.game, replay.steps()
+    game = replay.game
+    steps = replay.steps()
     reserves = {pair[0]: pair[1] for pair in record.reserves}
     yield Message(protocol.hello(record.game, replay.options), "ready")
     yield Message(protocol.start(seat, len(record.seats), record.seeds[seat]))
@@ -38,7 +39,8 @@ def transcript(record: SavedGame, seat: int, until: int | None = None) -> Iterat
         if game.seat == seat and (move or (game.legal and at in faulted)):
             played = None if at in faulted else move
             yield Message(protocol.turn(game, news, clock), "move", at + 1, game.legal, played)
-            news, clock["reserve_ms"] = [], reserves.get(at, clock["reserve_ms"])
+            news = []
+            clock["reserve_ms"] = reserves.get(at, clock["reserve_ms"])
         if at in faulted:
             return
         if move and (event := next(steps).event):

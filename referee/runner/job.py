@@ -50,13 +50,16 @@ class _Stop(Exception):
 
 
 class Job:
-    """It is made in the parent. A signal only sets a flag, so no clean-up is cut short."""
+    """A child process that plays tasks. A signal only sets a flag, so no clean-up is cut short."""
 
     def __init__(self, pipe: Connection, sandbox: Sandbox, rules: Rules) -> None:
-        self._pipe, self._rules, self._parent = pipe, rules, os.getpid()
+        self._pipe = pipe
+        self._rules = rules
+        self._parent = os.getpid()
         self._sandbox: tuple[str, Cache, Sequence[Path]]
         self._sandbox = sandbox.name, sandbox.cache, sandbox.secrets
-        self._stopping, self._report_at = False, 0.0
+        self._stopping = False
+        self._report_at = 0.0
         self._deals: list[bytes] = []
         self._games = 0
 
@@ -84,7 +87,8 @@ class Job:
     def _play(self, sandbox: Sandbox, task: Task) -> None:
         sandbox.release_idle()
         match = MatchLoop(sandbox, self._rules, task.bots, task.seed, self._tick)
-        match.forfeits, match.on_game = task.forfeits, self._count
+        match.forfeits = task.forfeits
+        match.on_game = self._count
         try:
             for deal in match.play(task.deals, self._started):
                 self._deals.append(pickle.dumps(deal))
@@ -110,4 +114,5 @@ class Job:
         self._report_at = time.monotonic() + REPORT_SECONDS
         if self._games or self._deals:
             self._pipe.send(Played(self._games, self._deals))
-            self._games, self._deals = 0, []
+            self._games = 0
+            self._deals = []

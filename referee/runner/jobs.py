@@ -30,10 +30,12 @@ class _Running:
 
 
 class Jobs:
-    """Inside the block, Ctrl-C sets `interrupted` and makes `play` end with what it has."""
+    """A pool of jobs. While it is open, Ctrl-C sets `interrupted` and makes `play` end early."""
 
     def __init__(self, sandbox: Sandbox, rules: Rules, count: int) -> None:
-        self._sandbox, self._rules, self._count = sandbox, rules, count
+        self._sandbox = sandbox
+        self._rules = rules
+        self._count = count
         self._processes: dict[Connection, BaseProcess] = {}
         self._busy: dict[Connection, _Running] = {}
         self.usage: dict[str, Usage] = defaultdict(Usage)
@@ -95,7 +97,8 @@ class Jobs:
             on_progress()
             for each in running.copy():
                 while each.deals:
-                    number, each.yielded = each.task.deals[each.yielded], each.yielded + 1
+                    number = each.task.deals[each.yielded]
+                    each.yielded = each.yielded + 1
                     yield each.task, number, pickle.loads(each.deals.popleft())
                 if each.is_done:
                     running.remove(each)

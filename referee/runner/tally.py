@@ -29,7 +29,8 @@ class Tally:
             self.games += 1
             self.decisions += len(game.moves)
             for fault in game.faults:
-                name, kind = game.seats[fault["seat"]], fault["kind"]
+                name = game.seats[fault["seat"]]
+                kind = fault["kind"]
                 self.faults[name][kind] += 1
                 self.first_faults.setdefault((name, kind), (self.games, fault))
         return outcome

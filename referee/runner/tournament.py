@@ -31,7 +31,7 @@ class Progress(NamedTuple):
 
 
 def least_games(bots: int, seats: int) -> int:
-    """What one deal for each bot comes to."""
+    """The number of games that gives each bot one deal."""
     table_size = min(bots, seats)
     return math.ceil(bots / table_size) * table_size
 
@@ -144,7 +144,7 @@ class Tournament:
         self._games_each = stage.share.games
 
     def _pairings(self, jobs: Jobs) -> Iterator[Pairing | None]:
-        """None means that there is nothing for now."""
+        """Yields the matches to play, or None while it waits to learn the pace."""
         if self._budget.hours is None:
             self._expect(stage := self._stage(self._budget.games))
             yield from stage.owed()

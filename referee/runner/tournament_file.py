@@ -36,7 +36,7 @@ def write_deal(file: IO[bytes], mark: Mark, deal: WholeDeal) -> None:
 
 
 def read_deals(file: IO[bytes]) -> Iterator[tuple[Mark, WholeDeal]]:
-    """Once all the whole ones have been read, a last one that was being written is cut off."""
+    """Yields the file's whole deals, and then cuts off a last one that was only half written."""
     deal: WholeDeal = []
     end_of_whole = 0
     for number, line in _whole_lines(file):
@@ -65,7 +65,7 @@ def read_deals(file: IO[bytes]) -> Iterator[tuple[Mark, WholeDeal]]:
 
 
 def _whole_lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:
-    """Each with its number. A power cut leaves part of a line at the end, or NULs, or both."""
+    """The complete lines, numbered. A power cut may leave part of a line, or NULs, at the end."""
     lines = iter(lambda: file.readline(LONGEST_LINE), b"")
     for number, line in enumerate(lines, 1):
         if b"\0" in line or not line.endswith(b"\n"):

@@ -18,7 +18,7 @@ class Budget:
     hours: float | None = None
 
     def in_games(self, games_a_second: float | None) -> float | None:
-        """Until the pace is known, hours are worth only the first round."""
+        """The budget as a number of games. Until the pace is known, hours buy only one round."""
         limits = [] if self.games is None else [float(self.games)]
         if self.hours is not None:
             limits.append(self.hours * 3600 * (games_a_second or 0))
@@ -36,7 +36,7 @@ class Forecast:
 def forecast(
     games_left: int, share: int, games_a_second: float | None, standings: Sequence[Standing]
 ) -> Forecast:
-    """`share` is each bot's games at the end. Intervals narrow with its square root."""
+    """Predicts the time left and the final precision. `share` is each bot's games at the end."""
     widths = [
         (each.interval[1] - each.interval[0]) / 2 * math.sqrt(each.games / max(share, each.games))
         for each in standings

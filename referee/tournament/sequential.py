@@ -30,7 +30,7 @@ class SequentialTest:
     _squares: float = 0.0
 
     def add(self, new_score: float, old_score: float) -> None:
-        """One deal: the share of its games that each won, against each other or the same field."""
+        """Counts one deal, given the share of its games that each of the two bots won."""
         self.deals += 1
         self.new_total += new_score
         self.old_total += old_score

@@ -12,7 +12,7 @@ Change = tuple[list[Any], Any]
 
 
 def seat_names(record: SavedGame) -> list[str]:
-    """A bot in several seats is told apart by their numbers."""
+    """A name for each seat. If a bot has several seats, their numbers are added."""
     seats = record.seats
     return [
         f"{name} ({seat})" if seats.count(name) > 1 else name for seat, name in enumerate(seats)
@@ -27,7 +27,7 @@ def verdict(record: SavedGame) -> str:
 
 
 def _changes(old: Any, new: Any, path: list[Any]) -> Iterator[Change]:
-    """Twelve seats' whole views after each move would come to many megabytes."""
+    """What differs between two views. Whole views after each move would come to many megabytes."""
     if old is new or old == new:
         return
     if isinstance(new, dict) and isinstance(old, dict) and old.keys() == new.keys():
@@ -51,8 +51,10 @@ def frames_of(record: SavedGame) -> dict[str, Any]:
     A change is a path and its new value, or a path that ends in [start, count] and the items
     that replace those. Whatever notes, logs and details the record has are included.
     """
-    replay, names = Replay(record), seat_names(record)
-    game, watchers = replay.game, [None, *range(len(names))]
+    replay = Replay(record)
+    names = seat_names(record)
+    game = replay.game
+    watchers = [None, *range(len(names))]
 
     def snapshot() -> Any:
         return orjson.loads(orjson.dumps([game.view(watcher) for watcher in watchers]))
@@ -60,7 +62,8 @@ def frames_of(record: SavedGame) -> dict[str, Any]:
     first = views = snapshot()
     frames: list[dict[str, Any]] = [{"text": "The cards are dealt.", "next": game.seat}]
     for seat, move, event in replay.steps():
-        before, views = views, snapshot()
+        before = views
+        views = snapshot()
         frames.append(
             {
                 "seat": seat,

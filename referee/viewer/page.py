@@ -43,7 +43,7 @@ def _hash(text: str) -> str:
 
 
 def as_page(games: list[tuple[int, SavedGame]]) -> str:
-    """`games` come with their numbers."""
+    """A web page that replays the games, each of which comes with its number."""
     style = "".join((ASSETS / f"{name}.css").read_text("utf-8") for name in ("theme", "table"))
     modules = "".join((ASSETS / f"{name}.js").read_text("utf-8") for name in _MODULES)
     script = re.sub(r"(?m)^import .*\n|^export ", "", modules)

@@ -5,7 +5,7 @@ from referee.games import Game
 
 
 def rules_of(game: type[Game]) -> str:
-    """In Markdown: a built-in game's page of the manual, or a plug-in's docstring."""
+    """A game's rules in Markdown: its page of the manual, or a plug-in's docstring."""
     if game.__module__.startswith("referee.games."):
         return shipped(f"docs/{game.name}.md").read_text(encoding="utf-8")
     return f"# {game.name}\n\n{inspect.cleandoc(game.__doc__ or game.summary)}\n"

@@ -6,7 +6,8 @@ from referee.kit.greedy import values
 CANDIDATES = 6
 MOST_ROUNDS = 60
 # The reserve is what saves a bot when the machine stalls, so the less of it, the less we think.
-SHARE_OF_MOVE, SHARE_OF_RESERVE = 0.5, 0.05
+SHARE_OF_MOVE = 0.5
+SHARE_OF_RESERVE = 0.05
 
 
 def play_out(world: Game, move: str, turn: Turn, budget_ms: float) -> float | None:

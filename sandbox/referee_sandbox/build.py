@@ -65,7 +65,8 @@ def prepare(
 def _run(
     sandbox: Sandbox, builder: Program, archive: Path, seconds: float, tick: Callable[[], None]
 ) -> str:
-    log, state = Log(_LOG_BYTES), 0
+    log = Log(_LOG_BYTES)
+    state = 0
     with sandbox.launch(builder, BUILD_LIMITS) as process, archive.open("wb") as file:
         while not state & ENDED:
             tick()

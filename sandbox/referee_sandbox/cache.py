@@ -51,7 +51,8 @@ class Cache:
         if folder.lstat().st_uid != os.geteuid():
             raise HostError(f"{folder} belongs to another user. Set REFEREE_CACHE to your own.")
         self.folder = folder.resolve()
-        self._kept, self._scratch = self.folder / "kept", self.folder / "scratch"
+        self._kept = self.folder / "kept"
+        self._scratch = self.folder / "scratch"
         self._locks = self.folder / "locks"
         for part in (self._kept, self._scratch, self._locks):
             part.mkdir(exist_ok=True, mode=0o700)
@@ -66,7 +67,7 @@ class Cache:
             shutil.rmtree(folder, ignore_errors=True)
 
     def find(self, key: str) -> Path | None:
-        """One that is damaged is thrown away, so that the caller makes it again."""
+        """The folder under `key`, if any. A damaged one is thrown away, to be made again."""
         entry = self._kept / key
         try:
             os.utime(entry)
@@ -115,7 +116,7 @@ class Cache:
             os.utime(entry)
 
     def require_untouched(self, folder: Path) -> None:
-        """Ask before a program is blamed for anything."""
+        """Raises HostError if the folder has changed. Call it before blaming a bot."""
         if (entry := self._entry_of(folder)) and not is_untouched(entry):
             raise HostError(
                 f"A bot's files in the cache, {self.folder}, changed while they were in use."
@@ -124,7 +125,7 @@ class Cache:
 
     @contextmanager
     def lock(self, name: str) -> Iterator[None]:
-        """Saves doing the same work twice. Nothing depends on it, so a frozen holder is let be."""
+        """A lock that only saves duplicate work. The caller goes on if its holder is frozen."""
         with (self._locks / name).open("w") as file:
             deadline = time.monotonic() + _PATIENCE_SECONDS
             while time.monotonic() < deadline:
@@ -190,7 +191,7 @@ class Cache:
 
 
 def size_on_disk(folder: Path) -> int:
-    """The same on every host: each file and folder takes whole blocks, and at least one."""
+    """A folder's size, alike on every host: whole blocks, and at least one for each entry."""
     sizes = (path.stat().st_size if path.is_file() else 0 for path in folder.rglob("*"))
     return _BLOCK_BYTES * sum(max(1, math.ceil(size / _BLOCK_BYTES)) for size in sizes)
 

@@ -16,7 +16,7 @@ STACK_MB = 256
 
 
 class Limits(NamedTuple):
-    """For all of a program's processes together. Threads count as processes."""
+    """Limits on all of a program's processes together. Threads count as processes."""
 
     memory_mb: int = 512
     processes: int = 64

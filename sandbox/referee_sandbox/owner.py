@@ -11,7 +11,7 @@ _NAME = re.compile(r"referee-([0-9a-f]{8})-(\d+)-[0-9a-f]+")
 
 @cache
 def _place() -> str:
-    """Where process ids mean the same as here."""
+    """A mark of this host and container, within which process ids can be compared."""
     namespace = Path("/proc/self/ns/pid")
     inode = namespace.stat().st_ino if namespace.exists() else 0
     return hashlib.sha256(f"{os.uname().nodename} {inode}".encode()).hexdigest()[:8]

@@ -29,13 +29,13 @@ def _digest(entry: Path) -> bytes:
 
 
 def _outward_look(entry: Path) -> int:
-    """It changes with any write, and is much quicker than reading a large bot."""
+    """The files' sizes and times, which any write changes. It is much quicker than a digest."""
     statuses = map(Path.stat, _paths(entry))
     return hash(tuple((each.st_ino, each.st_size, each.st_ctime_ns) for each in statuses))
 
 
 def seal(entry: Path) -> None:
-    """Nothing is synced: what a power cut spoils fails its seal, and is made again."""
+    """Stores a digest of the folder. If a power cut spoils it, it fails that and is made again."""
     (entry / _SEAL).write_bytes(_digest(entry))
 
 
@@ -52,6 +52,6 @@ def is_whole(entry: Path) -> bool:
 
 
 def is_untouched(entry: Path) -> bool:
-    """Since this process found it whole. Another may have found it damaged, and made it again."""
+    """Whether the folder is as it was when this process last found it whole."""
     before = _checked.get(entry)
     return is_whole(entry) and before in (None, _checked[entry])

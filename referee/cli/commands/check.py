@@ -28,8 +28,10 @@ def command(given: str, save: Path | None, as_json: bool, **flags: Any) -> None:
     Example:
       referee check my_bot --contest https://bots.example.org/contests/durak
     """
-    setup, paths = Setup(**flags), find_bots((given,))
-    rules, (name,) = setup.rules(), names_for(paths)
+    setup = Setup(**flags)
+    paths = find_bots((given,))
+    rules = setup.rules()
+    (name,) = names_for(paths)
     check_outputs(paths, (save, GAMES))
     with open_for(setup.sandbox, paths) as sandbox:
 

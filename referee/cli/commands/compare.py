@@ -82,7 +82,8 @@ def command(
     if elo0 >= elo1:
         raise Failure("--elo1 must be above --elo0.")
     setup = Setup(**flags)
-    rules, seed = setup.rules(), new_seed() if setup.seed is None else setup.seed
+    rules = setup.rules()
+    seed = new_seed() if setup.seed is None else setup.seed
     others = 0 if rules.players == 2 else rules.players - 1
     if len(field) > others:
         raise Failure(f"At {rules.players} seats the field has room for {counted(others, 'bot')}.")
@@ -97,7 +98,8 @@ def command(
             Jobs(sandbox, rules, jobs) as pool,
             progress_bar() as show,
         ):
-            tally, deals = Tally(file), math.ceil(games / sum(map(len, tables)))
+            tally = Tally(file)
+            deals = math.ceil(games / sum(map(len, tables)))
 
             def progress() -> None:
                 evidence = f"evidence {test.evidence:+.2f} of ±{BOUND:.2f}"
@@ -150,7 +152,7 @@ def command(
 
 
 def _tasks(tables: list[list[ReadyBot]], seed: str, deals: int, pool: Jobs) -> Iterator[Task]:
-    """Short at first, when a clear difference would end the test."""
+    """The tasks to play. The first are short, since a clear difference ends the test early."""
     start = 0
     while start < deals:
         end = min(deals, start + min(max(24, start // 4), 240))

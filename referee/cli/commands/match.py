@@ -49,13 +49,16 @@ def command(
     """
     if len(given) < 2:
         raise Failure("A match needs two bots or more, as in: referee match greedy random")
-    setup, paths = Setup(**flags), find_bots(given)
-    rules, seed = setup.rules(len(paths)), new_seed() if setup.seed is None else setup.seed
+    setup = Setup(**flags)
+    paths = find_bots(given)
+    rules = setup.rules(len(paths))
+    seed = new_seed() if setup.seed is None else setup.seed
     check_outputs(paths, (save, GAMES), logs=logs)
     deals = math.ceil(games / len(paths))
     with open_for(setup.sandbox, paths) as sandbox:
         bots = load_bots(sandbox, rules, paths)
-        started, total = time.monotonic(), deals * len(bots)
+        started = time.monotonic()
+        total = deals * len(bots)
         with (
             saving(save, GAMES) as file,
             Jobs(sandbox, rules, jobs) as pool,
@@ -85,6 +88,6 @@ def command(
 
 
 def _parts(deals: int, jobs: int) -> Iterator[range]:
-    """Equal shares, as many for each job. They are small, as later ones wait to be saved."""
+    """Splits the deals into equal parts. They are small, since each waits for those before."""
     count = min(deals, jobs * math.ceil(deals / jobs / BLOCK_DEALS)) if jobs > 1 else 1
     return (range(deals * part // count, deals * (part + 1) // count) for part in range(count))

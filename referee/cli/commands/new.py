@@ -48,14 +48,17 @@ def command(folder: Path, language: str, game: str) -> None:
     (folder / "RULES.md").write_text(rules_of(rules), encoding="utf-8")
 
     flag, advice = _how_to_run(language)
-    bot, flags = shlex.quote(str(folder)), f"--game {rules.name}{flag}"
+    bot = shlex.quote(str(folder))
+    flags = f"--game {rules.name}{flag}"
     say(f"Wrote {folder / starter.name}, and the rules of {rules.name} beside it.", bold=True)
     say(f"{advice}\nNext:\n  referee check {bot} {flags}\n  referee match {bot} greedy {flags}")
 
 
 def _how_to_run(language: str) -> tuple[str, str]:
-    """The flag that this machine needs, and what to know. It builds no Docker image to find out."""
-    chosen, flag, advice = os.environ.get("REFEREE_SANDBOX", "auto"), "", ""
+    """The sandbox flag that this machine needs, and advice on it. No Docker image is built."""
+    chosen = os.environ.get("REFEREE_SANDBOX", "auto")
+    flag = ""
+    advice = ""
     if chosen == "auto":
         try:
             open_sandbox("bubblewrap", Cache()).close()

@@ -32,7 +32,8 @@ def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> N
       referee replay games.jsonl --html games.html
     """
     check_outputs([file], (html, VIEWER))
-    count, kept = 0, []
+    count = 0
+    kept = []
     for place, record in checked_games(file, number):
         count += 1
         if html and count <= MOST_GAMES:
@@ -48,7 +49,8 @@ def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> N
 
 
 def _tell(place: int, record: SavedGame) -> None:
-    replay, names = Replay(record), seat_names(record)
+    replay = Replay(record)
+    names = seat_names(record)
     say(f"Game {place}: {record.game}, deal {record.deal}. {', '.join(names)}", bold=True)
     notes = {note["at"]: note["text"] for note in record.notes}
     lines = []

@@ -28,7 +28,8 @@ def command(given: str, contest: str | None, name: str | None, no_wait: bool) ->
     Example:
       referee submit my_bot --contest durak
     """
-    (path,), server = find_bots((given,)), Server.chosen(contest)
+    (path,) = find_bots((given,))
+    server = Server.chosen(contest)
     if not server.contest:
         slugs = [each["slug"] for each in server.ask("GET", "contests")["contests"]]
         if len(slugs) != 1:

@@ -66,7 +66,8 @@ def command(
     Example:
       referee tournament submissions/ --hours 2 --save games.jsonl --csv grades.csv
     """
-    setup, paths = Setup(**flags), find_bots(given)
+    setup = Setup(**flags)
+    paths = find_bots(given)
     if len(paths) == 1 and paths[0].is_dir():
         ours = {path.resolve() for path in (save, sheet, logs) if path}
         paths = [
@@ -154,7 +155,8 @@ def _resume(tournament: Tournament, file: IO[bytes]) -> None:
 def _load(
     sandbox: Sandbox, rules: Rules, paths: list[Path]
 ) -> tuple[list[ReadyBot], dict[str, str]]:
-    bots, left_out = [], {}
+    bots = []
+    left_out = {}
     for path, name in zip(paths, names_for(paths), strict=True):
         try:
             bots.append(load_bot(sandbox, rules, path, name))

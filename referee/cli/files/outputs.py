@@ -31,7 +31,7 @@ class Kind(NamedTuple):
 
 
 def _lines(file: IO[bytes]) -> Iterator[bytes]:
-    """Without what an editor or a power cut adds."""
+    """The file's lines, without the marks and blanks that an editor or a power cut adds."""
     for line in iter(lambda: file.readline(LONGEST_LINE), b""):
         if line := line.removeprefix(codecs.BOM_UTF8).strip(b"\0 \r\n"):
             yield line
@@ -48,14 +48,14 @@ def _holds_games(file: IO[bytes]) -> bool:
 
 
 def _holds_a_tournament(file: IO[bytes]) -> bool:
-    """The first line tells. Going on from the file checks the rest."""
+    """Judged by the first line. The rest is checked when the tournament is resumed."""
     line = next(_lines(file), b"")
     is_cut_short = not line.endswith(b"}")
     return _is_start_of_a_game(line) and (is_cut_short or bool(_TOURNAMENT_MARK.search(line)))
 
 
 def _holds_standings(file: IO[bytes]) -> bool:
-    """A sheet to which somebody has added a column is their work, and no longer ours."""
+    """False once somebody has added a column, since the sheet is then their work."""
     header = next(_lines(file), b"")
     return bool(re.fullmatch(rb'rank,name,elo,.*,problem(,vs [^,]*|,"vs ([^"]|"")*")*', header))
 
@@ -83,7 +83,7 @@ LOG = Kind("a bot's log", _holds_a_log)
 def check_outputs(
     inputs: Sequence[Path], *outputs: tuple[Path | None, Kind], logs: Path | None = None
 ) -> None:
-    """Before any game is played, so that a slip costs neither the games nor a file."""
+    """Refuses outputs that would destroy something. Call it before any game is played."""
     named = [(path, kind) for path, kind in outputs if path]
     for path, _ in named:
         if not path.parent.is_dir():
@@ -114,7 +114,7 @@ def lies_in(path: Path, folders: Iterable[Path]) -> bool:
 
 
 def _identity(path: Path) -> object:
-    """The same for all of a file's names and links."""
+    """A value that is equal for all the names and links of one file."""
     if not path.exists():
         return path.resolve()
     status = path.stat()
@@ -140,7 +140,7 @@ def _require_kind(path: Path, file: IO[bytes], kind: Kind) -> None:
 
 @contextmanager
 def saving(path: Path | None, kind: Kind) -> Iterator[IO[bytes] | None]:
-    """The file, for this command alone. A tournament's is kept, and any other is emptied."""
+    """Opens and locks the file. A tournament's games are kept, and any other file is emptied."""
     if not path:
         yield None
     elif path.exists() and not path.is_file():
@@ -157,7 +157,7 @@ def saving(path: Path | None, kind: Kind) -> Iterator[IO[bytes] | None]:
 
 
 def _lock(path: Path, file: IO[bytes]) -> None:
-    """Forked jobs don't inherit this lock. Opening and closing the file again would drop it."""
+    """Takes a lock that forked jobs don't inherit. Any later close of the same file drops it."""
     try:
         fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError) as error:

@@ -45,8 +45,10 @@ class _Reader:
         self._seen_files: set[bytes] = set()
 
     def new_games(self, path: Path) -> list[tuple[str | None, _SeatsAndWinners]]:
-        """Each with its deal. A bare result is known as a repeat only if its whole file is one."""
-        games, total, whole_file = [], 0, hashlib.sha256()
+        """Each game once, with its deal. A bare result repeats only if its whole file does."""
+        games = []
+        total = 0
+        whole_file = hashlib.sha256()
         for number, fields in read_lines(path):
             try:
                 deal, game = self._read(fields)

@@ -14,7 +14,7 @@ _REMARK_SECONDS = 60
 
 @contextmanager
 def tournament_progress() -> Iterator[Callable[[Progress], None]]:
-    """In a bar on a terminal, and otherwise in a line each minute."""
+    """Shows progress as a bar on a terminal, and otherwise as a line each minute."""
     remark_at = time.monotonic() + _REMARK_SECONDS
 
     def tell(progress: Progress) -> None:

@@ -20,7 +20,7 @@ def say(text: str = "", **style: Any) -> None:
 
 
 def remark(text: str) -> None:
-    """To stderr, which leaves stdout to the result."""
+    """Prints to stderr, so that stdout holds only the result."""
     click.echo(printable(text), err=True)
 
 
@@ -39,7 +39,7 @@ def counted(number: int, thing: str) -> str:
 def say_table(
     header: Sequence[str], rows: Iterable[Sequence[object]], left: Sequence[int] = (0,)
 ) -> None:
-    """Never cut or wrapped, so that a pipe gets whole names. `left` lists the columns of text."""
+    """Prints a table, never cut or wrapped. `left` lists the columns that hold text."""
     lines = [[printable(str(cell)).replace("\n", " ") for cell in row] for row in (header, *rows)]
     widths = [max(map(cell_len, column)) for column in zip(*lines, strict=True)]
     for number, line in enumerate(lines):
@@ -53,7 +53,7 @@ def say_table(
 
 @contextmanager
 def progress_bar() -> Iterator[ShowProgress]:
-    """A terminal gets one. A pipe gets nothing."""
+    """A progress bar, which is shown only on a terminal."""
     if not sys.stderr.isatty():
         yield lambda *_: None
         return

@@ -71,7 +71,7 @@ class OutcomeArrays:
 
     @property
     def all_games(self) -> Floats:
-        """Each row's games in all the deals that came out so, as a column."""
+        """A column of each row's games, multiplied by the number of deals that it stands for."""
         return np.asarray(self.games * self.repeats)[:, None]
 
     def by_bot(self, per_seat: Floats) -> Floats:

@@ -140,7 +140,8 @@ class Ratings:
 
     def standings(self, names: Iterable[str] | None = None) -> list[Standing]:
         """Those bots, or all: best first, and the largest group first where there are several."""
-        index, fit = self.arrays.index, self._fit
+        index = self.arrays.index
+        fit = self._fit
         chosen = [index[name] for name in (index if names is None else names) if name in index]
         sizes = np.bincount(self._group[chosen])
         chosen.sort(
@@ -151,7 +152,8 @@ class Ratings:
                 bot,
             )
         )
-        strength, group = fit.strength[chosen], self._group[chosen]
+        strength = fit.strength[chosen]
+        group = self._group[chosen]
         beats = strength[:, None] - strength > Z95 * self._doubt[np.ix_(chosen, chosen)]
         beats &= group[:, None] == group
         numbers = {each: number for number, each in enumerate(dict.fromkeys(group.tolist()), 1)}

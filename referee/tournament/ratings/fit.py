@@ -21,7 +21,7 @@ _MOST_STRETCH = 1.25
 
 @dataclass(frozen=True)
 class Fit:
-    """All but the covariance have one number for each bot."""
+    """The fitted model. Each field has one number for each bot, except the covariance matrix."""
 
     strength: Floats
     covariance: Floats
@@ -61,7 +61,7 @@ def fit_strengths(arrays: OutcomeArrays) -> Fit:
 
 
 def _maximise(arrays: OutcomeArrays, points: Floats) -> tuple[Floats, Floats, Floats]:
-    """Newton's method. The posterior is concave, so there is one answer.
+    """Finds the likeliest strengths by Newton's method. There is only one maximum.
 
     Returns the strengths, each seat's chance of winning, and the information matrix.
     """
@@ -116,7 +116,7 @@ def _scatter(arrays: OutcomeArrays, chances: Floats) -> tuple[Floats, Floats]:
 
 
 def _guard(information: Floats, games: Floats, deals: Floats) -> Floats:
-    """Scatter that few deals or lopsided results would fail to show.
+    """Extra variance, for the scatter that few deals or lopsided results would fail to show.
 
     It is about what one deal that went wholly the other way would add, and at most what
     there would be if each deal's games always went the same way.

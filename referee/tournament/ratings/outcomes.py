@@ -12,7 +12,7 @@ Counted = Iterable[tuple[Outcome, int]]
 
 
 def outcome_of(games: Iterable[tuple[Sequence[str], Sequence[int]]]) -> Outcome:
-    """From the seats and winners of a deal's games. A game with no winner is not rated."""
+    """Sums up a deal from its games' seats and winners. A game with no winner is not rated."""
     tables: dict[tuple[str, ...], list[float]] = {}
     for seats, winners in games:
         if winners:
@@ -20,7 +20,8 @@ def outcome_of(games: Iterable[tuple[Sequence[str], Sequence[int]]]) -> Outcome:
             totals = tables.setdefault(table, [0.0] * (len(table) + 1))
             totals[-1] += 1
             for winner in winners:
-                first, copies = table.index(seats[winner]), table.count(seats[winner])
+                first = table.index(seats[winner])
+                copies = table.count(seats[winner])
                 for seat in range(first, first + copies):
                     totals[seat] += 1 / (len(winners) * copies)
     return tuple(

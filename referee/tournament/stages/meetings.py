@@ -26,7 +26,7 @@ def neighbours(table: Sequence[int], deals: int) -> tuple[list[int], list[int]]:
 
 
 class Meetings:
-    """Of the entries that are not guests. Each has a number, which is its place in `names`."""
+    """Counts for the entries that are not guests. Each is numbered by its place in `names`."""
 
     def __init__(self, entries: Sequence[Entry], guests: Sequence[str]) -> None:
         regulars = [entry for entry in entries if not entry.is_guest]
@@ -67,7 +67,7 @@ class Meetings:
                 self.together[bot, other] += games
 
     def free_to_join(self, table: Sequence[int]) -> Bots:
-        """Those whose owner has no bot at the table."""
+        """The bots whose owner has no bot at the table."""
         return np.flatnonzero(~np.isin(self.owner, self.owner[list(table)]))
 
     def lineup_of(self, table: Sequence[int]) -> tuple[str, ...]:

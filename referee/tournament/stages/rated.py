@@ -28,11 +28,11 @@ class RatedStage(Stage[Standing]):
 
     @abstractmethod
     def _pairings(self, meetings: Meetings) -> Iterator[Pairing]:
-        """Each has been added to `meetings` by the time that the next is asked for."""
+        """The matches owed. The caller adds each to `meetings` before asking for the next."""
 
     @abstractmethod
     def _games_owed(self, meetings: Meetings) -> np.ndarray:
-        """To each bot."""
+        """How many games each bot is still owed."""
 
     def owed(self) -> Iterator[Pairing]:
         meetings = deepcopy(self._meetings_so_far)
@@ -74,7 +74,7 @@ class RatedStage(Stage[Standing]):
 
     @property
     def games_left(self) -> int:
-        """About how many are owed, besides those that are booked."""
+        """About how many games are owed, besides those that are booked."""
         owed = self._games_owed(self._meetings_so_far)
         return int(max(owed.sum() / max(self.table_size, 1), owed.max(initial=0)))
 

@@ -76,7 +76,7 @@ class Stage(ABC, Generic[StandingT]):
 
     @abstractmethod
     def standings(self) -> list[StandingT]:
-        """Of the entries, from the matches that have been played."""
+        """The entries' standings, from the matches that have been played."""
 
     def wants(self, booking: Booking) -> bool:
         """Whether a match that is still to be played is worth playing."""

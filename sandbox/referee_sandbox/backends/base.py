@@ -50,7 +50,7 @@ class Program(NamedTuple):
     def variables(
         self, limits: Limits, path: Sequence[object], scratch: object = "/tmp"
     ) -> dict[str, str]:
-        """Its whole environment."""
+        """All the environment variables that the program gets."""
         variables = {
             "PATH": ":".join([*map(str, path), "."]),
             "HOME": str(scratch),
@@ -65,7 +65,7 @@ class Program(NamedTuple):
 
 
 class Sandbox(ABC):
-    """`open_sandbox` makes one and opens it."""
+    """A way to confine programs. `open_sandbox` makes one and opens it."""
 
     name: ClassVar[str]
 
@@ -73,7 +73,9 @@ class Sandbox(ABC):
         self, cache: Cache, secrets: Sequence[Path] = (), say: Callable[[str], None] | None = None
     ) -> None:
         """`secrets` stay hidden even inside a folder that bots need. `say` hears of slow set-up."""
-        self.cache, self.secrets, self.say = cache, secrets, say or (lambda _: None)
+        self.cache = cache
+        self.secrets = secrets
+        self.say = say or (lambda _: None)
 
     @abstractmethod
     def open(self) -> None:
@@ -104,14 +106,14 @@ class Sandbox(ABC):
         return " ".join(toolchain.fingerprint for toolchain in program.toolchains())
 
     def taking_turns(self) -> AbstractContextManager[None]:
-        """For as long as the caller and the programs that it launches only run one at a time."""
+        """Within the block, the caller and its programs run one at a time, and may share a core."""
         return own_core()
 
     def release_idle(self) -> None:  # noqa: B027 - most back ends keep nothing between programs
         """Free what is kept for programs that have not run lately. None may be running."""
 
     def close(self) -> None:  # noqa: B027
-        """Free all of it."""
+        """Frees everything that is kept for programs."""
 
     def __enter__(self) -> Self:
         return self

@@ -131,7 +131,8 @@ class Cgroup:
     def __init__(self, parents: Parents) -> None:
         name = owned_name()
         self._folders = {controller: parent / name for controller, parent in parents.items()}
-        self.cpu, self.memory = self._folders["cpuacct"], self._folders["memory"]
+        self.cpu = self._folders["cpuacct"]
+        self.memory = self._folders["memory"]
         self._unified = (parents["memory"] / "cgroup.controllers").exists()
 
     def create(self, limits: Limits, extra_processes: int) -> None:
@@ -152,7 +153,7 @@ class Cgroup:
 
     @property
     def doors(self) -> list[Path]:
-        """A process with one thread joins by writing 0 to each of these."""
+        """The files by which to join. A process with one thread writes 0 to each."""
         # Version 1's `tasks` is some milliseconds quicker than its `cgroup.procs`.
         name = "cgroup.procs" if self._unified else "tasks"
         return [folder / name for folder in set(self._folders.values())]

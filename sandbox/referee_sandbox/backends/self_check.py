@@ -44,9 +44,10 @@ time.sleep(3)
 
 
 def breaches(sandbox: Sandbox) -> list[str]:
-    """What the probe managed that it should not have."""
+    """The forbidden things that a probe was able to do inside the sandbox."""
     with sandbox.cache.scratch() as scratch, socket.create_server(("127.0.0.1", 0)) as listener:
-        folder, canary = scratch / "probe", scratch / "canary"
+        folder = scratch / "probe"
+        canary = scratch / "canary"
         folder.mkdir()
         canary.write_text("canary")
         (folder / "probe.py").write_text(_PROBE)
@@ -54,11 +55,15 @@ def breaches(sandbox: Sandbox) -> list[str]:
             path.chmod(0o777)
         command = f'exec python3 probe.py "$CANARY" {listener.getsockname()[1]}'
         program = Program(folder, command, ("python",), environment=(("CANARY", str(canary)),))
-        printed, complaint, state, used_ns = b"", b"", 0, 0
+        printed = b""
+        complaint = b""
+        state = 0
+        used_ns = 0
         with sandbox.launch(program, _LIMITS) as process:
             while not state & (ENDED | OVER_MEMORY) and used_ns < _SECONDS * 10**9:
                 stdout, other, used_ns, state = process.talk()
-                printed, complaint = printed + stdout, complaint + other
+                printed = printed + stdout
+                complaint = complaint + other
     *found, last = printable(printed).splitlines() or [""]
     if last != "tried":
         raise HostError(

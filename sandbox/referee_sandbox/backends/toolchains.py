@@ -60,7 +60,8 @@ def _find(name: str) -> Toolchain | None:
     program = _real_program(language)
     if not program:
         return None
-    home, person = program.parent.parent, Path.home()
+    home = program.parent.parent
+    person = Path.home()
     if home in (Path("/"), Path("/usr")):
         return Toolchain(program, ())
     # ~/bin and ~/.local/bin hold a person's own scripts too.

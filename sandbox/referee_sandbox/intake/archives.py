@@ -72,7 +72,7 @@ class ArchiveMember(NamedTuple):
 
 
 class _Wary(io.RawIOBase):
-    """Stops the libraries from reading a huge index or header into memory, or without end."""
+    """A file that stops the zip and tar libraries from reading a huge or endless header."""
 
     def __init__(self, stream: IO[bytes]) -> None:
         self._stream = stream
@@ -141,7 +141,8 @@ def folder_members(folder: Path) -> Iterator[ArchiveMember]:
             continue
         folders[:] = sorted(set(folders) - CLUTTER)
         for path in (Path(place, name) for name in folders + sorted(files)):
-            status, name = path.lstat(), str(path.relative_to(folder))
+            status = path.lstat()
+            name = str(path.relative_to(folder))
             yield ArchiveMember(
                 name, _kind(status.st_mode), status.st_size, partial(path.open, "rb")
             )
@@ -221,11 +222,12 @@ def _wanted(
 
 
 def copy_out(members: Iterable[ArchiveMember], into: Path, *, is_build: bool = False) -> list[Path]:
-    """Copy the files, less clutter and any folder round them all. Nothing is ever followed.
+    """Copies the files out, without clutter or a folder that wraps them all. No link is followed.
 
     What a build made is copied as it lies, and its links are dropped rather than refused.
     """
-    files, skip = _wanted(members, keep_clutter=is_build), 0
+    files = _wanted(members, keep_clutter=is_build)
+    skip = 0
     while files and not is_build and all(parts[skip + 1 :] for parts in files):
         if len({parts[skip] for parts in files}) > 1:
             break

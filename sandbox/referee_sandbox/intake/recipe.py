@@ -76,7 +76,7 @@ def _as_settings(recipe: Recipe) -> str:
 
 
 def _candidates(folder: Path, files: list[Path]) -> list[Path]:
-    """The best kind of candidate that there is, at the top if possible."""
+    """The files most likely to be the entry point, preferring those in the top folder."""
     for reach in ([file for file in files if len(file.parts) == 1], files):
         sources = [file for file in reach if language_of(file)]
         programs = [

@@ -50,7 +50,8 @@ def unpack(path: Path, into: Path, *, name: str | None = None) -> None:
 def _unpack_file(path: Path, name: str, into: Path) -> list[Path]:
     if not path.is_file():
         raise BadBot("It is neither a file nor a folder.")
-    size, suffix = path.stat().st_size, Path(name).suffix.lower()
+    size = path.stat().st_size
+    suffix = Path(name).suffix.lower()
     if not size:
         raise BadBot("The file is empty.")
     if size > UPLOAD_MB * MB:
@@ -103,12 +104,12 @@ def _mend_text(file: Path) -> None:
 
 
 def files_in(folder: Path) -> list[Path]:
-    """Relative paths, in order."""
+    """The relative paths of all files in the folder, sorted."""
     return sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
 
 
 def digest_of(folder: Path) -> str:
-    """The same files give the same digest, however they were packed."""
+    """A digest of the folder's files, which does not depend on how they were packed."""
     digest = hashlib.sha256()
     for name in files_in(folder):
         with (folder / name).open("rb") as file:

@@ -16,7 +16,7 @@ _LOCK = "referee-core"
 
 
 def _claim(token: socket.socket, allowed: set[int]) -> int | None:
-    """The name of an abstract socket is a lock that all users share, and that dies with us."""
+    """Locks a core by binding an abstract socket, which all users see and which ends with us."""
     current = int(procfs.stat_fields("/proc/thread-self")[36])
     for core in sorted(allowed, key=lambda core: core != current):  # the kernel's choice first
         with suppress(OSError):
@@ -27,7 +27,7 @@ def _claim(token: socket.socket, allowed: set[int]) -> int | None:
 
 @contextmanager
 def own_core() -> Iterator[None]:
-    """One that no other referee has. If there is none, the kernel shares them out."""
+    """Claims a core that no other referee has. If none is free, the kernel places us."""
     if sys.platform != "linux":
         yield
         return

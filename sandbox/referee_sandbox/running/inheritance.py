@@ -45,7 +45,7 @@ def _is_allowed(limit: _Limit) -> bool:
 
 @cache
 def _denied() -> list[_Limit]:
-    """Those that this host's hard limits forbid, once we have raised any that we may."""
+    """The limits that this host's hard limits forbid, after raising any that we may."""
     for limit in _FIXED:
         if not _is_allowed(limit):
             with suppress(ValueError):
@@ -65,7 +65,7 @@ def shortfall() -> str:
 
 
 def refuse_to_blame(status: int) -> None:
-    """Raises HostError if a program may have ended so because of what it was denied."""
+    """Raises HostError if the host's low limits may be why a program ended that way."""
     by_signal = status > 128  # which is how a stack overflows
     if status and any(by_signal or limit != _STACK for limit in _denied()):
         raise HostError(
@@ -74,7 +74,7 @@ def refuse_to_blame(status: int) -> None:
 
 
 def prepare() -> None:
-    """Call it before starting a program."""
+    """Makes this process ready to pass the standard limits on. Call it before each launch."""
     _denied()
     # While this is ignored, the kernel discards our children, and their exit status with them.
     if signal.getsignal(signal.SIGCHLD) == signal.SIG_IGN:
@@ -82,7 +82,7 @@ def prepare() -> None:
 
 
 def reset() -> None:
-    """Call it in the new process, before it runs the program."""
+    """Gives a new process the standard limits and signals, before it runs the program."""
     for limit in _FIXED:
         value = limit.value if _is_allowed(limit) else resource.getrlimit(limit.kind)[1]
         resource.setrlimit(limit.kind, (value, value))

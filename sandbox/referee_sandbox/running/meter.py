@@ -15,7 +15,7 @@ class Meter(ABC):
 
     @abstractmethod
     def rest(self) -> procfs.Rest | None:
-        """None if any thread could run."""
+        """How the program is waiting, or None if any of its threads could run."""
 
     @abstractmethod
     def over_memory(self) -> bool:
@@ -32,7 +32,8 @@ class CgroupMeter(Meter):
     """Reads a cgroup of either version, whose program is the descendants of `root`."""
 
     def __init__(self, cpu: Path, memory: Path, root: int) -> None:
-        self._memory, self._root = memory, root
+        self._memory = memory
+        self._root = root
         self._unified = (memory / "memory.events").exists()
         names = (
             ("cpu.stat", "memory.events")

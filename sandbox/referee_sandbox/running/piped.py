@@ -25,7 +25,7 @@ _QUICK_WAIT_MS = 5  # past the kernel's next tick, which saves it setting a hard
 
 
 class PipedProcess(Process):
-    """Add to `undo` whatever else stops it, then call `measure`, which takes `undo` over."""
+    """A child on pipes. A back end adds its clean-up to `undo`, and then calls `measure`."""
 
     def __init__(
         self,
@@ -60,14 +60,17 @@ class PipedProcess(Process):
         assert self.child.stdin and self.child.stdout and self.child.stderr
         self._stdin = self.child.stdin
         self._in = self._stdin.fileno()
-        self.stdout, self.stderr = self.child.stdout.fileno(), self.child.stderr.fileno()
+        self.stdout = self.child.stdout.fileno()
+        self.stderr = self.child.stderr.fileno()
         self.pipes = (self._in, self.stdout, self.stderr)
         os.set_blocking(self._in, False)
         self._poller = select.poll()
         self._poller.register(self.stdout, select.POLLIN)
         self._poller.register(self.stderr, select.POLLIN)
-        self._poll, self._only_stdout = self._poller.poll, [(self.stdout, select.POLLIN)]
-        self._unsent, self._look_at = b"", 0
+        self._poll = self._poller.poll
+        self._only_stdout = [(self.stdout, select.POLLIN)]
+        self._unsent = b""
+        self._look_at = 0
         self._meter_at = self._unmetered_ns = self._used_ns = self._charged_ns = 0
         self._was_asked = self._closing_stdin = self._stdout_closed = False
 
@@ -78,23 +81,29 @@ class PipedProcess(Process):
         self._undo = self._undo.pop_all()
 
     def _may_wait_for_us(self) -> bool:
-        """For us to read a reply, to write, or to empty a pipe. A little on stderr is none."""
+        """Whether the program may be blocked until we read its output or write its input."""
         unread = fcntl.ioctl(self.stderr, termios.FIONREAD, bytes(4))
         is_filling = int.from_bytes(unread, sys.byteorder) >= _SMALLEST_PIPE
         return is_filling or any(pipe != self.stderr for pipe, _ in self._poll(0))
 
     def talk(self, data: bytes = b"") -> Heard:
-        state, other, began = 0, b"", monotonic_ns()
+        state = 0
+        other = b""
+        began = monotonic_ns()
         is_quick_play = data and began < self._meter_at
         if data:
             if self._was_asked and (ready := self._poll(0)):
                 other = b"".join(self._read(ready))
-            self._was_asked, self._sleep.last, self._look_at = True, None, began + LOOK_NS
+            self._was_asked = True
+            self._sleep.last = None
+            self._look_at = began + LOOK_NS
             self._send(data)
         elif began >= self._look_at:
-            state, self._look_at = self._sleep.look(), began + LOOK_NS
+            state = self._sleep.look()
+            self._look_at = began + LOOK_NS
 
-        ready, stdout = self._poll(_QUICK_WAIT_MS if is_quick_play else LOOK_MS), b""
+        ready = self._poll(_QUICK_WAIT_MS if is_quick_play else LOOK_MS)
+        stdout = b""
         if ready == self._only_stdout and (stdout := os.read(self.stdout, _CHUNK)):
             if is_quick_play:
                 unmetered_ns = self._unmetered_ns + monotonic_ns() - began
@@ -113,10 +122,11 @@ class PipedProcess(Process):
         return stdout, other, self._charge(), state
 
     def _charge(self) -> int:
-        """Its time so far, less what the answers that went unmetered took."""
+        """The program's time so far, without the time of answers that were too quick to meter."""
         used_ns = max(self._used_ns, self._meter.cpu_ns() + self._sleep.slept_ns)
         self._charged_ns += max(0, used_ns - self._used_ns - self._unmetered_ns)
-        self._used_ns, self._unmetered_ns = used_ns, 0
+        self._used_ns = used_ns
+        self._unmetered_ns = 0
         self._meter_at = monotonic_ns() + _METER_EVERY_NS
         return self._charged_ns
 

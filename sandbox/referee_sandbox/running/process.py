@@ -46,7 +46,7 @@ class Process(ABC):
 
     @abstractmethod
     def ending(self) -> Ending:
-        """If it has ended, this allows a moment for its exit status to arrive."""
+        """How the program ended, if it has. This waits a moment for the exit status."""
 
     @abstractmethod
     def close(self) -> None:

@@ -79,7 +79,10 @@ def rest(
                 resting.append((folder, fields[0], int(fields[31])))
     if not resting:
         return None
-    queued_ns, on_disk, wants_input, deadlocked = 0, False, False, True
+    queued_ns = 0
+    on_disk = False
+    wants_input = False
+    deadlocked = True
     for folder, state, caught in resting:
         where = read(f"{folder}/wchan")
         queued_ns += sum(map(int, read(f"{folder}/schedstat").split()[1:2]))

@@ -22,7 +22,8 @@ FREE_DISK_WAIT_NS = 60 * 10**9
 
 class SleepWatch:
     def __init__(self, meter: Meter, waits_for_us: Callable[[], object]) -> None:
-        self._meter, self._waits_for_us = meter, waits_for_us
+        self._meter = meter
+        self._waits_for_us = waits_for_us
         self.slept_ns = 0
         self.last: tuple[int, int, Rest | None] | None = None
         """When we last looked, and what we saw. Clear it whenever the program is given work."""
@@ -30,9 +31,11 @@ class SleepWatch:
 
     def look(self) -> int:
         """Charge the time since the last look if it was spent asleep, and return state bits."""
-        now, cpu_ns = monotonic_ns(), self._meter.cpu_ns()
+        now = monotonic_ns()
+        cpu_ns = self._meter.cpu_ns()
         then, cpu_before, before = self.last or (now, cpu_ns, None)
-        passed, ran = now - then, cpu_ns - cpu_before
+        passed = now - then
+        ran = cpu_ns - cpu_before
         rest = None if ran > passed * 0.9 else self._meter.rest()
         # Asked last, since a program that has just answered is asleep too.
         if rest and self._waits_for_us():

@@ -14,11 +14,17 @@ from contextlib import suppress
 
 from referee_sandbox.running import procfs, syscalls
 
-_CONTINUE, _SEIZE, _LISTEN = 7, 0x4206, 0x4208
-_FOLLOW_FORK, _FOLLOW_VFORK, _FOLLOW_CLONE, _KILL_AT_OUR_END = 2, 4, 8, 0x100000
+_CONTINUE = 7
+_SEIZE = 0x4206
+_LISTEN = 0x4208
+_FOLLOW_FORK = 2
+_FOLLOW_VFORK = 4
+_FOLLOW_CLONE = 8
+_KILL_AT_OUR_END = 0x100000
 _OPTIONS = _FOLLOW_FORK | _FOLLOW_VFORK | _FOLLOW_CLONE | _KILL_AT_OUR_END
 _EVENT_STOP = 128
-_THREADS_TOO, _THIS_THREADS_ONLY = 0x40000000, 0x20000000  # __WALL and __WNOTHREAD
+_THREADS_TOO = 0x40000000  # __WALL
+_THIS_THREADS_ONLY = 0x20000000  # __WNOTHREAD
 _PEEK = os.WEXITED | os.WNOWAIT | _THREADS_TOO
 
 
@@ -26,7 +32,8 @@ class Tracer:
     """Follows `pids`, which must be at a standstill, and all that they go on to start."""
 
     def __init__(self, pids: Sequence[int]) -> None:
-        self._living, self._ended_ns = set(pids), 0
+        self._living = set(pids)
+        self._ended_ns = 0
         self._lock = threading.Lock()
         seized: Future[None] = Future()
         self._thread = threading.Thread(target=self._trace, args=(pids, seized), daemon=True)
@@ -70,12 +77,12 @@ class Tracer:
             return self._ended_ns + sum(map(procfs.cpu_ns, self._living))
 
     def rest(self, root: int) -> procfs.Rest | None:
-        """A family that waits for us is not asleep, however long a busy host makes it wait."""
+        """How the processes are waiting. Waiting for the tracer does not count as sleep."""
         with self._lock:
             return procfs.rest(root, with_root=False, is_held=_is_held)
 
     def join(self) -> None:
-        """Call it once the family has been killed."""
+        """Waits for the tracer's thread. Call it once the processes have been killed."""
         self._thread.join()
 
 

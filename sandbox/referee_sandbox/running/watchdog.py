@@ -25,10 +25,14 @@ class Watchdog(Meter):
     LIST_SECONDS = 0.005
 
     def __init__(self, root: int, limit_bytes: int, stop: Callable[[], None]) -> None:
-        self._root, self._limit, self._stop = root, limit_bytes, stop
-        self._living, self._list_again_at = {root: 0}, 0.0
+        self._root = root
+        self._limit = limit_bytes
+        self._stop = stop
+        self._living = {root: 0}
+        self._list_again_at = 0.0
         self._ended_ns = self._unsampled_ns = self._peak = 0
-        self._lock, self._closed = threading.Lock(), threading.Event()
+        self._lock = threading.Lock()
+        self._closed = threading.Event()
         self._thread = threading.Thread(target=self._watch, daemon=True)
         self._thread.start()
 
@@ -140,7 +144,7 @@ class LinuxWatchdog(Watchdog):
 
 
 class TracingWatchdog(LinuxWatchdog):
-    """For a sandbox whose program has not begun. Samples would miss its short-lived children."""
+    """Also traces the program from its start, since samples miss short-lived children."""
 
     def __init__(self, root: int, limit_bytes: int, stop: Callable[[], None]) -> None:
         self._tracer = Tracer([pid for pid, _ in procfs.threads(root)])
@@ -183,8 +187,9 @@ class PortableWatchdog(Watchdog):
         return total
 
     def rest(self) -> procfs.Rest | None:
-        """It counts as asleep once it has not run at all for longer than a core's queue takes."""
-        cpu_ns, now = self.cpu_ns(), time.monotonic()
+        """A program counts as asleep once it has been idle longer than a wait for a core lasts."""
+        cpu_ns = self.cpu_ns()
+        now = time.monotonic()
         if cpu_ns - self._last_ran[0] > 10**6 or self._last_ran[0] < 0:
             self._last_ran = (cpu_ns, now)
         return procfs.Rest() if now - self._last_ran[1] > self.QUIET_SECONDS else None

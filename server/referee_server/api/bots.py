@@ -41,7 +41,9 @@ def _described(version: Version) -> dict[str, Any]:
 @needs_token
 def upload(slug: str, given: dict[str, Any]) -> dict[str, Any]:
     """Upload a version of your bot. It is then checked."""
-    user, contest, file = access().logged_in(), access().contest(slug), given["file"]
+    user = access().logged_in()
+    contest = access().contest(slug)
+    file = given["file"]
     version = uploads.receive(
         db(),
         site().cache,
@@ -124,7 +126,8 @@ def bring_back(number: int) -> Bot:
 def challenge(number: int, given: dict[str, int]) -> Match:
     """Have your bot play an unrated match against another."""
     ours = access().bot(number)
-    user, theirs = access().require_inside(ours), access().bot(given["opponent"])
+    user = access().require_inside(ours)
+    theirs = access().bot(given["opponent"])
     with writing(db()):
         match = challenges.challenge(db(), user, ours, theirs)
     wake()

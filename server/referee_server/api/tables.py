@@ -13,7 +13,8 @@ from referee_server.services.unrated import tables
 @needs_token
 def sit_down(slug: str, given: dict[str, list[int]]) -> dict[str, Any]:
     """Start a game against active bots, given by their ids."""
-    user, contest = access().logged_in(), access().contest(slug)
+    user = access().logged_in()
+    contest = access().contest(slug)
     opponents = list(map(access().bot, given["opponents"]))
     with writing(db()):
         table = tables.sit_down(db(), user, contest, opponents, site().settings.tables)

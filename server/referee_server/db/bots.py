@@ -76,7 +76,7 @@ class Version(Base):
 
 
 def rated_name(version_id: int) -> str:
-    """On the server a bot in play is always a version, known by its id. Ratings need it as text."""
+    """The name by which stages and ratings know a version, which is its id as text."""
     return str(version_id)
 
 
@@ -85,7 +85,7 @@ def version_id_of(name: str) -> int:
 
 
 class Submission(Base):
-    """An owner's wish that a version should play: an upload, or a roll-back."""
+    """An upload or a roll-back: the moment at which an owner asked for a version to play."""
 
     __tablename__ = "submissions"
     id: Mapped[Id]

@@ -77,7 +77,7 @@ class Database:
         return cls(url)
 
     def use_write_ahead_log(self) -> None:
-        """SQLite allows this only outside a transaction, and won't itself wait for a writer."""
+        """Switches SQLite's journal, waiting for any writer, which SQLite itself won't do here."""
         deadline = time.monotonic() + _SQLITE_WAIT_SECONDS
         with self.engine.connect() as wrapped:
             connection = wrapped.connection

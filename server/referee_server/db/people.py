@@ -65,7 +65,7 @@ class Invitation(Base):
 
 
 class Act(Base):
-    """Something that an organiser did."""
+    """A line of the organisers' log."""
 
     __tablename__ = "acts"
     id: Mapped[Id]

@@ -25,7 +25,8 @@ def revision_of(database: Database) -> str | None:
 
 
 def is_current(database: Database) -> bool:
-    scripts, found = ScriptDirectory.from_config(alembic_config()), revision_of(database)
+    scripts = ScriptDirectory.from_config(alembic_config())
+    found = revision_of(database)
     if found and found not in {script.revision for script in scripts.walk_revisions()}:
         raise WrongSetUp(
             f"This data is from a newer release of Referee (format {found}), and was left as it"
@@ -35,7 +36,7 @@ def is_current(database: Database) -> bool:
 
 
 def migrate(database: Database) -> None:
-    """All in one transaction, so it happens once and whole however many processes start."""
+    """Brings the database up to date in one transaction, however many processes start at once."""
     if not is_current(database):
         with database.session() as db, writing(db):
             config = alembic_config()

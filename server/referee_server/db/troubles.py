@@ -19,12 +19,12 @@ def _original(error: BaseException) -> BaseException:
 
 
 def _sqlite_code(error: BaseException) -> int:
-    """Its lowest byte is the kind of error."""
+    """SQLite's code for the error. The lowest byte gives its kind."""
     return getattr(error, "sqlite_errorcode", 0) & 0xFF
 
 
 def cause_of(error: BaseException) -> str:
-    """On one line, and without the statement that SQLAlchemy adds."""
+    """The error on one line, without the statement that SQLAlchemy adds."""
     return " ".join(str(_original(error)).split())
 
 
@@ -48,7 +48,7 @@ def is_disk_full(error: BaseException) -> bool:
 
 
 def has_room(folder: Path) -> bool:
-    """Found by writing, since the free space that a disk reports knows nothing of quotas."""
+    """Whether a small file can be written. A disk's free space takes no account of quotas."""
     try:
         with tempfile.TemporaryFile(dir=folder) as probe:
             probe.write(bytes(MB))

@@ -48,7 +48,7 @@ def db() -> Session:
 
 
 def is_for_scripts() -> bool:
-    """Such a request is known by its token alone, never by a cookie, and gets JSON errors."""
+    """Whether this is an API request, which logs in by token alone and gets JSON errors."""
     return request.path.startswith("/api/") or request.path in ("/healthz", "/metrics")
 
 

@@ -51,7 +51,7 @@ limiter = Limiter(_address, swallow_errors=True, in_memory_fallback_enabled=True
 
 
 def limit_logins(view: Callable[..., Any]) -> Callable[..., Any]:
-    """A class shares one address, so only failures count, and chiefly against the name tried."""
+    """Limits failed logins, chiefly by the name tried, since a class shares one address."""
     shared: dict[str, Any] = {"methods": ["POST"], "deduct_when": _failed}
     by_name = limiter.shared_limit("10 per 5 minutes", "name", key_func=_name_at_address, **shared)
     return limiter.shared_limit("1000 per 5 minutes", "address", **shared)(by_name(view))

@@ -52,7 +52,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 class _Request(HTTPRequestParser):
-    """One that can't be kept goes to the app without its body, to be refused in our own words."""
+    """A request. If its body can't be kept, the app gets it without one and gives the refusal."""
 
     def __init__(self, adjustments: Adjustments, skipped_bytes: int) -> None:
         """`skipped_bytes` come first, and are the rest of the request before this one."""
@@ -78,14 +78,14 @@ class _Request(HTTPRequestParser):
         return len(data) if self.cut_off_by and self.chunked else consumed
 
     def _has_endless_framing(self) -> bool:
-        """waitress would keep it all in memory."""
+        """Whether a chunk's header or trailer is too long. waitress would keep it all in memory."""
         body = self.body_rcv
         return isinstance(body, ChunkedReceiver) and (
             len(body.control_line) + len(body.trailer) > _IN_MEMORY_BYTES
         )
 
     def make_last(self) -> None:
-        """The connection is closed once this one is answered."""
+        """Has the connection closed once this request is answered."""
         self.headers = {**self.headers, "CONNECTION": "close"}
 
     def _cut_off(self, cause: Exception) -> None:
@@ -121,7 +121,7 @@ class _Connection(HTTPChannel):
 
     @property
     def buffered_bytes(self) -> int:
-        """A class's submissions may be larger than the whole limit, so they count as an upload."""
+        """The bytes held for this connection. A huge download counts as no more than one upload."""
         coming = self.request.body_bytes_received if self.request else 0
         return coming + min(self.total_outbufs_len, UPLOAD_BYTES)
 
@@ -142,7 +142,7 @@ class _HttpServer(TcpWSGIServer):
         return list(self.active_channels.values())
 
     def drop_the_quietest(self, most_connections: int) -> None:
-        """Whatever limit is reached, those who have been silent longest make room."""
+        """At any limit, closes the connections that have been silent longest."""
         connections = sorted(self.connections, key=lambda each: each.last_activity)
         spare = most_connections - len(connections)
         room = MOST_BUFFERED_MB * MB - sum(each.buffered_bytes for each in connections)
@@ -157,7 +157,7 @@ class _HttpServer(TcpWSGIServer):
 
 
 def _most_connections() -> int:
-    """As many as we may have open files for."""
+    """How many connections the limit on open files allows."""
     allowed, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     wanted = MOST_CONNECTIONS * _FILES_A_CONNECTION
     if allowed < wanted:

@@ -67,7 +67,8 @@ def run_site(settings: Settings, listener: socket.socket) -> None:
     from referee_server.app import create_app
     from referee_server.processes.http_server import serve_app
 
-    app, stopping = create_app(settings), _until_stopped()
+    app = create_app(settings)
+    stopping = _until_stopped()
     # Uploads on their way wait in temporary files, and the usual folder for those may be memory.
     tempfile.tempdir = str(settings.data)
     serve_app(app, listener, stopping)

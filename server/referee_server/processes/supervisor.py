@@ -29,7 +29,8 @@ class _Child:
     ) -> None:
         self._command = [sys.executable, "-P", "-m", "referee", "service", *arguments]
         self._command += ["--data", str(settings.data), "--supervised"]
-        self._name, self._keep = arguments[0], keep
+        self._name = arguments[0]
+        self._keep = keep
         self._start()
 
     def _start(self) -> None:
@@ -50,7 +51,7 @@ class _Child:
                 self._start()
 
     def kill(self) -> None:
-        """With whatever it left in its group."""
+        """Kills the process, and whatever it left in its process group."""
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.communicate()

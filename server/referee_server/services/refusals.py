@@ -9,7 +9,9 @@ class Refused(Exception):
 
     def __init__(self, message: str, status: int = 422, field: str | None = None) -> None:
         super().__init__(message)
-        self.message, self.status, self.field = message, status, field
+        self.message = message
+        self.status = status
+        self.field = field
 
 
 def one_line(text: str | None, most: int, what: str, field: str | None = None) -> str:
@@ -23,6 +25,6 @@ def one_line(text: str | None, most: int, what: str, field: str | None = None) -
 
 
 def folded(name: str) -> str:
-    """The same for names that differ only in case, width or invisible characters."""
+    """A key that is equal for names that differ only in case, width or invisible characters."""
     visible = (each for each in name if unicodedata.category(each) != "Cf")
     return re.sub(r"\s+", " ", unicodedata.normalize("NFKC", "".join(visible)).casefold()).strip()

@@ -23,8 +23,10 @@ class Abandoned(Exception):
 class Claim:
     def __init__(self, database: Database, match: Match) -> None:
         assert match.lease
-        self.database, self.match, self.lease = database, match, match.lease
-        """`match` is as it was when claimed, and belongs to no session."""
+        self.database = database
+        self.match = match
+        """As it was when claimed. It belongs to no session."""
+        self.lease = match.lease
         self.rules = match.rules
         bots = ", ".join(each.version.label for each in match.participants)
         self.title = f"{match.kind} match {match.id} ({bots})"
@@ -40,7 +42,7 @@ class Claim:
             raise Abandoned
 
     def storing(self) -> AbstractContextManager[tuple[Session, Match]]:
-        """For the result. A shutdown may reach the bots before us, and is not their fault."""
+        """A transaction for the result. It is refused in a shutdown, which may have hit bots."""
         self.tick()
         return self.holding()
 

@@ -26,7 +26,10 @@ _TOLD_MOVES = 40
 
 class _PersonSeat(Seat):
     def __init__(self, claim: Claim, seat: int, names: list[str], record: SavedGame) -> None:
-        self._job, self._seat, self._names, self._record = claim, seat, names, record
+        self._claim = claim
+        self._seat = seat
+        self._names = names
+        self._record = record
 
     def shown(self, game: Game, events: list[Event]) -> dict[str, Any]:
         told = [game.describe(event, self._names) for event in events[-_TOLD_MOVES:]]
@@ -41,18 +44,19 @@ class _PersonSeat(Seat):
         }
 
     def choose(self, game: Game, events: list[Event]) -> str:
-        with self._job.holding() as (db, match):
+        with self._claim.holding() as (db, match):
             table = db.get_one(LiveTable, match.id)
             # After a restart this question is the stored one, and may have been answered.
             if not table.record or table.record["moves"] != self._record.moves:
                 # Counting our own questions, since the number of moves would betray a `hold`.
                 turn = (table.shown or {}).get("turn", 0) + 1
                 table.shown = self.shown(game, events) | {"legal": game.legal, "turn": turn}
-                table.record, table.move = self._record.as_json(), None
+                table.record = self._record.as_json()
+                table.move = None
         query = select(LiveTable.move).filter_by(match_id=match.id)
         while True:
-            self._job.tick()
-            with self._job.database.session() as db:
+            self._claim.tick()
+            with self._claim.database.session() as db:
                 row = db.execute(query).first()
             if not row:
                 raise Abandoned
@@ -62,11 +66,13 @@ class _PersonSeat(Seat):
 
 
 def host(claim: Claim, sandbox: Sandbox) -> str:
-    rules, players = claim.rules, claim.passed_bots(sandbox)
+    rules = claim.rules
+    players = claim.passed_bots(sandbox)
     deal = Deal(rules.game_class, rules.players, claim.match.seed, 0)
     with claim.holding() as (db, match):
         table = db.get_one(LiveTable, match.id)
-        seat, names = table.seat, tables.shown_names(table)
+        seat = table.seat
+        names = tables.shown_names(table)
         record = (
             SavedGame.from_json(table.record)
             if table.record

@@ -38,7 +38,7 @@ def check(claim: Claim, sandbox: Sandbox) -> str:
 
 
 def _require_disk(claim: Claim, sandbox: Sandbox, built: Path) -> None:
-    """What a build makes was only a guess at the upload. One that is too large is not kept."""
+    """Checks the quota against the build's real size, and discards one that is too large."""
     if not claim.match.participants[0].version.built_bytes:
         return
     built_bytes = size_on_disk(built)
@@ -56,7 +56,7 @@ def _require_disk(claim: Claim, sandbox: Sandbox, built: Path) -> None:
 
 
 def play(claim: Claim, sandbox: Sandbox) -> str:
-    """As many of its deals as fit in its time, and at least one."""
+    """Plays as many of the match's deals as fit in its time, and at least one."""
     planned = claim.match
     players = claim.passed_bots(sandbox)
     loop = MatchLoop(sandbox, claim.rules, players, planned.seed, claim.tick)

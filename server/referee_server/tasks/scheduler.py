@@ -44,7 +44,7 @@ class _Every:
     _due_at: float = 0
 
     def is_due(self) -> bool:
-        """Once it has said so, it doesn't again for that long."""
+        """True at most once in every `seconds`."""
         if is_due := time.monotonic() >= self._due_at:
             self._due_at = time.monotonic() + self.seconds
         return is_due
@@ -52,7 +52,8 @@ class _Every:
 
 class Scheduler:
     def __init__(self, settings: Settings, database: Database) -> None:
-        self._settings, self._database = settings, database
+        self._settings = settings
+        self._database = database
         self._celery = make_celery(settings)
         self._reporting = _Every(settings.lease_seconds / 5)
         self._tidying = _Every(_TIDY_SECONDS)
@@ -103,7 +104,8 @@ class Scheduler:
                 self._rested_at[stage.id] = started + _REST_FACTOR * (time.monotonic() - started)
 
     def _wake_idle_workers(self, db: Session) -> None:
-        moment, count = now(db), select(func.count(Match.id))
+        moment = now(db)
+        count = select(func.count(Match.id))
         for role, slots in ((Role.MATCHES, 1), (Role.TABLES, self._settings.tables)):
             if waiting := db.scalar(count.where(queue.claimable(role, moment))):
                 busy = count.where(

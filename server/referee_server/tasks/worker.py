@@ -31,10 +31,12 @@ _TOO_LARGE = "Its files don't fit in the free space on the worker's disk."
 
 
 class Worker:
-    """`role` is matches or tables, and names its queue."""
+    """Claims and plays matches from the queue that its role names."""
 
     def __init__(self, settings: Settings, database: Database, role: Role) -> None:
-        self._settings, self._database, self._role = settings, database, role
+        self._settings = settings
+        self._database = database
+        self._role = role
         self._cache = cache_of(settings)
         self._sandbox: str | None = None
         self._problem: str | None = "It is starting."
@@ -82,12 +84,14 @@ class Worker:
 
     def check_host(self) -> None:
         try:
-            self._sandbox, problem = prove_confinement(self._settings), None
+            self._sandbox = prove_confinement(self._settings)
+            problem = None
         except (HostError, OSError) as error:
             problem = printable(str(error))
             if problem != self._problem:
                 log.error("Playing nothing until this is mended: %s", problem)
-        self._problem, self._checked_at = problem, time.monotonic()
+        self._problem = problem
+        self._checked_at = time.monotonic()
         self._report()
 
     def _beat(self) -> None:
@@ -97,7 +101,7 @@ class Worker:
                 self.check_host()
 
     def _clear_old_builds(self) -> None:
-        """Apart from the heartbeat, since a large cache takes longer to walk than a lease lasts."""
+        """Runs in its own thread, since walking a large cache takes longer than a lease lasts."""
         while not self._stopping.is_set():
             with suppress(OSError):
                 self._cache.clear_old()
@@ -149,7 +153,7 @@ class Worker:
             return Claim(self._database, match) if match else None
 
     def _give_up(self, claim: Claim, error: Exception) -> None:
-        """A try counts against the match only if this host and the database are well."""
+        """Handles a failed try. It counts against the match only if this host is well."""
         if isinstance(error, Abandoned):
             log.info("Stopped %s.", claim.title)
             with suppress(Abandoned), claim.holding() as (_, match):

@@ -94,7 +94,8 @@ def _account_page(sent: Form | None = None, secret: str | None = None) -> Respon
 
 @blueprint.route("/account", methods=["GET", "POST"])
 def account() -> ResponseReturnValue:
-    user, form = access().logged_in(), DetailsForm()
+    user = access().logged_in()
+    form = DetailsForm()
     if not form.validate_on_submit():
         return _account_page()
     with form.attempt():
@@ -107,7 +108,8 @@ def account() -> ResponseReturnValue:
 
 @blueprint.post("/account/password")
 def change_password() -> ResponseReturnValue:
-    user, form = access().logged_in(), PasswordForm()
+    user = access().logged_in()
+    form = PasswordForm()
     if form.validate_on_submit():
         with form.attempt():
             if not accounts.check_password(db(), user.name, form.current.data or ""):
@@ -125,7 +127,9 @@ def change_password() -> ResponseReturnValue:
 
 @blueprint.post("/account/tokens")
 def make_token() -> ResponseReturnValue:
-    user, form, secret = access().logged_in(), TokenForm(), None
+    user = access().logged_in()
+    form = TokenForm()
+    secret = None
     if form.validate_on_submit():
         with form.attempt(), writing(db()):
             _, secret = accounts.add_token(db(), user, form.label.data)

@@ -43,7 +43,8 @@ def _mishaps(version: Version | None) -> dict[str, Any]:
 @blueprint.get("/bots/<int:number>")
 def bot(number: int) -> str:
     found = access().bot(number)
-    contest, active = found.contest, bots.active_version(found)
+    contest = found.contest
+    active = bots.active_version(found)
     board = leaderboards.leaderboard(db(), contest)
     theirs = bots.bots_of(db(), entrants.entrant_of(db(), contest, access().user))
     challengers = [each for each in theirs if each is not found and bots.active_version(each)]
@@ -128,7 +129,8 @@ def bring_back(number: int) -> ResponseReturnValue:
 @blueprint.post("/bots/<int:number>/challenge/<int:opponent>")
 def challenge(number: int, opponent: int) -> ResponseReturnValue:
     ours = access().bot(number)
-    user, theirs = access().require_inside(ours), access().bot(opponent)
+    user = access().require_inside(ours)
+    theirs = access().bot(opponent)
     with writing(db()):
         match = challenges.challenge(db(), user, ours, theirs)
     wake()

@@ -62,7 +62,8 @@ def run_now(slug: str) -> ResponseReturnValue:
 
 @blueprint.post("/<int:number>/publish")
 def publish(slug: str, number: int) -> ResponseReturnValue:
-    user, revision = access().organiser(), _revision(slug, number)
+    user = access().organiser()
+    revision = _revision(slug, number)
     with writing(db()):
         revisions.publish(db(), user, revision)
     return done(f"Revision {number} is published.", ".final", slug=slug)

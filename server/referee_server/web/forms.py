@@ -41,13 +41,13 @@ class _Unconfirmed(Exception):
 
 
 class DeadlineForm(Form):
-    """One that may move a deadline. Whom that would shut out is shown before anything is saved."""
+    """A form that may move a deadline. It shows whom that would shut out before it saves."""
 
     shut_out: Sequence[ShutOut] = ()
 
     @property
     def shut_out_mark(self) -> str:
-        """What is ticked, so that a tick stands for this very list."""
+        """The value of the tick box, so that a tick confirms this very list and no other."""
         return hashlib.sha256(ascii(self.shut_out).encode()).hexdigest()[:16]
 
     def require_confirmed(self, shut_out: Sequence[ShutOut]) -> None:

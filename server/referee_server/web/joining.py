@@ -61,7 +61,8 @@ def join(secret: str | None = None) -> ResponseReturnValue:
 
 @blueprint.route("/reset/<secret>", methods=["GET", "POST"])
 def reset(secret: str) -> ResponseReturnValue:
-    user, form = invitations.find_usable(db(), secret, InvitationKind.RESET).user, ResetForm()
+    user = invitations.find_usable(db(), secret, InvitationKind.RESET).user
+    form = ResetForm()
     assert user
     if form.validate_on_submit():
         with form.attempt():

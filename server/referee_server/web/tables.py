@@ -17,7 +17,8 @@ blueprint = Blueprint("tables", __name__)
 
 @blueprint.route("/contests/<slug>/play", methods=["GET", "POST"])
 def choose(slug: str) -> ResponseReturnValue:
-    user, contest = access().logged_in(), access().contest(slug)
+    user = access().logged_in()
+    contest = access().contest(slug)
     active = sorted(
         (version.bot for version in bots.active_versions(db(), contest)), key=lambda bot: bot.key
     )
@@ -63,7 +64,8 @@ def table(number: int) -> str:
 def state(number: int) -> dict[str, Any]:
     user = access().logged_in()
     if request.method == "POST":
-        turn, move = request.form.get("turn", 0, int), request.form.get("move", "")
+        turn = request.form.get("turn", 0, int)
+        move = request.form.get("move", "")
         return tables.state_of(tables.make_move(db(), user, number, turn, move))
     return tables.state_of(tables.table_for(db(), user, number))
 

@@ -29,7 +29,7 @@ class UploadForm(Form):
     )
 
     def receive(self, contest: Contest, *, as_house: bool = False) -> ResponseReturnValue | None:
-        """Where to go next, or None if the form must be shown."""
+        """Takes a posted upload. Returns where to go next, or None if the form must be shown."""
         if self.validate_on_submit():
             with self.attempt():
                 if not (file := self.file.data):
@@ -53,7 +53,8 @@ class UploadForm(Form):
 @blueprint.route("/contests/<slug>/upload", methods=["GET", "POST"])
 @limit_uploads
 def upload(slug: str) -> ResponseReturnValue:
-    user, contest = access().logged_in(), access().contest(slug)
+    user = access().logged_in()
+    contest = access().contest(slug)
     entrant = entrants.entrant_of(db(), contest, user)
     own = bots.bots_of(db(), entrant)
     playing = (entrant and bots.in_play(db(), entrant)) or own

@@ -80,7 +80,8 @@ class Bubblewrap(Sandbox):
             raise Unavailable("It is not installed.", "Run: sudo apt-get install bubblewrap")
         if not Path(f"/proc/self/task/{os.getpid()}/children").exists():
             raise Unavailable("This kernel doesn't list a process's children.", "Use Docker.")
-        self._bwrap, self._parents = found, cgroups.find_parents()
+        self._bwrap = found
+        self._parents = cgroups.find_parents()
         try:
             self._filter = _compiled_filter(has_cgroup=bool(self._parents))
         except (RuntimeError, OSError) as error:
@@ -157,7 +158,8 @@ class Bubblewrap(Sandbox):
 
     def _launch(self, program: Program, limits: Limits) -> Process:
         with ExitStack() as undo, ExitStack() as descriptors:
-            cgroup, script = None, _OUTSIDE
+            cgroup = None
+            script = _OUTSIDE
             if self._parents:
                 cgroup = cgroups.Cgroup(self._parents)
                 undo.callback(cgroup.remove)
@@ -232,7 +234,7 @@ class _Confined(PipedProcess):
 
 
 def _await_set_up(process: PipedProcess) -> None:
-    """Whatever goes wrong before the sandbox says it is ready is ours, and after it the bot's."""
+    """Waits until the sandbox is ready. A failure before then is the host's, not the bot's."""
     if not _becomes_ready(process.stdout):
         raise HostError(f"bubblewrap did not start within {_SET_UP_SECONDS} seconds.")
     if os.read(process.stdout, 1) != b"R":

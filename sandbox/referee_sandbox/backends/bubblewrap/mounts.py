@@ -36,7 +36,7 @@ def _numpy() -> list[Path]:
 
 
 def _python_hooks() -> list[Path]:
-    """Code that the host's packages have every Python run first, at the cost of each launch."""
+    """The start-up hooks of the host's Python packages, which would slow every launch."""
     folders = map(Path, site.getsitepackages([sys.base_prefix]))
     return [path for folder in folders for path in folder.glob("*.pth") if path.resolve() == path]
 
@@ -88,7 +88,7 @@ def mounts(
 
 
 def _must_be_masked(secret: Path, shown: Sequence[Path]) -> bool:
-    """Unless bots need it: the referee may be started in /usr/local or asked to play /bin/sh."""
+    """Whether to hide a path from bots. One that they need, such as /usr/local, is never hidden."""
     is_needed = (
         secret.name in _STANDARD
         or secret.parent.name == "bin"

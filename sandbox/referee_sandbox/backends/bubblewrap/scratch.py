@@ -11,12 +11,12 @@ from referee_sandbox.limits import SHARED_MEMORY_MB, Limits
 
 
 def can_size_tmpfs(bwrap: str) -> bool:
-    """It can from version 0.7. Ubuntu 22.04 and RHEL 9 have older ones."""
+    """Whether bubblewrap can limit a tmpfs, as it can from 0.7. Ubuntu 22.04 has an older one."""
     return b"--size" in subprocess.run([bwrap, "--help"], capture_output=True, check=False).stdout
 
 
 class Scratch:
-    """Mounted by bubblewrap."""
+    """A bot's scratch space, which bubblewrap mounts."""
 
     def __init__(self, limits: Limits) -> None:
         self._sizes = {"/tmp": limits.scratch_mb * MB, "/dev/shm": SHARED_MEMORY_MB * MB}

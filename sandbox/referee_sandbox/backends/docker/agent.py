@@ -67,7 +67,11 @@ def main() -> None:
     # When the referee dies its end closes, so we exit and the container stops.
     while header := requests.read(wire.REQUEST.size):
         action, size = wire.REQUEST.unpack(header)
-        data, stdout, other, first, second = requests.read(size), b"", b"", 0, 0
+        data = requests.read(size)
+        stdout = b""
+        other = b""
+        first = 0
+        second = 0
         if action == wire.LAUNCH:
             process = _launch(**json.loads(data))
         elif action == wire.TALK:

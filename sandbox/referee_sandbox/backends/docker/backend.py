@@ -112,7 +112,7 @@ class Docker(Sandbox):
             raise HostError(f"Docker could not remove a container: {error}") from error
 
     def _volume_of(self, folder: Path) -> str:
-        """A bind mount would be a path on the engine's host, so files go through the API."""
+        """A volume with the folder's files. A bind mount would name a path on the engine's host."""
         if name := self._volumes.pop(folder, None):
             self._volumes[folder] = name  # the latest used come last
             with suppress(docker.errors.NotFound):

@@ -28,7 +28,8 @@ class ContainerProcess(Process):
         command: str,
         environment: Mapping[str, str],
     ) -> None:
-        self._api, self._name = api, name
+        self._api = api
+        self._name = name
         attached = api.attach_socket(name, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
         undo.callback(attached.close)
         self._socket: socket.socket = getattr(attached, "_sock", attached)
@@ -36,7 +37,9 @@ class ContainerProcess(Process):
         if hasattr(attached, "_response"):  # closed after its socket, it prints a traceback
             undo.callback(attached._response.close)
         self._socket.settimeout(_SILENCE_SECONDS)
-        self._framed, self._received, self._complaint = bytearray(), bytearray(), b""
+        self._framed = bytearray()
+        self._received = bytearray()
+        self._complaint = b""
         self._killed_at_limit = False
         api.start(name)
         launch = {"command": command, "folder": BOT_FOLDER, "environment": environment}
@@ -44,7 +47,8 @@ class ContainerProcess(Process):
         self._undo = undo.pop_all()
 
     def _take(self, size: int) -> bytes:
-        framed, received = self._framed, self._received
+        framed = self._framed
+        received = self._received
         while len(received) < size:
             if len(framed) >= _FRAME.size:
                 stream, length = _FRAME.unpack_from(framed)
@@ -73,7 +77,7 @@ class ContainerProcess(Process):
         return b"", b"", 0, ENDED | OVER_MEMORY if action == wire.TALK else wire.STILL_RUNNING
 
     def _explain(self, error: OSError) -> None:
-        """The agent is gone. Only the memory limit lets a program bring that about."""
+        """Finds out why the agent has gone. A bot causes that only by passing its memory limit."""
         try:
             self._api.wait(self._name, timeout=10)
             state = self._api.inspect_container(self._name)["State"]

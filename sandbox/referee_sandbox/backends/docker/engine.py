@@ -67,7 +67,7 @@ def connect() -> docker.APIClient:
 
 
 def drop_broken_credential_helpers(api: docker.APIClient, say: Callable[[str], None]) -> None:
-    """A build asks every helper for every password, though a public image needs none."""
+    """Leaves out helpers that fail. A build asks them all, though it needs no password."""
     try:
         with warnings.catch_warnings(action="ignore"):
             docker.auth.load_config().get_all_credentials()

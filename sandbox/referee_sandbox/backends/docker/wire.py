@@ -4,7 +4,10 @@ import struct
 
 REQUEST = struct.Struct("!cI")
 """What to do, and the length of the data that follows."""
-LAUNCH, TALK, CLOSE_STDIN, ENDING = b"L", b"T", b"C", b"O"
+LAUNCH = b"L"
+TALK = b"T"
+CLOSE_STDIN = b"C"
+ENDING = b"O"
 
 ANSWER = struct.Struct("!IIqi")
 """The lengths of stdout and other output, which follow, and two numbers.

@@ -64,7 +64,7 @@ class Project(NamedTuple):
         return start_of(self.folder / self.entry)
 
     def sources(self) -> list[Path]:
-        """The entry point and the language's other files, less those that are other programs."""
+        """The entry point and the language's other source files, except those of other programs."""
         return [self.entry] + [
             file
             for file in self.files

@@ -13,12 +13,16 @@ _MAIN = r"\bvoid\s+main\s*\("
 
 def _classes(code: str) -> tuple[str | None, str | None]:
     """The names of the public class, and of the class that holds `main`."""
-    depth, public, current, with_main = 0, None, None, None
+    depth = 0
+    public = None
+    current = None
+    with_main = None
     marks = rf"[{{}}]|{_MAIN}|\b(public\s+(?:final\s+|abstract\s+)?)?(?:class|enum|record)\s+(\w+)"
     for found in re.finditer(marks, code, re.ASCII):
         depth += (found[0] == "{") - (found[0] == "}")
         if found[2] and depth == 0:
-            current, public = found[2], found[2] if found[1] else public
+            current = found[2]
+            public = found[2] if found[1] else public
         elif found[0].startswith("void"):
             with_main = with_main or current
     return public, with_main
@@ -29,7 +33,8 @@ def _commands(project: Project) -> Commands:
     public, with_main = _classes(code)
     package = re.search(r"\bpackage\s+([\w.]+)", code, re.ASCII)
     start = f"{package[1] + '.' if package else ''}{with_main or project.entry.stem}"
-    sources, rename = project.sources(), ""
+    sources = project.sources()
+    rename = ""
     if public and public != project.entry.stem:  # javac insists that they match
         sources[0] = project.entry.with_stem(public)
         rename = f"mv {quoted([project.entry, sources[0]])} && "

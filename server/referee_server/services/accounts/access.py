@@ -27,7 +27,8 @@ class Access:
     """What a user or a visitor may do. Whatever they may not see is "not found" to them."""
 
     def __init__(self, db: Session, user: User | None) -> None:
-        self.db, self.user = db, user
+        self.db = db
+        self.user = user
         self.is_organiser = bool(user and user.is_organiser)
 
     @cached_property
@@ -53,13 +54,13 @@ class Access:
         return contest.is_public or self.is_organiser or contest.id in self.entrants
 
     def owns(self, bot: Bot) -> bool:
-        """Organisers own the house bots."""
+        """Whether the bot is theirs. Organisers own the house bots."""
         if bot.is_house:
             return self.is_organiser
         return self.entrants.get(bot.contest_id) == bot.entrant_id
 
     def sees_inside(self, bot: Bot) -> bool:
-        """Its files, build output, logs, notes and fault details."""
+        """Whether they may see the bot's files, build output, logs, notes and fault details."""
         return self.is_organiser or self.owns(bot)
 
     def require_inside(self, bot: Bot) -> User:
@@ -93,7 +94,7 @@ class Access:
             raise Refused("This contest's games are not open to everyone.", 403)
 
     def visible_matches(self) -> ColumnElement[bool]:
-        """A final's matches are as private as its standings."""
+        """The matches that they may see. A final's are as private as its standings."""
         if self.is_organiser:
             return true()
         published = select(Revision.id).where(
@@ -129,7 +130,7 @@ class Access:
         return self._found("match", match, match.contest if match else None)
 
     def revisions(self, contest: Contest) -> list[Revision]:
-        """The latest first."""
+        """The final's revisions that they may see, the latest first."""
         query = select(Revision).filter_by(contest_id=contest.id).order_by(Revision.number.desc())
         return [each for each in self.db.scalars(query) if each.published_at or self.is_organiser]
 

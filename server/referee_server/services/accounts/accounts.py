@@ -63,7 +63,7 @@ def _decoy() -> str:
 
 
 def check_password(db: Session, name: str, password: str) -> User | None:
-    """It takes as long for a name that doesn't exist."""
+    """Checks a login. A name that doesn't exist takes as long as one that does."""
     user = find_user(db, name)
     try:
         _HASHER.verify(user.password_hash if user else _decoy(), _bytes(password))
@@ -74,7 +74,8 @@ def check_password(db: Session, name: str, password: str) -> User | None:
 
 def set_password(db: Session, user: User, password_hash: str) -> None:
     """Whoever knew the old one is shut out: sessions, tokens and reset links all end."""
-    user.password_hash, user.session_key = password_hash, secrets.token_urlsafe(24)
+    user.password_hash = password_hash
+    user.session_key = secrets.token_urlsafe(24)
     db.execute(delete(Token).filter_by(user_id=user.id))
     db.execute(delete(Invitation).filter_by(user_id=user.id, kind=InvitationKind.RESET))
 
@@ -91,7 +92,7 @@ def _digest(secret: str) -> str:
 
 
 def add_token(db: Session, user: User, label: str | None) -> tuple[Token, str]:
-    """The secret is known only now: the database keeps its digest."""
+    """Makes a token. Its secret can be shown only now, since only a digest is stored."""
     if db.scalar(select(func.count()).select_from(Token).filter_by(user_id=user.id)) == MOST_TOKENS:
         raise Refused(f"You have {MOST_TOKENS} tokens. Revoke one first.", 409)
     secret = f"rfr_{secrets.token_urlsafe(32)}"

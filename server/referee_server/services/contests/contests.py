@@ -31,7 +31,7 @@ def add_contest(db: Session, by: User | None, slug: str, columns: Mapping[str, A
 
 
 def change_contest(db: Session, by: User, contest: Contest, columns: Mapping[str, Any]) -> None:
-    """Make it inside `deadlines.move`, if it may change the deadline."""
+    """Changes and logs settings. Call it through `deadlines.move` if the deadline may change."""
     changed = {
         name: value for name, value in tidied(columns).items() if getattr(contest, name) != value
     }

@@ -28,7 +28,7 @@ LIMITS = ("move_ms", "reserve_ms", "memory_mb")
 
 
 def read_rules(given: Mapping[str, Any]) -> Rules:
-    """Only the game is needed. A refusal names the field that is wrong."""
+    """Rules from typed values, of which only the game is needed. A refusal names the field."""
     field = "game"
     try:
         game = find_game(given["game"])
@@ -42,7 +42,7 @@ def read_rules(given: Mapping[str, Any]) -> Rules:
 
 
 def changed_rules(rules: Rules, given: Mapping[str, Any]) -> Rules:
-    """What is not given stays as it is, but another game has its own options and seats."""
+    """The rules with those changes. Another game brings its own options and seats."""
     if given.get("game", rules.game).strip().lower() != rules.game:
         return read_rules({name: getattr(rules, name) for name in LIMITS} | dict(given))
     options = {**rules.options, **given.get("options", {})}

@@ -45,7 +45,7 @@ def last_passing(db: Session, bot: Bot) -> Submission | None:
 
 
 def choose_active(db: Session, bot: Bot) -> None:
-    """The order of upload decides, however the checks were ordered."""
+    """Makes the bot's last passing upload active, whatever the order of the checks."""
     chosen = None if bot.is_withdrawn or bot.is_disqualified else last_passing(db, bot)
     for version in db.scalars(select(Version).filter_by(bot_id=bot.id, has_passed=True)):
         version.status = (
@@ -141,7 +141,8 @@ def set_house_role(
         raise Refused("That is only for house bots.", 409)
     if pinned_elo is not None:
         db.execute(update(Bot).filter_by(contest_id=bot.contest_id).values(pinned_elo=None))
-    bot.pinned_elo, bot.is_guest = pinned_elo, is_guest
+    bot.pinned_elo = pinned_elo
+    bot.is_guest = is_guest
     pin = "not pinned" if pinned_elo is None else f"pinned at {pinned_elo:g}"
     log_act(
         db,

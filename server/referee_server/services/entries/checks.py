@@ -70,7 +70,7 @@ def review(db: Session, bot: Bot) -> None:
 
 
 def review_contest(db: Session, contest: Contest) -> None:
-    """When a deadline has moved, another upload may be the last one in time."""
+    """Reviews every bot. Once a deadline has moved, another upload may be the last in time."""
     unchecked = Bot.versions.any(has_passed=False, status=VersionStatus.RETIRED)
     checks = select(Participant.version_id).join(Match)
     checks = checks.where(Match.kind == MatchKind.TRIAL, queue.NOT_DONE)
@@ -80,7 +80,7 @@ def review_contest(db: Session, contest: Contest) -> None:
 
 
 def record(version: Version, report: CheckReport) -> None:
-    """One that has passed is left retired, for `bots.choose_active` to pick."""
+    """Stores a check's verdict. One that passed is retired until `bots.choose_active` picks it."""
     version.has_passed = not report.failure
     version.status = VersionStatus.RETIRED if version.has_passed else VersionStatus.FAILED
     version.reason = report.failure

@@ -15,7 +15,7 @@ from referee_server.services.refusals import Refused
 
 
 class ShutOut(NamedTuple):
-    """A bot whose latest upload in time no longer is."""
+    """A bot whose entry a change of deadline makes late."""
 
     entrant: str
     bot: str
@@ -39,7 +39,7 @@ def last_in_time(
 
 
 def move(db: Session, contest: Contest, change: Callable[[], object]) -> list[ShutOut]:
-    """Make a change that may move deadlines. To only ask, roll it back afterwards."""
+    """Makes the change, and returns whom it shuts out. For a preview, roll it back afterwards."""
     could_play = Version.status != VersionStatus.FAILED
     before = last_in_time(db, contest, could_play)
     change()
@@ -56,7 +56,7 @@ def move(db: Session, contest: Contest, change: Callable[[], object]) -> list[Sh
 
 
 def extend(db: Session, by: User, entrant: Entrant, until: float | None) -> list[ShutOut]:
-    """None takes an extension back."""
+    """Gives an entrant a deadline of their own. None takes it back."""
     contest = entrant.contest
     if until and contest.deadline and until <= contest.deadline:
         raise Refused("An extension must end after the contest's deadline.", field="until")

@@ -45,7 +45,7 @@ def team_named(db: Session, contest: Contest, name: str) -> Entrant:
 
 
 def move(db: Session, user: User, into: Entrant) -> None:
-    """The last to leave an entrant takes its bots along."""
+    """Moves a user to another entrant. The last to leave one takes its bots along."""
     member = db.get(Member, (into.contest_id, user.id))
     if not member:
         db.add(Member(contest_id=into.contest_id, user_id=user.id, entrant=into))

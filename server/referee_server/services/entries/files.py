@@ -29,7 +29,7 @@ def chunks_of(path: Path) -> Iterator[Chunk]:
 
 
 def store(db: Session, path: Path) -> None:
-    """A transaction for each chunk. Those that no version comes to name are cleared later."""
+    """Stores a file, with a transaction for each chunk. Unused chunks are cleared later."""
     for chunk in chunks_of(path):
         with writing(db):
             db.merge(chunk)

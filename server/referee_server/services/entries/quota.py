@@ -28,7 +28,7 @@ def used_bytes(db: Session, entrant: Entrant) -> int:
 
 
 def why_over(db: Session, contest: Contest, entrant: Entrant | None, more_bytes: int) -> str | None:
-    """`entrant` is None for someone who has sent nothing yet."""
+    """Why that many more bytes won't fit the quota, or None. `entrant` may not exist yet."""
     used = more_bytes + (used_bytes(db, entrant) if entrant else 0)
     if used <= contest.disk_mb * MB:
         return None

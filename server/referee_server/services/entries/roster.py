@@ -25,7 +25,7 @@ def invitations_in(db: Session, contest: Contest) -> list[Invitation]:
 
 
 def preview(db: Session, contest: Contest, people: list[Person]) -> list[RosterChange]:
-    """An empty team cell leaves a person where they are."""
+    """What the roster would change. An empty team cell leaves a person where they are."""
     known = {folded(each.email or each.real_name): each for each in invitations_in(db, contest)}
     teams = {each.id: folded(each.team or "") for each in entrants.entrants_in(db, contest)}
 
@@ -39,7 +39,7 @@ def preview(db: Session, contest: Contest, people: list[Person]) -> list[RosterC
 
 
 def apply(db: Session, by: User, contest: Contest, people: list[Person]) -> int:
-    """The number of people who were invited or moved."""
+    """Brings the roster in, and returns how many people were invited or moved."""
     steps = [step for step in preview(db, contest, people) if step.action != "none"]
     teams: dict[str, Entrant] = {}
     left = set()

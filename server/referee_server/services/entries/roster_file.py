@@ -64,7 +64,7 @@ def _rows(text: str, separator: str) -> list[tuple[int, list[str]]]:
 
 
 def read_roster(text: str) -> list[Person]:
-    """The separator and the header are those that make the most columns known."""
+    """Reads a list of people, with the separator and header that give most known columns."""
     readings = [
         (columns, rows[place:])
         for rows in (_rows(text, separator) for separator in ",;\t|")

@@ -31,7 +31,8 @@ from referee_server.services.entries import bots, entrants, files, quota
 from referee_server.services.refusals import Refused, folded, one_line
 
 SLOW_SAMPLES = ("search",)
-_MOST_COMPARED, _SMALLEST_COMPARED = 200, 64
+_MOST_COMPARED = 200
+_SMALLEST_COMPARED = 64
 
 
 class Upload(NamedTuple):
@@ -91,7 +92,7 @@ def receive(
     *,
     as_house: bool = False,
 ) -> Version:
-    """This makes its own transactions."""
+    """Takes an upload, and queues its check. This makes its own transactions."""
     name = one_line(name, 40, "A bot's name", "name")
     if not folded(name) or set(name) & set("@#"):
         raise Refused("Give the bot a name, without @ or #.", field="name")

@@ -19,7 +19,7 @@ log = logging.getLogger(__name__)
 
 
 class _FolderChannel(filesystem.Channel):
-    """Kombu's own lets a reader see a half-written file, and then the worker stops for good."""
+    """Writes each message whole. Kombu's own lets a worker read half a file, and stop for good."""
 
     supports_fanout = False  # which would keep bindings in such files too
 
@@ -46,7 +46,7 @@ class FolderTransport(filesystem.Transport):
     Channel = _FolderChannel
 
     def drain_events(self, connection: Any, **_: Any) -> None:  # type: ignore[override]
-        """Briefly, since a worker only notices Ctrl-C between these waits."""
+        """Waits only briefly for a message, since a worker notices Ctrl-C between waits."""
         super().drain_events(connection, timeout=0.25)  # type: ignore[no-untyped-call]
 
 
@@ -86,7 +86,7 @@ def make_celery(settings: Settings) -> Celery:
 
 
 def wake(celery: Celery, role: Role = Role.MATCHES, workers: int = 1) -> None:
-    """If the broker is down, the scheduler's next round does this again."""
+    """Wakes that many workers. If the broker is down, the scheduler's next round does it."""
     try:
         for _ in range(workers):
             celery.send_task(WAKE, queue=role)

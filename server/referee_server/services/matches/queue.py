@@ -84,7 +84,7 @@ def _requests(kind: MatchKind, *columns: Any) -> Select[Any]:
 
 
 def _behind_their_own(kind: MatchKind, moment: float) -> Select[Any]:
-    """An entrant has only one of each kind running at a time, however many workers there are."""
+    """The requests that must wait because their entrant has one of that kind running."""
     busy = _requests(kind, Entrant.id).where(
         Match.state == MatchState.RUNNING, Match.held_until > moment
     )
@@ -92,7 +92,7 @@ def _behind_their_own(kind: MatchKind, moment: float) -> Select[Any]:
 
 
 def claimable(role: Role, moment: float) -> ColumnElement[bool]:
-    """Waiting, or held by a worker that has stopped renewing its lease."""
+    """Selects matches that are waiting, or whose worker has stopped renewing its lease."""
     paused = select(Contest.id).filter_by(is_paused=True).correlate(None)
     return and_(
         Match.state.in_(UNFINISHED),
@@ -162,7 +162,7 @@ def charge_entrant(db: Session, match: Match) -> None:
 
 
 def drop_outdated(db: Session) -> None:
-    """A ladder's matches with a retired version, under earlier rules, or after the deadline."""
+    """Deletes ladder matches with a retired version, under old rules, or after the deadline."""
     playing = select(StoredStage.id).filter_by(is_current=True, is_over=False)
     has_retired = Match.participants.any(
         Participant.version.has(Version.status != VersionStatus.ACTIVE)
@@ -178,7 +178,7 @@ def drop_outdated(db: Session) -> None:
 
 
 def seconds_allowed(match: Match) -> float:
-    """Less at each try, so that it gets through where workers keep dying."""
+    """A match's time. It shrinks at each try, so that it can finish where workers keep dying."""
     return match.most_seconds / 4.0 ** (match.tries - 1)
 
 
@@ -188,7 +188,7 @@ def held(db: Session, match_id: int, lease: str) -> Match | None:
 
 
 def renew(db: Session, match_id: int, lease: str, lease_seconds: float) -> bool:
-    """Whether its worker should go on."""
+    """Extends a lease, and returns whether the worker should go on."""
     match = held(db, match_id, lease)
     if not match:
         return False
@@ -201,13 +201,15 @@ def renew(db: Session, match_id: int, lease: str, lease_seconds: float) -> bool:
 
 
 def give_back(match: Match) -> None:
-    """The worker is stopping or unwell, which is no mark against the match."""
-    match.state, match.lease, match.held_until = MatchState.WAITING, None, 0
+    """Returns a match to the queue without counting the try, as when its worker is stopping."""
+    match.state = MatchState.WAITING
+    match.lease = None
+    match.held_until = 0
     match.tries -= 1
 
 
 def postpone(db: Session, match: Match, error: str) -> None:
-    """No mark against it either, but organisers see why, and other work goes ahead meanwhile."""
+    """Gives a match back for a few seconds, with an error for organisers to see."""
     charge_entrant(db, match)
     give_back(match)
     match.error = error
@@ -216,24 +218,28 @@ def postpone(db: Session, match: Match, error: str) -> None:
 
 def fail(db: Session, match: Match, error: str) -> None:
     charge_entrant(db, match)
-    match.state, match.lease, match.error = MatchState.WAITING, None, error
+    match.state = MatchState.WAITING
+    match.lease = None
+    match.error = error
     match.held_until = now(db) + match.tries / 2
     if match.tries >= MOST_TRIES:
         _set_aside(db, match)
 
 
 def _set_aside(db: Session, match: Match, told_to_owners: str = _NOT_ITS_FAULT) -> None:
-    match.state, match.lease = MatchState.SET_ASIDE, None
+    match.state = MatchState.SET_ASIDE
+    match.lease = None
     if match.kind == MatchKind.TRIAL:
         version = match.participants[0].version
-        version.status, version.reason = VersionStatus.FAILED, told_to_owners
+        version.status = VersionStatus.FAILED
+        version.reason = told_to_owners
         if (match.error or "").startswith(LACKS):
             version.reason += f"\n{match.error}"
     note_change(db, match.contest_id)
 
 
 def cancel(db: Session, by: User, match: Match | None) -> None:
-    """It is set aside, so that it is not simply begun again, and a slip can be undone."""
+    """Sets a match aside, so that it is not begun again until an organiser retries it."""
     if not match or match.state not in UNFINISHED:
         raise Refused("That match is no longer waiting or running.", 409)
     log_act(db, by, f"cancelled match {match.id}")
@@ -245,7 +251,10 @@ def cancel(db: Session, by: User, match: Match | None) -> None:
 
 
 def put_back(match: Match) -> None:
-    match.state, match.tries, match.held_until, match.error = MatchState.WAITING, 0, 0, None
+    match.state = MatchState.WAITING
+    match.tries = 0
+    match.held_until = 0
+    match.error = None
 
 
 def retry(db: Session, by: User, match: Match) -> None:

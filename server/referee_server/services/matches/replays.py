@@ -32,14 +32,14 @@ def _named(stored: dict[str, Any], names: dict[str, str]) -> SavedGame:
 
 
 def games_of(access: Access, match: Match) -> list[SavedGame]:
-    """Without the private parts."""
+    """A match's games, without their private parts."""
     access.require_replay(match)
     names = names_in(match)
     return [_named(game, names) for game in unpack(access.db.get_one(MatchGames, match.id).packed)]
 
 
 def game_for(access: Access, match: Match, number: int) -> SavedGame:
-    """With the details, notes and logs of the bots that they may look inside."""
+    """One game, with the details, notes and logs of the bots that they may look inside."""
     access.require_replay(match)
     if not 1 <= number <= match.games:
         raise Refused(f"This match has {match.games} games.", 404)

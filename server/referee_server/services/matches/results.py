@@ -35,7 +35,7 @@ class _Tally(NamedTuple):
 
 
 class PackedResult(NamedTuple):
-    """Made before the transaction that stores it, to keep that short.
+    """A result that is ready to store. It is packed first, to keep the transaction short.
 
     A match's games name each bot by its place in the lineup, and the lists here go by place too.
     """

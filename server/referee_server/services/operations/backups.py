@@ -31,7 +31,7 @@ def copy_rows(source: Connection, target: Connection) -> None:
 
 
 def back_up(database: Database, path: Path) -> list[str]:
-    """From one snapshot, so the server may go on running. Returns what is damaged in it."""
+    """Copies one snapshot of a site, which may be running. Returns what is damaged in it."""
     path.touch(0o600)
     with closing(Database.at(path)) as backup:
         migrate(backup)
@@ -60,7 +60,7 @@ def require_replaceable(path: Path, database: Database) -> None:
 
 
 def _secret_key_in(path: Path) -> str | None:
-    """Each site has its own, so it tells whose backup this is."""
+    """The secret key in a backup. Each site has its own, so it tells whose backup this is."""
     if not path.is_file():
         return None
     with path.open("rb") as file:

@@ -39,7 +39,7 @@ def cache_of(settings: Settings) -> Cache:
 
 
 def open_database(settings: Settings) -> Database:
-    """Migrated, and otherwise as it was. One is made if there is none."""
+    """Opens and migrates the database, or makes an empty one. It adds no contests."""
     settings.made_data()
     database = Database.of(settings)
     if database.file:
@@ -53,7 +53,7 @@ def open_database(settings: Settings) -> Database:
 
 
 def _make_file_once(settings: Settings, database: Database, file: Path) -> None:
-    """Under a lock, so that an empty file is never one that another process is about to fill."""
+    """Makes SQLite's file under a lock, so that no other process finds it half made."""
     if file.exists() and file.stat().st_size:
         return
     with founding(settings):
@@ -82,7 +82,7 @@ def _require_utf8(database: Database) -> None:
 
 
 def open_existing_site(settings: Settings) -> Database:
-    """For a command that would make no sense on a new site. Where there is none, none is made."""
+    """Opens a site for a command that needs one. Where there is none, none is made."""
     database = Database.of(settings)
     file = database.file
     if file and file.exists() and not file.stat().st_size:
@@ -118,7 +118,7 @@ def _found(db: Session, settings: Settings) -> None:
 def found_contest(
     db: Session, cache: Cache, by: User | None, slug: str, columns: Mapping[str, Any]
 ) -> Contest:
-    """With the usual house bots."""
+    """Adds a contest, with the usual house bots."""
     contest = contests.add_contest(db, by, slug, columns)
     for name in HOUSE_BOTS:
         uploads.add_sample(db, cache, None, contest, name)

@@ -43,7 +43,7 @@ def sign_off(database: Database, role: Role) -> None:
 
 
 def fit_workers(db: Session, settings: Settings, role: Role) -> int:
-    """Those that were seen within a lease, and can play."""
+    """How many workers have reported within a lease, and are able to play."""
     query = select(func.count()).select_from(Heartbeat).filter_by(role=role, problem=None)
     return db.scalar(query.where(Heartbeat.seen_at > now(db) - settings.lease_seconds)) or 0
 
@@ -67,7 +67,8 @@ class Health:
 
 
 def health(db: Session, settings: Settings) -> Health:
-    moment, games = now(db), select(func.coalesce(func.sum(Match.games), 0))
+    moment = now(db)
+    games = select(func.coalesce(func.sum(Match.games), 0))
     counts = select(Match.kind, Match.state, func.count()).group_by(Match.kind, Match.state)
     recent = games.where(Match.finished_at > moment - PACE_SECONDS)
     size = {

@@ -13,7 +13,9 @@ _BATCH = 200
 
 
 def clear_old(db: Session, settings: Settings) -> None:
-    room, oldest, stale = settings.log_mb * MB, time.time() - settings.log_days * DAY, []
+    room = settings.log_mb * MB
+    oldest = time.time() - settings.log_days * DAY
+    stale = []
     logs = select(Private.match_id, Private.place, Private.created_at, Private.log_bytes)
     for match_id, place, created_at, size in db.execute(
         logs.where(Private.log_bytes > 0).order_by(Private.match_id.desc())

@@ -32,7 +32,7 @@ log = logging.getLogger(__name__)
 
 
 def restore(settings: Settings, copy: Path, *, replace: bool, despite_damage: bool) -> None:
-    """From a copy of the backup, since it is migrated. The site changes whole or not at all."""
+    """Replaces the site, wholly or not at all. The backup is copied first, to be migrated."""
     with closing(Database.at(copy)) as backup, stopped_site(settings):
         _require_whole(backup, despite_damage=despite_damage)
         if _is_damaged(settings):
@@ -58,7 +58,7 @@ def _fill(database: Database, backup: Database, settings: Settings, *, replace: 
 
 
 def _can_be_read(database: Database) -> bool:
-    """All of it. The database's own errors are left to the caller."""
+    """Whether every row of the database can be read. Its own errors go to the caller."""
     with database.engine.connect() as connection:
         if database.file and connection.scalar(text("PRAGMA integrity_check")) != "ok":
             return False
@@ -109,7 +109,7 @@ def _is_damaged(settings: Settings) -> bool:
 
 
 def _clear_away(settings: Settings) -> None:
-    """SQLite's files are kept beside the new ones, since an expert may yet read them."""
+    """Empties the database. SQLite's old files are kept beside the new, for an expert to read."""
     with closing(Database.of(settings)) as database:
         if file := database.file:
             kept = file.with_name(f"damaged-{time.strftime('%Y%m%d-%H%M%S')}.sqlite3")
@@ -126,7 +126,7 @@ def _clear_away(settings: Settings) -> None:
 
 
 def _require_stopped(db: Session, settings: Settings) -> None:
-    """On other hosts too."""
+    """Refuses if any part of the server is running, on this host or another."""
     if db.scalar(
         select(Heartbeat.name).where(Heartbeat.seen_at > now(db) - settings.lease_seconds)
     ):

@@ -22,7 +22,7 @@ class BookedMatch(NamedTuple):
 
 
 def booked_matches(db: Session, stage: StoredStage) -> list[BookedMatch]:
-    """In one statement, so that no match is seen twice or not at all as it ends."""
+    """All of a stage's matches, read in one statement so that none is missed as it ends."""
     query = select(
         Match.id,
         Match.kind,

@@ -34,14 +34,14 @@ from referee_server.services.stages.pace import MOST_QUEUED, forecast_of, next_p
 
 
 def why_not_yet(contest: Contest, moment: float) -> str | None:
-    """Why not even an organiser can have it played."""
+    """Why the final can't be played even on an organiser's word, or None."""
     if contest.deadline is None:
         return "the contest has no deadline"
     return "the deadline has not passed" if moment <= contest.deadline else None
 
 
 def waits_for(db: Session, contest: Contest) -> str | None:
-    """Why it doesn't start by itself yet."""
+    """What the final is waiting for before it starts by itself, or None."""
     moment = now(db)
     if why := why_not_yet(contest, moment):
         return why
@@ -65,7 +65,7 @@ def start_if_due(db: Session, contest: Contest) -> None:
 
 
 def run_now(db: Session, by: User, contest: Contest) -> bool:
-    """On fresh deals, without waiting for extensions. Returns whether there was a final before."""
+    """Starts a final on fresh deals at once. Returns whether it replaces an earlier one."""
     if why := why_not_yet(contest, now(db)):
         raise Refused(f"The final can't start: {why}.", 409)
     earlier = contests.current(db, contest, StageKind.FINAL)
@@ -94,7 +94,7 @@ class _FinalPlan(NamedTuple):
 
 
 def advance(db: Session, stage: StoredStage, workers: int) -> None:
-    """This makes its own transaction."""
+    """Refits the final, queues what it owes and makes any revision, in its own transaction."""
     plan, finalists, conclusion = _plan(db, stage, workers)
     with writing(db):
         if plans.store(db, stage, plan):

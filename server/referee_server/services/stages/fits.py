@@ -80,7 +80,7 @@ def stored_fit(
 
 
 def packed_crosstable(stage: RatedStage) -> bytes:
-    """In the order of the standings."""
+    """The crosstable as bytes, in the order of the standings."""
     shares, games = stage.ratings.arrays.pairs(each.name for each in stage.standings())
     packed = io.BytesIO()
     np.savez_compressed(packed, shares=shares.astype(np.float32), games=games.astype(np.int32))

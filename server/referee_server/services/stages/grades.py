@@ -61,7 +61,7 @@ class Graded:
 
 
 def students_in(db: Session, contest_id: int) -> dict[int, list[Student]]:
-    """By entrant. Where the roster has a person's name and address, those are used."""
+    """The students of each entrant. The roster's names and addresses are preferred."""
     students: dict[int, list[Student]] = defaultdict(list)
     listed = set()
     roster = select(Invitation).filter_by(contest_id=contest_id, kind=InvitationKind.ROSTER)
@@ -76,7 +76,7 @@ def students_in(db: Session, contest_id: int) -> dict[int, list[Student]]:
 
 
 def grades_in(db: Session, revision: Revision) -> list[Graded]:
-    """The best first, and then those who have no entry in it."""
+    """Every entrant's result: the best first, and then those who have no entry."""
     entries = _entries(db, revision)
     entered = {each.entrant.id for each in entries}
     in_time = deadlines.last_in_time(db, revision.contest, Version.status != VersionStatus.FAILED)

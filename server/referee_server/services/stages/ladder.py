@@ -15,7 +15,7 @@ from referee_server.services.stages.pace import forecast_of, next_pairings, pace
 
 
 def advance(db: Session, stage: StoredStage, workers: int) -> None:
-    """This makes its own transaction."""
+    """Refits the ladder and queues what it owes, in its own transaction."""
     plan = _plan(db, stage, workers)
     with writing(db):
         if plans.store(db, stage, plan) and plan.is_over:

@@ -38,7 +38,7 @@ def pace_of(matches: Sequence[BookedMatch], workers: int) -> Pace:
 def next_pairings(
     stage: RatedStage, queued: Sequence[BookedMatch], pace: Pace, fit_seconds: float
 ) -> list[Pairing]:
-    """Enough to keep the workers busy, and a first match for each new version."""
+    """The pairings to queue: enough to keep the workers busy, and each new version's first."""
     ahead_seconds = _AHEAD_SECONDS + _AHEAD_FITS * fit_seconds
     wanted = pace.workers * max(2, math.ceil(ahead_seconds / pace.match_seconds))
     # A ladder piles up no long matches, since a quick newcomer would wait behind them all.

@@ -76,7 +76,7 @@ def is_stale(db: Session, stage: StoredStage) -> bool:
 
 
 def store(db: Session, stage: StoredStage, plan: Plan) -> bool:
-    """Whether it was stored. If not, the stage is still stale, or has a newer plan."""
+    """Stores a plan unless a newer one or a new result got there first, and says whether it did."""
     unwanted = Match.id.in_(plan.unwanted)
     has_ended_since = db.scalar(select(Match.id).where(unwanted, Match.state == MatchState.DONE))
     if stage.fit_number != plan.look.fit_number or has_ended_since or not stage.is_current:

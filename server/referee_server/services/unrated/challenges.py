@@ -13,7 +13,7 @@ DEALS = 10
 
 
 def left_today(db: Session, bot: Bot) -> int:
-    """The quota is the entrant's, so a team shares it."""
+    """How many challenges an entrant may still ask for. A team shares them."""
     made = select(func.count(Match.id)).join(Participant).join(Version).join(Bot)
     made = made.where(
         Match.contest_id == bot.contest_id,

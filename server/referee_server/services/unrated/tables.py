@@ -34,7 +34,7 @@ def open_table_of(db: Session, user: User) -> Match | None:
 def sit_down(
     db: Session, user: User, contest: Contest, opponents: list[Bot], most_tables: int
 ) -> LiveTable:
-    """A person has one table, so this leaves any other."""
+    """Starts a live game, and ends any other that the person has."""
     players = contest.rules.players
     versions = [bots.active_version(bot) for bot in opponents if bot.contest_id == contest.id]
     if len(opponents) != players - 1 or len(versions) != len(opponents) or not all(versions):
@@ -51,7 +51,7 @@ def sit_down(
 
 
 def table_for(db: Session, user: User, number: int) -> LiveTable:
-    """Not even an organiser may look over a player's shoulder."""
+    """A live game, for its own player only. Not even an organiser may watch."""
     table = db.get(LiveTable, number)
     if not table or table.match.user_id != user.id:
         raise Refused(
@@ -72,7 +72,8 @@ def shown_names(table: LiveTable) -> list[str]:
 
 
 def state_of(table: LiveTable) -> dict[str, Any]:
-    match, shown = table.match, table.shown or {}
+    match = table.match
+    shown = table.shown or {}
     if match.state == MatchState.SET_ASIDE:
         raise Refused("The server could not keep this table going.", 503)
     is_your_turn = bool(shown.get("legal")) and table.move is None
@@ -105,7 +106,8 @@ def make_move(db: Session, user: User, number: int, turn: int, move: str) -> Liv
             raise Refused("It is not your turn, or the game has moved on.", 409)
         if move not in state["legal"]:
             raise Refused(f"That move is not legal. These are: {', '.join(state['legal'])}.")
-        table.move, table.touched_at = move, now(db)
+        table.move = move
+        table.touched_at = now(db)
     return table
 
 

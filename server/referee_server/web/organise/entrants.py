@@ -44,7 +44,8 @@ class RosterForm(Form):
 
 
 def _extension_form(contest: Contest, **arguments: None) -> ExtensionForm:
-    form, people = ExtensionForm(**arguments), students_in(db(), contest.id)
+    form = ExtensionForm(**arguments)
+    people = students_in(db(), contest.id)
     form.entrant.choices = choices(
         {
             each.id: " · ".join(
@@ -73,7 +74,8 @@ def _page(contest: Contest, sent: Form | None = None) -> ResponseReturnValue:
 
 @blueprint.route("", methods=["GET", "POST"])
 def entrants_page(slug: str) -> ResponseReturnValue:
-    contest, form = access().contest(slug), PlaceForm()
+    contest = access().contest(slug)
+    form = PlaceForm()
     if form.validate_on_submit():
         with form.attempt():
             with writing(db()):
@@ -110,7 +112,8 @@ def remove(slug: str, number: int) -> ResponseReturnValue:
 @blueprint.route("/roster", methods=["GET", "POST"])
 def bring_roster(slug: str) -> ResponseReturnValue:
     """The preview carries the roster's text along, so nothing is stored until it is confirmed."""
-    contest, form = access().contest(slug), RosterForm()
+    contest = access().contest(slug)
+    form = RosterForm()
     if form.validate_on_submit():
         with form.attempt():
             if form.file.data:

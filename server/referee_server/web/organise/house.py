@@ -20,7 +20,8 @@ blueprint = for_organisers("house")
 
 @blueprint.route("/contests/<slug>/house", methods=["GET", "POST"])
 def upload(slug: str) -> ResponseReturnValue:
-    contest, form = access().contest(slug), UploadForm()
+    contest = access().contest(slug)
+    form = UploadForm()
     house = select(Bot).filter_by(contest_id=contest.id, entrant_id=None).order_by(Bot.id)
     return form.receive(contest, as_house=True) or form.page(
         "organise/house.html",
@@ -32,7 +33,8 @@ def upload(slug: str) -> ResponseReturnValue:
 
 @blueprint.post("/contests/<slug>/house/sample")
 def add_sample(slug: str) -> ResponseReturnValue:
-    contest, name = access().contest(slug), request.form.get("sample", "")
+    contest = access().contest(slug)
+    name = request.form.get("sample", "")
     with writing(db()):
         uploads.add_sample(db(), site().cache, access().organiser(), contest, name)
     wake()
@@ -41,7 +43,8 @@ def add_sample(slug: str) -> ResponseReturnValue:
 
 @blueprint.post("/bots/<int:number>/role")
 def set_role(number: int) -> ResponseReturnValue:
-    bot, elo = access().bot(number), None
+    bot = access().bot(number)
+    elo = None
     if request.form.get("elo", "").strip():
         elo = request.form.get("elo", math.nan, float)
         if not abs(elo) <= 10_000:

@@ -29,7 +29,8 @@ class InvitationForm(Form):
 
 @blueprint.route("", methods=["GET", "POST"])
 def index() -> ResponseReturnValue:
-    contests, form = access().contests(), InvitationForm()
+    contests = access().contests()
+    form = InvitationForm()
     form.contest.choices = choices(
         {"": "the site only"} | {each.slug: each.title for each in contests}
     )

@@ -20,7 +20,8 @@ blueprint = for_organisers("settings")
 
 @blueprint.route("/organise/new", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
-    user, form = access().organiser(), ContestForm()
+    user = access().organiser()
+    form = ContestForm()
     if form.validate_on_submit():
         with form.attempt():
             columns = form.columns()
@@ -58,7 +59,8 @@ def edit(slug: str) -> ResponseReturnValue:
 
 @blueprint.post("/contests/<slug>/pause")
 def pause(slug: str) -> ResponseReturnValue:
-    contest, is_paused = access().contest(slug), request.form.get("paused") == "yes"
+    contest = access().contest(slug)
+    is_paused = request.form.get("paused") == "yes"
     with writing(db()):
         contests.set_paused(db(), access().organiser(), contest, is_paused)
     return done(

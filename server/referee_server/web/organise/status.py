@@ -30,8 +30,9 @@ def status() -> str:
 
 @blueprint.post("/matches/retry")
 def retry() -> ResponseReturnValue:
-    """The match in the form, or all that are set aside."""
-    aside, only = select(Match).filter_by(state=MatchState.SET_ASIDE), request.form.get("match")
+    """Retries the match that the form names, or else all that are set aside."""
+    aside = select(Match).filter_by(state=MatchState.SET_ASIDE)
+    only = request.form.get("match")
     with writing(db()):
         matches = [match for match in db().scalars(aside).all() if only in (None, str(match.id))]
         for match in matches:
