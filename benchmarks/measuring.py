@@ -5,9 +5,9 @@ import statistics
 import time
 from contextlib import contextmanager
 
-from referee.tournament.schedule import MOST_DEALS
 from sqlalchemy import select
 
+from referee.tournament.stages.share import MOST_DEALS
 from referee_server.db import Match, Participant
 from tests.support import SAMPLES, wait_for
 from tests.support.site import Site

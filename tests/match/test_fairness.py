@@ -73,7 +73,7 @@ def test_a_blocks_last_processes_stay_for_the_next(tmp_path, monkeypatch):
     seen = defaultdict(list)
     with open_sandbox("auto", Cache()) as sandbox:
         players = [make_bot(sandbox, Battle, name, sandbox.cache.add_source(path)) for name in "ab"]
-        deals = loop.Match(sandbox, Rules.checked("battle"), players, "seed").play(range(6))
+        deals = loop.MatchLoop(sandbox, Rules.checked("battle"), players, "seed").play(range(6))
         for number, games in enumerate(deals):
             for game in games:
                 for process in {note["text"] for note in game.notes}:

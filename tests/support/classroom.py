@@ -13,7 +13,7 @@ from sqlalchemy import select, update
 from referee.match.check import CheckReport
 from referee.match.deals import Deal, seating
 from referee.match.records import SavedGame
-from referee_server.db import Bot, Match, MatchKind, Role
+from referee_server.db import Match, MatchKind, Role
 from referee_server.services.entries import bots, checks
 from referee_server.services.matches import queue
 from referee_server.services.matches.results import name_of_place, pack_result, store_result
@@ -142,9 +142,8 @@ class Classroom(Local):
         return version
 
     def bot_id(self, name):
-        from_class = select(Bot.id).where(Bot.contest.has(slug="class"))
-        (found,) = self.read(from_class.filter_by(name=name))
-        return found
+        listed = self.organiser.json("contests/class/bots")["bots"]
+        return next(bot["id"] for bot in listed if bot["name"] == name)
 
     def act_on(self, bot, act, **body):
         return self.asks("POST", f"bots/{self.bot_id(bot)}/{act}", **body)

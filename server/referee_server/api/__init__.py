@@ -19,6 +19,7 @@ def set_up(app: APIFlask) -> None:
     app.config["SECURITY_SCHEMES"] = {"token": {"type": "http", "scheme": "bearer"}}
     app.config["SERVERS"] = [{"url": "/"}]
     app.config["DESCRIPTION"] = "Errors are JSON with a `message`. Times are seconds since 1970."
+    app.schema_name_resolver = lambda schema: type(schema).__name__.removesuffix("Schema")
     app.register_error_handler(HTTPError, _invalid)
     csrf.exempt(blueprint)
     app.register_blueprint(blueprint)

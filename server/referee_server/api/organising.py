@@ -1,8 +1,11 @@
 """The requests with which an organiser scripts a contest."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
+
+from flask import request
+from sqlalchemy import select
 
 from referee_server.api import organising_schemas as schemas
 from referee_server.api.blueprint import api, for_organisers
@@ -24,6 +27,7 @@ _IN_BRIEF = {
     GradeStatus.DISQUALIFIED: "disqualified",
     GradeStatus.LATE: "late",
     GradeStatus.EXTENDED: "late",
+    GradeStatus.UNCHECKED: "late",
     GradeStatus.NOT_IN_REVISION: "late",
     GradeStatus.NO_RATED_GAMES: "failed",
     GradeStatus.NO_WORKING_BOT: "failed",
@@ -41,6 +45,12 @@ def _changing(*, preview: bool) -> Iterator[None]:
             db().rollback()
 
 
+def _acting() -> AbstractContextManager[object]:
+    if "preview" in request.args:
+        raise Refused("This request has no preview, so nothing was done.")
+    return writing(db())
+
+
 @api.post("/contests")
 @for_organisers
 @api.input(schemas.NewContestSchema, arg_name="given")
@@ -48,9 +58,10 @@ def _changing(*, preview: bool) -> Iterator[None]:
 def add_contest(given: dict[str, Any]) -> Contest:
     """Make a contest, with the usual house bots. Only `slug` is needed."""
     slug = given.pop("slug")
+    given.pop("shut_out", None)
     columns = {"title": slug, **given}
     columns["rules"] = settings.read_rules({"game": "battle", **given.get("rules", {})})
-    with writing(db()):
+    with _acting():
         return founding.found_contest(db(), site().cache, access().organiser(), slug, columns)
 
 
@@ -62,6 +73,7 @@ def add_contest(given: dict[str, Any]) -> Contest:
 def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str, Any]:
     """Change some of a contest's settings. `shut_out` has the bots whose uploads become late."""
     contest = access().contest(slug)
+    given.pop("shut_out", None)  # an answer may be sent back as it is
     if given.pop("slug", contest.slug) != contest.slug:
         raise Refused("A contest's slug can't be changed.")
     with _changing(**asked):
@@ -94,6 +106,15 @@ def extend(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str
     return answer | {"shut_out": [each._asdict() for each in shut_out]}
 
 
+@api.get("/contests/<slug>/bots")
+@for_organisers
+@api.output(schemas.BotsSchema)
+def bots_in(slug: str) -> dict[str, Any]:
+    """All of a contest's bots, rated or not."""
+    query = select(Bot).filter_by(contest_id=access().contest(slug).id).order_by(Bot.id)
+    return {"bots": db().scalars(query).all()}
+
+
 @api.post("/bots/<int:number>/disqualify")
 @for_organisers
 @api.input(schemas.DisqualificationSchema, arg_name="given")
@@ -101,7 +122,7 @@ def extend(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str
 def disqualify(number: int, given: dict[str, str]) -> Bot:
     """Disqualify a bot's entrant, who is told the reason."""
     bot = access().bot(number)
-    with writing(db()):
+    with _acting():
         disqualification.disqualify(db(), access().organiser(), bot, given["reason"])
     return bot
 
@@ -112,7 +133,7 @@ def disqualify(number: int, given: dict[str, str]) -> Bot:
 def reinstate(number: int) -> Bot:
     """Undo a disqualification."""
     bot = access().bot(number)
-    with writing(db()):
+    with _acting():
         disqualification.reinstate(db(), access().organiser(), bot)
     return bot
 
@@ -123,7 +144,7 @@ def reinstate(number: int) -> Bot:
 def run_final(slug: str) -> str:
     """Play the final now, without waiting for extensions. If there is one, play it again."""
     contest = access().contest(slug)
-    with writing(db()):
+    with _acting():
         final.run_now(db(), access().organiser(), contest)
     return ""
 
@@ -134,7 +155,7 @@ def run_final(slug: str) -> str:
 def publish(slug: str, number: int) -> Revision:
     """Show a revision of the final to everyone who can see the contest."""
     revision = access().revision(access().contest(slug), number)
-    with writing(db()):
+    with _acting():
         revisions.publish(db(), access().organiser(), revision)
     return revision
 

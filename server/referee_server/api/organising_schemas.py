@@ -1,12 +1,12 @@
 """What the organisers' requests take and give."""
 
 from apiflask import Schema
-from apiflask.fields import Boolean, Dict, Enum, Float, Integer, List, Nested, String
+from apiflask.fields import Boolean, Dict, Enum, Float, Integer, List, Nested, Raw, String
 from apiflask.validators import Length, OneOf, Range
 
 from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.intake.recipe import CUSTOM
-from referee_server.api.schemas import ContestSchema, described_text
+from referee_server.api.schemas import BotSchema, ContestSchema, described_text
 from referee_server.db import Watchers
 from referee_server.services.contests.settings import LONGEST_DESCRIPTION, RANGES
 from referee_server.services.contests.times import LAST_MOMENT, time_zones
@@ -55,6 +55,7 @@ class ContestChangesSchema(Schema):
     final_games = _whole("final_games", allow_none=True)
     final_hours = _hours("final_hours")
     grading_games = _whole("grading_games")
+    shut_out = Raw(metadata={"description": "Ignored."})
 
 
 class NewContestSchema(ContestChangesSchema):
@@ -85,6 +86,10 @@ class ExtensionSchema(Schema):
 class GivenExtensionSchema(ExtensionSchema):
     team = String(allow_none=True)
     shut_out = List(Nested(ShutOutSchema))
+
+
+class BotsSchema(Schema):
+    bots = List(Nested(BotSchema))
 
 
 class DisqualificationSchema(Schema):

@@ -13,6 +13,8 @@ class Bot(Base):
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"))
     entrant_id: Mapped[int | None] = mapped_column(ForeignKey("entrants.id"), index=True)
     """None for a house bot."""
+    follows_user_id: Mapped[int | None]
+    """Who had it when they left their entrant empty. It goes with them until its next upload."""
     name: Mapped[str]
     key: Mapped[str]
     is_withdrawn: Mapped[bool] = mapped_column(default=False)

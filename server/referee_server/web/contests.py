@@ -6,7 +6,7 @@ from referee_server.db import Role, now
 from referee_server.http.context import access, db, site
 from referee_server.http.downloads import download_games
 from referee_server.services.contests import contests
-from referee_server.services.entries import bots, entrants
+from referee_server.services.entries import bots, deadlines, entrants
 from referee_server.services.matches import history
 from referee_server.services.operations import health
 from referee_server.services.paging import page_of, slice_of
@@ -31,6 +31,7 @@ def contest(slug: str) -> str:
         final=revisions.latest(db(), found, published=True),
         entrant=entrant,
         own_bots=bots.bots_of(db(), entrant),
+        late_bots=deadlines.late_bots(db(), entrant) if entrant else [],
         deadline=contests.deadline_for(found, entrant),
         why_closed=contests.why_closed(found, entrant, now(db())),
         has_workers=health.fit_workers(db(), site().settings, Role.MATCHES),

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.sandbox import test_confinement, test_limits
+from tests.sandbox.backends import test_confinement
+from tests.sandbox.running import test_limits
 from tests.support import bots, old_bubblewrap
 from tests.support.cli import Cli
 

@@ -146,6 +146,7 @@ OWNERS = (
     "bots.",
     "api.activate",
     "api.withdraw",
+    "api.bring_back",
     "api.challenge",
     "api.move",
     "api.leave",

@@ -10,7 +10,7 @@ def test_a_contest_is_copied_from_what_the_api_gives(room):
     room.change(rules={"options": {"open_cards": True}}, deadline=FAR_OFF, languages=["python"])
     given = room.organiser.json("contests/class")
     assert room.asks("POST", "contests", **given | {"slug": "copy"}) == given | {"slug": "copy"}
-    assert room.change(**given) == given | {"shut_out": []}
+    assert room.change(**room.change(**given)) == given | {"shut_out": []}
 
 
 def test_a_change_leaves_the_rest_as_it_was(room):
@@ -29,6 +29,7 @@ def test_a_wrong_request_is_named_and_changes_nothing(room):
         ("POST", "contests", {"slug": "class"}, "already"),
         ("POST", "contests", {"slug": "x", "rules": {"game": "chess"}}, "chess"),
         ("POST", "contests", {"title": "No slug"}, "slug"),
+        ("POST", "contests?preview=true", {"slug": "new"}, "no preview"),
         ("PATCH", "contests/class", {"dead_line": 5}, "dead_line"),
         ("PATCH", "contests/class", {"deadline": "tomorrow"}, "deadline"),
         ("PATCH", "contests/class", {"deadline": FAR_OFF * 1000}, "seconds since 1970"),

@@ -27,6 +27,12 @@ def test_a_change_says_whom_it_shuts_out_and_they_are_called_late(each_room):
     assert room.change(deadline=earlier)["shut_out"] == expected
     grades = room.grades()
     assert (grades["tardy"]["status"], grades["improver"]["status"]) == ("late", "rated")
+    told = {
+        name
+        for name in room.students
+        if "after your deadline" in room.log_in(name).get("/contests/class").text
+    }
+    assert told == {"improver", "tardy"}
     sheet = {row["entrant"]: row for row in room.sheet()}
     assert (sheet["tardy"]["status"], sheet["improver"]["version"]) == ("late", "1")
 

@@ -91,6 +91,7 @@ def test_disqualification_is_of_the_entrant_who_is_told_why(room):
     assert all("It is &lt;a copy&gt;." in logged_in.get(page).text for page in pages)
     assert not any("a copy" in room.visitor.get(page).text for page in pages)
     room.close_after("honest")
+    room.extend("cheat", FAR_OFF)  # which holds nobody up
     assert statuses(room) == {"honest": "rated", "cheat": "disqualified"}
     assert [row["status"] for row in room.sheet() if row["entrant"] == "cheat"] == ["disqualified"]
 
@@ -105,6 +106,8 @@ def test_only_a_set_aside_check_that_could_matter_holds_up_the_final(room):
     room.settle()
     assert not room.revisions()
     assert "set aside" in room.organiser.get("/contests/class/final").text
+    room.asks("POST", "contests/class/final")
+    assert room.grades()["b"]["detail"] == "waiting for its check"
     room.organiser.does("/organise/matches/retry")
     assert statuses(room) == {"a": "rated", "b": "rated"}
 

@@ -18,6 +18,7 @@ def upgrade() -> None:
     _disqualify_entrants()
     _add_to_finals()
     _add_points_by_deal()
+    op.add_column("bots", sa.Column("follows_user_id", sa.Integer()))
 
 
 def _add_shares() -> None:

@@ -107,7 +107,8 @@ def deadline_for(contest: Contest, entrant: Entrant | None) -> float | None:
 def last_deadline(db: Session, contest: Contest) -> float | None:
     if contest.deadline is None:
         return None
-    extended = db.scalar(select(func.max(Entrant.extended_to)).filter_by(contest_id=contest.id))
+    latest = select(func.max(Entrant.extended_to))
+    extended = db.scalar(latest.filter_by(contest_id=contest.id, disqualified_for=None))
     return max(contest.deadline, extended or 0)
 
 

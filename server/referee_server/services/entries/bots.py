@@ -67,7 +67,7 @@ def require_room(db: Session, contest: Contest, entrant: Entrant, bot: Bot | Non
     others = [each.name for each in in_play(db, entrant) if each is not bot]
     if len(others) >= contest.bots_each:
         raise Refused(
-            f"This contest allows each entrant {contest.bots_each}, and you have"
+            f"The most bots for one entrant here is {contest.bots_each}, and you have"
             f" {', '.join(others)}. Upload under that name, or withdraw it first.",
             409,
             "name",
@@ -118,6 +118,7 @@ def withdraw(db: Session, by: User, bot: Bot, at: float) -> None:
         log_act(db, by, f"withdrew {bot.name} from {bot.contest.slug}")
     else:
         require_open(bot.contest, bot.entrant, at)
+    bot.follows_user_id = None  # or a change of team would bring it back
     set_withdrawn(db, bot)
 
 

@@ -44,14 +44,16 @@ def _could_matter(db: Session, bot: Bot) -> set[int]:
     return found
 
 
+def unfinished(db: Session, bot: Bot) -> list[Match]:
+    """Its checks that are waiting, running or set aside."""
+    theirs = select(Match).join(Participant).join(Version).where(Version.bot_id == bot.id)
+    return list(db.scalars(theirs.where(Match.kind == MatchKind.TRIAL, queue.NOT_DONE)))
+
+
 def review(db: Session, bot: Bot) -> None:
     """Queue the checks that are missing, and stop those that no longer matter."""
     could_matter = _could_matter(db, bot)
-    theirs = select(Match).join(Participant).join(Version).where(Version.bot_id == bot.id)
-    checks = {
-        match.lineup[0]: match
-        for match in db.scalars(theirs.where(Match.kind == MatchKind.TRIAL, queue.NOT_DONE))
-    }
+    checks = {match.lineup[0]: match for match in unfinished(db, bot)}
     for version in db.scalars(select(Version).filter_by(bot_id=bot.id, has_passed=False)).all():
         check = checks.get(version.id)
         if version.id not in could_matter:

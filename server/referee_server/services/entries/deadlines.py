@@ -6,7 +6,7 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, contains_eager
 
-from referee_server.db import Contest, Entrant, Submission, User, Version, VersionStatus
+from referee_server.db import Bot, Contest, Entrant, Submission, User, Version, VersionStatus
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.contests import deadline_for, note_change
 from referee_server.services.contests.times import in_words
@@ -38,6 +38,14 @@ def last_in_time(
     return found
 
 
+def late_bots(db: Session, entrant: Entrant) -> list[Bot]:
+    """The entrant's bots whose active version came after their deadline."""
+    theirs = Version.bot.has(entrant_id=entrant.id) & Version.has_passed
+    in_time = {each.version for each in last_in_time(db, entrant.contest, theirs).values()}
+    active = db.scalars(select(Version).where(theirs).filter_by(status=VersionStatus.ACTIVE))
+    return [version.bot for version in active if version not in in_time]
+
+
 def move(db: Session, contest: Contest, change: Callable[[], object]) -> list[ShutOut]:
     """Makes the change, and returns whom it shuts out. For a preview, roll it back afterwards."""
     could_play = Version.status != VersionStatus.FAILED
@@ -60,8 +68,11 @@ def extend(db: Session, by: User, entrant: Entrant, until: float | None) -> list
     contest = entrant.contest
     if until and contest.deadline and until <= contest.deadline:
         raise Refused("An extension must end after the contest's deadline.", field="until")
-    how = f"an extension to {in_words(until, contest.time_zone)}" if until else "no extension"
-    log_act(db, by, f"gave {entrant.name} (entrant {entrant.id}) in {contest.slug} {how}")
+    whom = f"{entrant.name} (entrant {entrant.id}) in {contest.slug}"
+    if until:
+        log_act(db, by, f"gave {whom} an extension to {in_words(until, contest.time_zone)}")
+    else:
+        log_act(db, by, f"took back the extension of {whom}")
     note_change(db, contest.id)
 
     def change() -> None:

@@ -45,37 +45,61 @@ def team_named(db: Session, contest: Contest, name: str) -> Entrant:
 
 
 def move(db: Session, user: User, into: Entrant) -> None:
-    """Moves a user to another entrant. The last to leave one takes its bots along."""
+    """Moves a user to another entrant. The last to leave one takes its bots along.
+
+    Those bots go on following them, so that moving them back undoes a slip.
+    """
     member = db.get(Member, (into.contest_id, user.id))
-    if not member:
-        db.add(Member(contest_id=into.contest_id, user_id=user.id, entrant=into))
-        db.flush()
+    former = member.entrant if member else None
+    if former is into:
         return
-    former = member.entrant
-    if former is not into:
-        _require_free_to_leave(former)
-    member.entrant = into
+    if member:
+        require_not_disqualified(into)
+        _leave(db, member)
+    db.add(Member(contest_id=into.contest_id, user_id=user.id, entrant=into))
     theirs = update(Invitation).filter_by(contest_id=into.contest_id, user_id=user.id)
     db.execute(theirs.values(entrant_id=into.id))
-    db.flush()
-    if former is not into and not former.members:
-        into.extended_to = max(into.extended_to or 0, former.extended_to or 0) or None
-        for bot in bots.bots_of(db, former):
-            if len(bots.in_play(db, into)) >= into.contest.bots_each:
-                bots.set_withdrawn(db, bot)
-            bot.entrant = into
-        for bot in bots.bots_of(db, into):  # its deadline and its standing may both be new
-            bots.choose_active(db, bot)
-        remove_if_empty(db, former)
+    following = bots_following(db, into.contest, user)
+    left = {bot.entrant for bot in following} | {former}
+    for bot in following:
+        bot.is_withdrawn = len(set(bots.in_play(db, into)) - {bot}) >= into.contest.bots_each
+        bot.entrant = into
+    for entrant in filter(None, left - {into}):
+        require_not_disqualified(entrant)
+        if not entrant.members:
+            _merge(db, entrant, into)
+    for bot in bots.bots_of(db, into):  # its deadline and its standing may both be new
+        bots.choose_active(db, bot)
     note_change(db, into.contest_id)
 
 
-def _require_free_to_leave(entrant: Entrant) -> None:
+def bots_following(db: Session, contest: Contest, user: User) -> list[Bot]:
+    query = select(Bot).filter_by(contest_id=contest.id, follows_user_id=user.id)
+    return list(db.scalars(query.order_by(Bot.id)))
+
+
+def _leave(db: Session, member: Member) -> None:
+    entrant = member.entrant
+    require_not_disqualified(entrant)
+    if len(entrant.members) == 1:
+        for bot in bots.in_play(db, entrant):
+            bot.follows_user_id = member.user_id
+    db.delete(member)
+    db.flush()
+    db.expire(entrant)
+
+
+def _merge(db: Session, emptied: Entrant, into: Entrant) -> None:
+    into.extended_to = max(into.extended_to or 0, emptied.extended_to or 0) or None
+    for bot in bots.bots_of(db, emptied):
+        bot.entrant = into
+    remove_if_empty(db, emptied)
+
+
+def require_not_disqualified(entrant: Entrant) -> None:
     if entrant.is_disqualified:
         raise Refused(
-            f"{entrant.name} is disqualified, and nobody can leave it until an organiser has"
-            " reinstated it.",
-            409,
+            f"{entrant.name} is disqualified. Reinstate them to add, move or remove anyone.", 409
         )
 
 
@@ -91,7 +115,9 @@ def place(db: Session, by: User, contest: Contest, user: User, team: str | None)
     """Put a user in a contest: in that team, or by themselves."""
     current = entrant_of(db, contest, user)
     if team and team.strip():
-        move(db, user, team_named(db, contest, team))
+        into = team_named(db, contest, team)
+        require_not_disqualified(into)
+        move(db, user, into)
     elif not current or current.team:
         move(db, user, new_entrant(db, contest))
     log_act(db, by, f"put {user.name} in {contest.slug}" + (f", team {team}" if team else ""))
@@ -101,16 +127,13 @@ def remove(db: Session, by: User, contest: Contest, user: User) -> None:
     member = db.get(Member, (contest.id, user.id))
     if member:
         entrant = member.entrant
-        _require_free_to_leave(entrant)
-        if len(entrant.members) == 1:
-            for bot in bots.in_play(db, entrant):
+        _leave(db, member)
+        for bot in bots.bots_of(db, entrant):
+            if not entrant.members:
                 bots.set_withdrawn(db, bot)
         for invitation in db.scalars(
             select(Invitation).filter_by(contest_id=contest.id, user_id=user.id)
         ):
             db.delete(invitation)
-        db.delete(member)
-        db.flush()
-        db.expire(entrant)
         remove_if_empty(db, entrant)
         log_act(db, by, f"removed {user.name} from {contest.slug}")

@@ -1,5 +1,6 @@
 """Enters a class list in a contest. Bringing the same list again changes nothing."""
 
+from enum import StrEnum
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -13,9 +14,16 @@ from referee_server.services.entries.roster_file import Person
 from referee_server.services.refusals import folded
 
 
+class RosterAction(StrEnum):
+    INVITE = "new invitation"
+    INVITE_NAMESAKE = "new invitation, though this name is listed with another address"
+    MOVE = "moves to this team"
+    NONE = "already here"
+
+
 class RosterChange(NamedTuple):
     person: Person
-    action: str  # invite, move or none
+    action: RosterAction
     invitation: Invitation | None
 
 
@@ -26,21 +34,31 @@ def invitations_in(db: Session, contest: Contest) -> list[Invitation]:
 
 def preview(db: Session, contest: Contest, people: list[Person]) -> list[RosterChange]:
     """What the roster would change. An empty team cell leaves a person where they are."""
-    known = {folded(each.email or each.real_name): each for each in invitations_in(db, contest)}
-    teams = {each.id: folded(each.team or "") for each in entrants.entrants_in(db, contest)}
+    listed = invitations_in(db, contest)
+    known = {folded(each.email or each.real_name): each for each in listed}
+    names = {folded(each.real_name) for each in listed if each.real_name}
+    by_id = {each.id: each for each in entrants.entrants_in(db, contest)}
+    by_team = {folded(each.team): each for each in by_id.values() if each.team}
 
     def step(person: Person) -> RosterChange:
+        into = by_team.get(folded(person.team))
         if not (invitation := known.get(person.key)):
-            return RosterChange(person, "invite", None)
-        moves = person.team and folded(person.team) != teams[invitation.entrant_id or 0]
-        return RosterChange(person, "move" if moves else "none", invitation)
+            is_namesake = folded(person.name) in names
+            action = RosterAction.INVITE_NAMESAKE if is_namesake else RosterAction.INVITE
+            return RosterChange(person, action, None)
+        present = by_id[invitation.entrant_id or 0]
+        if not person.team or present is into:
+            return RosterChange(person, RosterAction.NONE, invitation)
+        for entrant in filter(None, (present, into)):
+            entrants.require_not_disqualified(entrant)
+        return RosterChange(person, RosterAction.MOVE, invitation)
 
     return list(map(step, people))
 
 
 def apply(db: Session, by: User, contest: Contest, people: list[Person]) -> int:
     """Brings the roster in, and returns how many people were invited or moved."""
-    steps = [step for step in preview(db, contest, people) if step.action != "none"]
+    steps = [step for step in preview(db, contest, people) if step.action != RosterAction.NONE]
     teams: dict[str, Entrant] = {}
     left = set()
     for person, _, invitation in steps:

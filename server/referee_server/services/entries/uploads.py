@@ -178,6 +178,7 @@ def _submit(
         db.flush()
     db.add(Submission(version_id=version.id, received_at=at))
     bot.is_withdrawn = False
+    bot.follows_user_id = None
     if is_trusted:
         version.has_passed = True
     elif version.status == VersionStatus.FAILED:

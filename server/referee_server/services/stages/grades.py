@@ -20,7 +20,7 @@ from referee_server.db import (
 )
 from referee_server.db.documents import Row
 from referee_server.services.contests.contests import deadline_for
-from referee_server.services.entries import bots, deadlines, entrants
+from referee_server.services.entries import bots, checks, deadlines, entrants
 
 
 class GradeStatus(StrEnum):
@@ -31,6 +31,7 @@ class GradeStatus(StrEnum):
     DISQUALIFIED = "disqualified"
     LATE = "late"
     EXTENDED = "extension running"
+    UNCHECKED = "waiting for its check"
     NOT_IN_REVISION = "not in this revision"
     NO_WORKING_BOT = "no working bot"
     WITHDRAWN = "withdrawn"
@@ -125,6 +126,8 @@ def _why_absent(db: Session, entrant: Entrant, bots_in_time: set[int]) -> GradeS
         return GradeStatus.NO_UPLOAD if entrant.members else GradeStatus.NEVER_JOINED
     if all(bot.is_withdrawn for bot in theirs):
         return GradeStatus.WITHDRAWN
+    if any(checks.unfinished(db, bot) for bot in theirs):
+        return GradeStatus.UNCHECKED
     if not (could_play := bots.in_play(db, entrant)):
         return GradeStatus.NO_WORKING_BOT
     is_in_time = any(bot.id in bots_in_time for bot in could_play)

@@ -50,6 +50,7 @@ class Leaderboard:
     """Active, and waiting for their first games."""
     pending_matches: int
     fit: StoredFit
+    is_over: bool
 
     def rank_of(self, version: Version | None) -> int | None:
         """None also while there are bots that no games connect, and so no one order."""
@@ -68,7 +69,7 @@ def leaderboard(db: Session, contest: Contest) -> Leaderboard:
         for each in fit["standings"]
         if each["name"] in active
     ]
-    return Leaderboard(rows, list(active.values()), pending, fit)
+    return Leaderboard(rows, list(active.values()), pending, fit, ladder.is_over)
 
 
 def _pending(db: Session, contest: Contest, ladder: StoredStage) -> int:

@@ -82,7 +82,13 @@ def entrants_page(slug: str) -> ResponseReturnValue:
                 if not (user := accounts.find_user(db(), form.name.data or "")):
                     raise Refused("There is no such user.", field="name")
                 entrants.place(db(), access().organiser(), contest, user, form.team.data)
-            return done(f"{user.name} is in.", ".entrants_page", slug=slug)
+            said = f"{user.name} is in."
+            for bot in entrants.bots_following(db(), contest, user):
+                if bot.is_withdrawn:
+                    said += (
+                        f" {bot.name} is withdrawn while they are in a team with no room for it."
+                    )
+            return done(said, ".entrants_page", slug=slug)
     return _page(contest, form)
 
 
@@ -106,7 +112,9 @@ def remove(slug: str, number: int) -> ResponseReturnValue:
     with writing(db()):
         if user := db().get(User, number):
             entrants.remove(db(), access().organiser(), contest, user)
-    return done("Removed.", ".entrants_page", slug=slug)
+    return done(
+        "Removed. Adding them again brings back any bot of their own.", ".entrants_page", slug=slug
+    )
 
 
 @blueprint.route("/roster", methods=["GET", "POST"])
