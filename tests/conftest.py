@@ -17,7 +17,7 @@ pytest.register_assert_rewrite("tests.support.site")
 
 
 def pytest_addoption(parser):
-    parser.addoption("--histories", type=int, default=12, help="contests for test_any_history")
+    parser.addoption("--histories", type=int, default=10, help="contests for test_any_history")
 
 
 @pytest.fixture(scope="session")

@@ -1,17 +1,12 @@
 """Whatever happens to a contest, and in whatever order, its final comes out right."""
 
 import math
-import shutil
-import tempfile
+import random
 from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, Phase, settings
-from hypothesis import strategies as st
-from hypothesis.stateful import RuleBasedStateMachine, initialize, rule, run_state_machine_as_test
 from sqlalchemy import select
 
 from referee_server.db import Match, MatchGames, StoredStage
@@ -19,7 +14,7 @@ from referee_server.services.matches.results import unpack
 from referee_server.tasks.claim import Abandoned
 from tests.support.classroom import FAILING, FAR_OFF, Classroom, this_moment
 
-STUDENTS = st.sampled_from(["a", "b", "c", "d"])
+STUDENTS = ["a", "b", "c", "d"]
 HOUSE = ["random", "greedy", "search"]
 
 
@@ -35,32 +30,46 @@ class Student:
     is_disqualified: bool = False
 
 
-class AnyHistory(RuleBasedStateMachine):
-    def __init__(self, game):
-        super().__init__()
-        self.folder = Path(tempfile.mkdtemp())
-        self.room = Classroom(self.folder, game)
+class History:
+    """Does things at random to a contest, and keeps its own account of what should come of them."""
+
+    def __init__(self, folder, seed):
+        self.random = random.Random(seed)
+        self.room = Classroom(folder, ("battle", "durak")[seed % 2], deadline=FAR_OFF)
         self.seats = self.room.organiser.json("contests/class")["rules"]["players"]
         self.students = defaultdict(Student)
         self.house = set(HOUSE)
         self.deadline = FAR_OFF
         self.grading_games = 8
         self.claims = []
-
-    @initialize(has_final_begun=st.booleans())
-    def begin(self, has_final_begun):
-        self.room.change(deadline=FAR_OFF)
-        for name in ("a", "b", "c"):
+        for name in STUDENTS[:-1]:
             self.upload(name, passes=True)
-        if has_final_begun:
-            self.room.worker.drain()
-            self.move_deadline("now")
-            self.room.schedule()
+
+    def take_a_step(self):
+        pick = self.random.choice
+        name = pick(STUDENTS)
+        step, *arguments = pick(
+            [
+                (self.upload, name, pick([True, True, False])),
+                (self.withdraw_or_bring_back, name),
+                (self.disqualify_or_reinstate, name),
+                (self.extend, name, pick(["running", "used", "used", "cleared"])),
+                (self.move_deadline, pick(["now", "later", "before the last upload"])),
+                (self.change_budgets, pick([0, 4, 8, 12]), pick([4, 24, 40])),
+                (self.change_other_settings, pick([True, False, False]), pick([100, 200])),
+                (self.change_house, pick(HOUSE[1:])),
+                (pick([self.run_now, self.play_it_all_and_publish]),),
+                (self.play_a_little, pick([1, 3, 6]), 1),
+                (self.play_a_little, pick([1, 3, 6]), 1000),
+                (self.a_worker_dies_and_comes_back_too_late,),
+            ]
+        )
+        print(step.__name__, *arguments)  # pytest shows the history if it ends wrongly
+        step(*arguments)
 
     def deadline_of(self, name):
         return max(self.deadline, self.students[name].extended_to)
 
-    @rule(name=STUDENTS, passes=st.booleans())
     def upload(self, name, passes):
         student = self.students[name]
         moment = this_moment()
@@ -73,14 +82,12 @@ class AnyHistory(RuleBasedStateMachine):
         if may and passes:
             student.passing.append((moment, answer.json["id"]))
 
-    @rule(name=STUDENTS)
     def withdraw_or_bring_back(self, name):
         student = self.students[name]
         if student.has_a_bot and not (student.is_withdrawn and student.is_disqualified):
             self.room.act_on(f"{name}-bot", "bring-back" if student.is_withdrawn else "withdraw")
             student.is_withdrawn = not student.is_withdrawn
 
-    @rule(name=STUDENTS)
     def disqualify_or_reinstate(self, name):
         student = self.students[name]
         if student.has_a_bot:
@@ -89,7 +96,6 @@ class AnyHistory(RuleBasedStateMachine):
             )
             student.is_disqualified = not student.is_disqualified
 
-    @rule(name=STUDENTS, how=st.sampled_from(["running", "used", "cleared"]))
     def extend(self, name, how):
         if self.deadline == FAR_OFF:
             return
@@ -100,39 +106,32 @@ class AnyHistory(RuleBasedStateMachine):
         self.room.extend(name, until)
         self.students[name].extended_to = until or 0
 
-    @rule(to=st.sampled_from(["now", "later", "before the last upload"]))
     def move_deadline(self, to):
         last_upload = max(sent for each in self.students.values() for sent, _ in each.passing)
         moments = {"now": this_moment(), "later": FAR_OFF, "before the last upload": last_upload}
         self.deadline = moments[to]
         self.room.change(deadline=self.deadline)
 
-    @rule(grading_games=st.sampled_from([0, 4, 8, 12]), final_games=st.sampled_from([4, 24, 40]))
     def change_budgets(self, grading_games, final_games):
         self.room.change(grading_games=grading_games, final_games=final_games)
         self.grading_games = grading_games
 
-    @rule(is_paused=st.booleans(), move_ms=st.sampled_from([100, 200]))
     def change_other_settings(self, is_paused, move_ms):
         self.room.change(is_paused=is_paused, rules={"move_ms": move_ms})
 
-    @rule(name=st.sampled_from(HOUSE[1:]))
     def change_house(self, name):
         self.room.act_on(name, "withdraw" if name in self.house else "bring-back")
         self.house ^= {name}
 
-    @rule()
     def run_now(self):
         answer = self.room.organiser.api("POST", "contests/class/final")
         assert answer.status_code == (409 if self.deadline == FAR_OFF else 204)
 
-    @rule()
     def play_it_all_and_publish(self):
         self.room.settle()
         for latest in self.room.revisions()[:1]:
             self.room.asks("POST", f"contests/class/final/{latest['number']}/publish")
 
-    @rule(matches=st.integers(1, 6), most_deals=st.sampled_from([1, 1000]))
     def play_a_little(self, matches, most_deals):
         """The last match is still running when the next thing happens."""
         self.room.worker.most_deals = most_deals
@@ -146,20 +145,11 @@ class AnyHistory(RuleBasedStateMachine):
         with suppress(Abandoned, IndexError):
             self.room.worker.finish(self.claims.pop())
 
-    @rule()
     def a_worker_dies_and_comes_back_too_late(self):
         self.room.schedule()
         if lost := self.room.worker.claim():
             self.room.worker.let_lease_run_out(lost)
             self.claims += [lost, *filter(None, [self.room.worker.claim()])]
-
-    def teardown(self):
-        try:
-            self.finish_the_contest()
-            self.check_the_final()
-        finally:
-            self.room.database.engine.dispose()
-            shutil.rmtree(self.folder)
 
     def finish_the_contest(self):
         while self.claims:
@@ -242,15 +232,14 @@ class AnyHistory(RuleBasedStateMachine):
         assert all(row["games"] == games[row["version"]] > 0 for row in rows)
 
 
-@pytest.mark.parametrize("game", ["battle", "durak"])
-def test_every_eligible_entrant_is_graded_in_full_and_nobody_else(game, request):
-    """`--histories N` tries more."""
-    quick = settings(
-        max_examples=request.config.getoption("histories"),
-        stateful_step_count=16,
-        derandomize=True,
-        deadline=None,
-        phases=[Phase.generate],
-        suppress_health_check=list(HealthCheck),
-    )
-    run_state_machine_as_test(lambda: AnyHistory(game), settings=quick)
+def pytest_generate_tests(metafunc):
+    metafunc.parametrize("seed", range(metafunc.config.getoption("histories")))
+
+
+def test_every_eligible_entrant_is_graded_in_full_and_nobody_else(tmp_path, seed):
+    history = History(tmp_path, seed)
+    for _ in range(5):
+        for _ in range(8):
+            history.take_a_step()
+        history.finish_the_contest()
+        history.check_the_final()
