@@ -79,9 +79,10 @@ class Night:
             ).owed()
             self.next_pairing = next(self.owed, None)
         while (pairing := self.next_pairing) and (len(self.queue) < WORKERS or pairing.is_urgent):
-            deals = min(pairing.deals, 1 + int(MATCH_SECONDS / self.seats / self.game_seconds))
+            bots = len(pairing.lineup)
+            deals = min(pairing.deals, 1 + int(MATCH_SECONDS / bots / self.game_seconds))
             number = next(self.order)
-            seconds_each = [deals * self.game_seconds] * self.seats
+            seconds_each = [deals * self.game_seconds] * bots
             self.played[number] = Booking(pairing.lineup, deals, True, seconds_each=seconds_each)
             self.enqueue("placement" if pairing.is_placement else "ladder", "match", number)
             self.next_pairing = next(self.owed, None)

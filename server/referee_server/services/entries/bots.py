@@ -1,7 +1,7 @@
 """Which version of a bot plays."""
 
 from sqlalchemy import Select, select, update
-from sqlalchemy.orm import Session, joinedload, selectinload
+from sqlalchemy.orm import Session, joinedload
 
 from referee_server.db import Bot, Contest, Entrant, Submission, User, Version, VersionStatus
 from referee_server.services.audit_log import log_act
@@ -12,13 +12,13 @@ from referee_server.services.refusals import Refused
 
 
 def versions_in(contest: Contest) -> Select[Version]:
-    return select(Version).where(Version.bot.has(contest_id=contest.id)).order_by(Version.id)
+    """Each comes with its bot and its entrant."""
+    query = select(Version).where(Version.bot.has(contest_id=contest.id)).order_by(Version.id)
+    return query.options(joinedload(Version.bot).selectinload(Bot.entrant))
 
 
 def active_versions(db: Session, contest: Contest) -> list[Version]:
-    owners = selectinload(Bot.entrant)
-    query = versions_in(contest).where(Version.status == VersionStatus.ACTIVE)
-    return list(db.scalars(query.options(joinedload(Version.bot).options(owners))))
+    return list(db.scalars(versions_in(contest).where(Version.status == VersionStatus.ACTIVE)))
 
 
 def active_version(bot: Bot) -> Version | None:
