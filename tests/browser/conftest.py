@@ -65,6 +65,7 @@ class Visitor:
     def inspect(self, name):
         """In light at a desk, and in dark on a phone."""
         page = self.page
+        page.wait_for_load_state()  # a click returns before the next page has its styles
         for look, size in (("dark", PHONE), ("light", DESKTOP)):
             page.emulate_media(color_scheme=look)
             page.set_viewport_size(size)
