@@ -1,7 +1,10 @@
 import os
+import random
 import shutil
 import socket
 import time
+from contextlib import suppress
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -33,6 +36,21 @@ def wait_for(condition, what, seconds=90):
         time.sleep(min(0.05 + 10 * (time.monotonic() - asked), 0.3))
 
 
+def _own_ports():
+    """Below those that the kernel gives out, and apart from every other pytest worker's."""
+    worker = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+    workers = int(os.environ.get("PYTEST_XDIST_WORKER_COUNT", "1"))
+    ports = list(range(10_000 + worker, 30_000, workers))
+    random.SystemRandom().shuffle(ports)  # so that two runs on one machine seldom meet
+    return cycle(ports)
+
+
+_PORTS = _own_ports()
+
+
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """Nothing else in the tests will take it before the caller does."""
+    while True:
+        port = next(_PORTS)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
