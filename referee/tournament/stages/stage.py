@@ -82,13 +82,16 @@ class Stage(ABC, Generic[StandingT]):
         """Whether a match that is still to be played is worth playing."""
         return self.names.issuperset(booking.lineup)
 
+    def counts(self, booking: Booking) -> bool:
+        return booking.is_played or self.wants(booking)
+
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(entry.name for entry in self.entries)
 
     @cached_property
     def counted_bookings(self) -> list[Booking]:
-        return [each for each in self.bookings if each.is_played or self.wants(each)]
+        return list(filter(self.counts, self.bookings))
 
     @property
     def is_complete(self) -> bool:

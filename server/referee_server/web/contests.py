@@ -23,6 +23,7 @@ def contest(slug: str) -> str:
     found = access().contest(slug)
     board = leaderboards.leaderboard(db(), found)
     entrant = entrants.entrant_of(db(), found, access().user)
+    why_closed = contests.why_closed(found, entrant, now(db()))
     return render_template(
         "contests/leaderboard.html",
         contest=found,
@@ -31,9 +32,9 @@ def contest(slug: str) -> str:
         final=revisions.latest(db(), found, published=True),
         entrant=entrant,
         own_bots=bots.bots_of(db(), entrant),
-        late_bots=deadlines.late_bots(db(), entrant) if entrant else [],
+        late_bots=deadlines.late_bots(db(), entrant) if entrant and why_closed else [],
         deadline=contests.deadline_for(found, entrant),
-        why_closed=contests.why_closed(found, entrant, now(db())),
+        why_closed=why_closed,
         has_workers=health.fit_workers(db(), site().settings, Role.MATCHES),
     )
 

@@ -128,8 +128,8 @@ def remove(db: Session, by: User, contest: Contest, user: User) -> None:
     if member:
         entrant = member.entrant
         _leave(db, member)
-        for bot in bots.bots_of(db, entrant):
-            if not entrant.members:
+        if not entrant.members:
+            for bot in bots.bots_of(db, entrant):
                 bots.set_withdrawn(db, bot)
         for invitation in db.scalars(
             select(Invitation).filter_by(contest_id=contest.id, user_id=user.id)

@@ -1,14 +1,16 @@
 """Turns a stage's rows into what `referee.tournament.stages` is given."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.tournament.ratings import Pin
-from referee.tournament.stages import Booking, Entry
+from referee.tournament.stages import Booking, Entry, RatedStage
 from referee_server.db import Match, MatchKind, MatchState, StoredStage, Version, rated_name
+
+RatedT = TypeVar("RatedT", bound=RatedStage)
 
 
 class BookedMatch(NamedTuple):
@@ -71,13 +73,34 @@ def entries_of(versions: Iterable[Version]) -> list[Entry]:
     return [Entry(rated_name(each.id), each.bot.entrant_id, each.bot.is_guest) for each in versions]
 
 
-def pins_of(playing: Sequence[Version], former: Sequence[Version]) -> list[Pin]:
+def _pins_of(playing: Sequence[Version], former: Sequence[Version]) -> list[Pin]:
     """The pinned bot's playing version, and then its others, the latest first."""
     return [
         Pin(rated_name(each.id), each.bot.pinned_elo)
         for each in (*playing, *reversed(former))
         if each.bot.pinned_elo is not None
     ]
+
+
+def rated_stage(
+    kind: type[RatedT],
+    stored: StoredStage,
+    versions: Sequence[Version],
+    playing: Sequence[Version],
+    matches: Iterable[BookedMatch],
+    budget: float | None,
+) -> RatedT:
+    """`versions` are all of the contest's, and `playing` those that are in this stage."""
+    entered = set(playing)
+    former = [each for each in versions if each not in entered]
+    return kind(
+        entries=entries_of(playing),
+        former=entries_of(former),
+        bookings=[each.booking for each in matches],
+        seats=stored.rules.players,
+        budget=budget,
+        pins=_pins_of(playing, former),
+    )
 
 
 def newly_played(matches: Iterable[BookedMatch]) -> list[int]:

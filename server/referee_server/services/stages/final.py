@@ -1,6 +1,7 @@
 """Starts a contest's final, and keeps it and its grading going."""
 
 import time
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -110,21 +111,14 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
     finalists = finalists_at(db, contest, look.at, stage.finalists or ())
     versions = db.scalars(bots.versions_in(contest)).all()
     playing = finalists.playing
-    former = sorted(set(versions) - set(playing), key=lambda each: each.id)
     every_match = bookings.booked_matches(db, stage)
     rated = [each for each in every_match if each.kind == MatchKind.FINAL]
     graded = [each for each in every_match if each.kind == MatchKind.GRADING]
     counted = bookings.without_disqualified(rated, versions)
     pace = pace_of(rated, workers)
-    final = Final(
-        entries=bookings.entries_of(playing),
-        former=bookings.entries_of(former),
-        bookings=[each.booking for each in counted],
-        seats=stage.rules.players,
-        budget=Budget(contest.final_games, contest.final_hours).in_games(pace.games_a_second),
-        pins=bookings.pins_of(playing, former),
-        settled=revisions.settled_games(db, stage),
-    )
+    budget = Budget(contest.final_games, contest.final_hours).in_games(pace.games_a_second)
+    final = bookings.rated_stage(Final, stage, versions, playing, counted, budget)
+    final = replace(final, settled=revisions.settled_games(db, stage))
     grading = Grading(
         entries=bookings.entries_of(each for each in playing if not each.bot.is_house),
         house=[rated_name(each.id) for each in playing if each.bot.is_house],
@@ -133,12 +127,8 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
         games=contest.grading_games,
         seed=stage.grading_seed or "",
     )
-    unwanted = [
-        each.id for each in rated if not (each.booking.is_played or final.wants(each.booking))
-    ]
-    unwanted += [
-        each.id for each in graded if not (each.booking.is_played or grading.wants(each.booking))
-    ]
+    unwanted = [each.id for each in rated if not final.counts(each.booking)]
+    unwanted += [each.id for each in graded if not grading.counts(each.booking)]
     queued = [each for each in counted if each.is_queued and final.wants(each.booking)]
 
     is_suspended = bool(why_not_yet(contest, look.at))  # the deadline has been put off again

@@ -30,25 +30,19 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
     is_over = deadline is not None and look.at > deadline
     versions = db.scalars(bots.versions_in(contest)).all()
     playing = [each for each in versions if each.status == VersionStatus.ACTIVE]
-    former = [each for each in versions if each.status != VersionStatus.ACTIVE]
     every_match = bookings.booked_matches(db, stage)
     matches = bookings.without_disqualified(every_match, versions)
     pace = pace_of(matches, workers)
-    ladder = Ladder(
-        entries=bookings.entries_of(playing),
-        former=bookings.entries_of(former),
-        bookings=[each.booking for each in matches],
-        seats=stage.rules.players,
-        budget=Budget(contest.ladder_games, contest.ladder_hours).in_games(pace.games_a_second),
-        pins=bookings.pins_of(playing, former),
-    )
-    standings = ladder.standings()
+    budget = Budget(contest.ladder_games, contest.ladder_hours).in_games(pace.games_a_second)
+    ladder = bookings.rated_stage(Ladder, stage, versions, playing, matches, budget)
     queued = [each for each in matches if each.is_queued]
+    standings = ladder.standings()  # now, so that `fit_seconds` includes it
     pairings = []
     if not (is_over or contest.is_paused):
         pairings = next_pairings(ladder, queued, pace, fit_seconds=time.monotonic() - started)
-    ahead = forecast(0, ladder.share.games, pace.games_a_second, standings)
-    if not is_over:
+    if is_over:
+        ahead = forecast(0, ladder.share.games, pace.games_a_second, standings)
+    else:
         ahead = forecast_of(ladder, queued, pace)
     last_fit = stage.fit or empty_fit()
     return plans.Plan(
