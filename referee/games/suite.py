@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from random import Random
 
-from referee.games.base import Card, Event, Game, RuleError
+from referee.games import Card, Event, Game, RuleError
 
 MOST_MOVES = 100_000
 

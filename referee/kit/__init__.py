@@ -9,8 +9,18 @@ run(choose)
 """
 
 from referee.games import Game
-from referee.kit.local import play, score
+from referee.kit.local import finished_game, mean_score, play, score
 from referee.kit.loop import run
 from referee.kit.turn import Chooser, Clock, Turn
 
-__all__ = ["Chooser", "Clock", "Game", "Turn", "play", "run", "score"]
+__all__ = [
+    "Chooser",
+    "Clock",
+    "Game",
+    "Turn",
+    "finished_game",
+    "mean_score",
+    "play",
+    "run",
+    "score",
+]

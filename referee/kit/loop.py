@@ -1,11 +1,9 @@
 """The protocol, from the bot's side."""
 
 import json
-import os
 import sys
 
-from referee.games import find_game, load_game
-from referee.kit.turn import Chooser, Clock, Seating, Turn
+from referee.kit.turn import Chooser, Clock, Seating, Turn, rules_named
 
 
 def run(bot: Chooser) -> None:
@@ -21,13 +19,13 @@ def run(bot: Chooser) -> None:
     for line in sys.stdin:
         message = json.loads(line)
         if message["type"] == "hello":
-            # A sandbox holds the game's code but no record of what is installed.
-            address = os.environ.get("REFEREE_RULES")
-            rules = load_game(address) if address else find_game(message["game"])
+            game = message["game"]
+            rules = rules_named(game)
             options = message["options"]
             reply(ready=True)
         elif message["type"] == "start":
-            seating = Seating(rules, options, message["players"], message["seat"], message["seed"])
+            teams = message.get("teams") or [[seat] for seat in range(message["players"])]
+            seating = Seating(game, rules, options, teams, message["seat"], message["seed"])
         elif message["type"] == "turn":
             clock = Clock(message["clock"]["move_ms"], message["clock"]["reserve_ms"])
             turn = Turn(seating, message["events"], message["view"], message["legal"], clock)

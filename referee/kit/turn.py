@@ -1,11 +1,30 @@
 """One decision, as a bot sees it."""
 
+import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import cache
 from random import Random
 from typing import Any
 
-from referee.games import Event, Game, Options, View
+from referee.games import Event, Game, Options, RuleError, View, find_game, load_game
+from referee.games.dealing import imagined_game, score_range_of
+from referee.games.errors import NotProvided
+from referee.games.points import points_for_scores, points_for_winning, side_of
+from referee.games.registry import OPENSPIEL
+
+
+@cache
+def rules_named(name: str) -> type[Game] | None:
+    """A game's class, or None where a bot doesn't have its code, as with OpenSpiel's games."""
+    # The referee names the class, since looking it up would slow down every bot's start.
+    address = os.environ.get("REFEREE_RULES")
+    if address and (rules := load_game(address)).name == name:
+        return rules
+    try:
+        return None if name.startswith(OPENSPIEL) else find_game(name)
+    except RuleError:
+        return None
 
 
 class Clock:
@@ -32,13 +51,23 @@ class Seating:
     """The facts that stay the same for a bot throughout one game."""
 
     def __init__(
-        self, rules: type[Game], options: Options, players: int, seat: int, seed: int
+        self,
+        game: str,
+        rules: type[Game] | None,
+        options: Options,
+        teams: list[list[int]],
+        seat: int,
+        seed: int,
     ) -> None:
+        self.game = game
         self.rules = rules
         self.options = options
-        self.players = players
+        self.teams = teams
+        self.players = sum(map(len, teams))
         self.seat = seat
+        self.seed = seed
         self.random = Random(seed)
+        self.imagined_games = 0
         self.history: list[Event] = []
         self.memory: dict[str, Any] = {}
 
@@ -48,11 +77,13 @@ class Turn:
         self, seating: Seating, events: list[Event], view: View, legal: list[str], clock: Clock
     ) -> None:
         seating.history += events
-        self._rules = seating.rules
-        self.game = seating.rules.name
+        self._seating = seating
+        self.game = seating.game
         self.options = seating.options
         self.players = seating.players
         self.seat = seating.seat
+        self.teams = seating.teams
+        """The seats that win or lose together. Without partners, each seat is a team."""
         self.view = view
         """The position as this seat sees it. Each game's page lists the keys."""
         self.legal = legal
@@ -73,11 +104,37 @@ class Turn:
         """The legal moves that start with that word."""
         return [move for move in self.legal if move.partition(" ")[0] == verb]
 
+    def values(self) -> Sequence[float]:
+        """How good each legal move looks to the sample bot `greedy`."""
+        return (self._seating.rules or Game).move_values(self.seat, self.view, self.legal)
+
     def imagine(self) -> Game:
         """A whole game that agrees with all this seat can see, the rest dealt at random."""
-        return self._rules.imagine(
-            self.players, self.options, self.seat, self.view, self.history, self.random
+        seating = self._seating
+        if not seating.rules:
+            raise NotProvided(self.game, "imagine", "a bot can't play it forward")
+        seating.imagined_games += 1
+        return imagined_game(
+            seating.rules,
+            self.players,
+            self.options,
+            self.seat,
+            self.view,
+            self.history,
+            self.random,
+            chance_key=f"{seating.seed} {seating.imagined_games}",
         )
+
+    def points(self, finished: Game) -> float:
+        """This seat's share of the point in an imagined game that is over, as ratings count it."""
+        return points_in(finished, self.teams, self.options)[side_of(self.teams, self.seat)]
+
+
+def points_in(finished: Game, teams: list[list[int]], options: Options) -> list[float]:
+    """Each side's share of the point."""
+    if limits := score_range_of(type(finished), sum(map(len, teams)), options):
+        return points_for_scores(teams, finished.scores, limits[1] - limits[0])
+    return points_for_winning(teams, finished.winners or ())
 
 
 Chooser = Callable[[Turn], str]

@@ -74,7 +74,7 @@ def make_bot(
 @cache
 def _library(game_module: str) -> tuple[str, dict[Path, Path]]:
     """A copy of the kit and the game's code for bots. The checkout may hold the server's data."""
-    own = [_OWN / "__init__.py", *_OWN.glob("games/*.py"), *_OWN.glob("kit/*.py")]
+    own = [_OWN / "__init__.py", *_OWN.glob("games/**/*.py"), *_OWN.glob("kit/*.py")]
     files = {path.relative_to(_OWN.parent): path for path in own}
     files[Path("sitecustomize.py")] = _OWN / "match/bot_start_up.py"
     package = game_module.partition(".")[0]

@@ -2,7 +2,7 @@ import click
 
 from referee.cli.output.terminal import say, say_json
 from referee.games import find_game, game_names
-from referee.games.base import spell
+from referee.games.options import spell
 
 
 @click.command()

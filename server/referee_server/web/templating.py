@@ -5,7 +5,7 @@ from typing import Any
 from flask import Flask, g, request, url_for
 from markupsafe import Markup
 
-from referee.games.base import spell
+from referee.games.options import spell
 from referee.tournament.budget import duration
 from referee.viewer.page import embedded
 from referee_sandbox.intake.languages import LANGUAGES

@@ -17,7 +17,7 @@ from wtforms.validators import InputRequired, Length, NumberRange, Optional
 from wtforms.widgets import CheckboxInput, ListWidget
 
 from referee.games import find_game, game_names
-from referee.games.base import spell
+from referee.games.options import spell
 from referee.match import rules as limits
 from referee.tournament.budget import USUAL_GAMES_EACH
 from referee_sandbox.intake.languages import LANGUAGES

@@ -1,12 +1,15 @@
-"""Battle, a game by Eric Strong. The rules are in docs/battle.md."""
+"""The rules of Battle, as docs/battle.md gives them."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import cache
 from itertools import combinations
+from random import Random
 from typing import Any, ClassVar, Self, TypedDict
 
-from referee.games.base import Event, Game, Option, Options, Shuffler, View
+from referee.games import Event, Game, Option, Options, View
+from referee.games.battle import greedy
+from referee.games.battle.fights import fight, numbers_in
 
 FRONT_SIZE = 3
 ATTACKS_A_TURN = 4
@@ -34,44 +37,10 @@ class Army(TypedDict):
     base: list[Pile]
 
 
-def fight(
-    attackers: Sequence[int], defenders: Sequence[int], added: Sequence[int] = ()
-) -> tuple[list[int], list[int]]:
-    """What each side loses, highest first. Piles come highest first; `added` is the chosen sum."""
-    if len(defenders) == 1:
-        lead = sum(attackers) - defenders[0]
-        return [*attackers] if lead <= 0 else [], [*defenders] if lead >= 0 else []
-    if not added:
-        return _card_for_card(attackers, defenders)
-    total = sum(added)
-    single = sum(attackers) - sum(added)
-    meets_total, meets_single = defenders if total >= single else defenders[::-1]
-    we_lose = [*added] * (total <= meets_total) + [single] * (single <= meets_single)
-    they_lose = [meets_total] * (total >= meets_total) + [meets_single] * (single >= meets_single)
-    return sorted(we_lose, reverse=True), sorted(they_lose, reverse=True)
-
-
-def _card_for_card(
-    attackers: Sequence[int], defenders: Sequence[int]
-) -> tuple[list[int], list[int]]:
-    we_lose, they_lose = [], []
-    for ours, theirs in zip(attackers, defenders):  # noqa: B905 - a card left over sits out
-        if ours <= theirs:
-            we_lose.append(ours)
-        if ours >= theirs:
-            they_lose.append(theirs)
-    return we_lose, they_lose
-
-
 @cache
 def _sums(*cards: int) -> list[str]:
     small = [card for card in cards if card <= HIGHEST_ADDABLE]
     return list(dict.fromkeys(f" {high}+{low}" for high, low in combinations(small, 2)))
-
-
-@cache
-def numbers_in(move: str) -> list[int]:
-    return [int(word) for word in move.replace("+", " ").split()[1:]]
 
 
 def _place(piles: list[Pile], number: int) -> int:
@@ -309,7 +278,7 @@ class Battle(Game):
         seat: int,
         view: View,
         events: Sequence[Event],
-        rng: Shuffler,
+        rng: Random,
     ) -> Self:
         seen: Counter[int] = Counter(view["removed"])
         for army in view["seats"]:
@@ -349,6 +318,10 @@ class Battle(Game):
         )
         game._ask()
         return game
+
+    @classmethod
+    def move_values(cls, seat: int, view: View, legal: list[str]) -> list[float]:
+        return greedy.move_values(seat, view, legal)
 
     @classmethod
     def describe(cls, event: Event, names: Sequence[str]) -> str:

@@ -1,27 +1,18 @@
-"""A house variant of Durak. The rules are in docs/durak.md."""
+"""The rules of our Durak, as docs/durak.md gives them."""
 
 from collections.abc import Mapping, Sequence
 from functools import cache
+from random import Random
 from typing import ClassVar, Self
 
-from referee.games.base import Event, Game, Option, Options, Shuffler, View
+from referee.games import Event, Game, Option, Options, View
+from referee.games.durak.cards import CARDS, SUITS, strengths
 
-RANKS = "23456789TJQKA"
-SUITS = "CDHS"
-CARDS = [rank + suit for suit in SUITS for rank in RANKS]
 HAND_SIZE = 7
 
-_SAME_COLOUR = {"C": "S", "S": "C", "D": "H", "H": "D"}
 _ATTACK, _BEAT, _PASS, _ADD = (
     {card: f"{verb} {card}" for card in CARDS} for verb in ("attack", "beat", "pass", "add")
 )
-
-
-@cache
-def strengths(trump: str) -> dict[str, int]:
-    """Each card's strength under that trump suit: 0 to 12 for plain cards, and more for trumps."""
-    strength = {card: RANKS.index(card[0]) + (13 if card[1] == trump else 0) for card in CARDS}
-    return strength | {"2" + _SAME_COLOUR[trump]: 26, "2" + trump: 27}
 
 
 @cache
@@ -218,7 +209,7 @@ class Durak(Game):
         seat: int,
         view: View,
         events: Sequence[Event],
-        rng: Shuffler,
+        rng: Random,
     ) -> Self:
         game = object.__new__(cls)
         game._set_up(players, options, view["trump_card"])
@@ -246,6 +237,12 @@ class Durak(Game):
         else:
             game._offer_adding(skip=(seat - game.attacker) % players)
         return game
+
+    @classmethod
+    def move_values(cls, seat: int, view: View, legal: list[str]) -> list[float]:
+        """Shed a card whenever possible, the weakest first, and pass rather than beat."""
+        strength = strengths(view["trump_card"][1])
+        return [(30 if move[0] == "p" else 0) - strength.get(move[-2:], 100) for move in legal]
 
     @classmethod
     def describe(cls, event: Event, names: Sequence[str]) -> str:
