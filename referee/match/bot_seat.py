@@ -8,6 +8,7 @@ from referee.basics.text import Log, printable, shortened
 from referee.basics.units import MB
 from referee.games import Event, Game
 from referee.match import faults, protocol
+from referee.match.broken_rules import raised
 from referee.match.records import Remark, SavedGame
 from referee.match.replies import ReplyReader, as_json
 from referee.match.rules import Rules
@@ -69,14 +70,19 @@ class BotSeat(Seat):
         self._record = record
         self._told = self._printed = 0
         self._set_reserve(self._rules.reserve_ms * 10**6)
-        self._unsent += protocol.start(seat, self._rules.players, record.seeds[seat])
+        self._unsent += protocol.start(
+            seat, self._rules.players, record.seeds[seat], record.edition.teams
+        )
 
     def _set_reserve(self, reserve_ns: int) -> None:
         self._reserve_ns = reserve_ns
         self._clock = {"move_ms": self._rules.move_ms, "reserve_ms": reserve_ns // 10**6}
 
     def choose(self, game: Game, events: list[Event]) -> str:
-        lines = self._unsent + protocol.turn(game, events[self._told :], self._clock)
+        try:
+            lines = self._unsent + protocol.turn(game, events[self._told :], self._clock)
+        except Exception as error:  # from the game's `view`, or for what is not JSON
+            raise raised(game.name, error, self._record.moves) from error
         self._unsent = b""
         self._told = len(events)
         try:
@@ -106,7 +112,7 @@ class BotSeat(Seat):
         self._record.logs.append(self._remark(text))
 
     def end(self, events: list[Event], winners: list[int]) -> None:
-        self._unsent += protocol.end(events[self._told :], winners)
+        self._unsent += protocol.end(events[self._told :], winners, self._record.scores)
 
     def _exchange(self, lines: bytes, key: str, allowed_ns: int) -> tuple[dict[str, Any], int]:
         wants_input = False

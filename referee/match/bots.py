@@ -3,7 +3,6 @@
 import compileall
 import hashlib
 import py_compile
-import shutil
 import sys
 from collections.abc import Callable, Iterable
 from functools import cache
@@ -15,11 +14,15 @@ from referee.basics.errors import BadBot
 from referee.basics.shipped import shipped
 from referee.basics.text import printable
 from referee.games import Game
+from referee.games.dealing import defines
+from referee.games.registry import is_plug_in
+from referee.match.game_package import address_of, package_of
 from referee_sandbox.backends import Program, Sandbox
 from referee_sandbox.build import prepare
 from referee_sandbox.cache import Source
 
 _OWN = Path(referee.__file__).parent
+_NOT_FOR_BOTS = {"openspiel"}
 
 
 class ReadyBot(NamedTuple):
@@ -31,6 +34,15 @@ class ReadyBot(NamedTuple):
 
 def sample_bots() -> dict[str, Path]:
     return {path.name: path for path in sorted(shipped("sample_bots").iterdir()) if path.is_dir()}
+
+
+def why_sample_cannot_play(sample: str, game: type[Game]) -> str | None:
+    """Two of the sample bots need an optional part of the game's interface."""
+    if sample == "greedy" and not defines(game, "move_values"):
+        return f"{game.name} has no `move_values`, so greedy can only play the first legal move."
+    if sample == "search" and not defines(game, "imagine"):
+        return f"{game.name} has no `imagine`, so search can't play it."
+    return None
 
 
 def locate(given: str) -> Path:
@@ -64,36 +76,36 @@ def make_bot(
 ) -> ReadyBot:
     program, output = prepare(sandbox, source, tick)
     if program.may_use_python:
-        digest, files = _library(game.__module__)
+        digest, files = _library(game)
         library = sandbox.cache.make_once(f"library-{digest}", lambda into: _copy(files, into))
-        address = ("REFEREE_RULES", f"{game.__module__}:{game.__name__}")
-        program = program._replace(library=library, environment=(address,))
+        program = program._replace(library=library)
+        if is_plug_in(game):
+            program = program._replace(environment=(("REFEREE_RULES", address_of(game)),))
     return ReadyBot(name, program, source.digest, output)
 
 
 @cache
-def _library(game_module: str) -> tuple[str, dict[Path, Path]]:
+def _library(game: type[Game]) -> tuple[str, dict[str, bytes]]:
     """A copy of the kit and the game's code for bots. The checkout may hold the server's data."""
     own = [_OWN / "__init__.py", *_OWN.glob("games/**/*.py"), *_OWN.glob("kit/*.py")]
-    files = {path.relative_to(_OWN.parent): path for path in own}
-    files[Path("sitecustomize.py")] = _OWN / "match/bot_start_up.py"
-    package = game_module.partition(".")[0]
-    if package != "referee":
-        top = Path(str(sys.modules[package].__file__))
-        if top.name == "__init__.py":
-            files |= {path.relative_to(top.parents[1]): path for path in top.parent.rglob("*.py")}
-        else:
-            files[Path(top.name)] = top
+    files = {
+        path.relative_to(_OWN.parent).as_posix(): path.read_bytes()
+        for path in own
+        if _NOT_FOR_BOTS.isdisjoint(path.relative_to(_OWN).parts)
+    }
+    files["sitecustomize.py"] = (_OWN / "match/bot_start_up.py").read_bytes()
+    if is_plug_in(game):
+        files |= package_of(game)
     digest = hashlib.sha256(sys.version.encode())
-    for name, path in sorted(files.items()):
-        digest.update(bytes(name) + hashlib.sha256(path.read_bytes()).digest())
+    for name, content in sorted(files.items()):
+        digest.update(name.encode() + hashlib.sha256(content).digest())
     return digest.hexdigest(), files
 
 
-def _copy(files: dict[Path, Path], into: Path) -> None:
-    for name, path in files.items():
+def _copy(files: dict[str, bytes], into: Path) -> None:
+    for name, content in files.items():
         (into / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, into / name)
+        (into / name).write_bytes(content)
     never_stale = py_compile.PycInvalidationMode.UNCHECKED_HASH
     compileall.compile_dir(into, quiet=2, invalidation_mode=never_stale)
     for path in (into, *into.rglob("*")):

@@ -37,6 +37,14 @@ class Deal:
         """For the moves that the referee makes in a faulted bot's place."""
         return self._stream(b"stand-in", 1, 16)[0]
 
+    @property
+    def chance_key(self) -> str:
+        return self._stream(b"chance", 1, 16)[0].hex()
+
+    @property
+    def opening_key(self) -> str:
+        return self._stream(b"opening", 1, 16)[0].hex()
+
 
 @cache
 def _stride(orders: int) -> int:
@@ -47,8 +55,8 @@ def _stride(orders: int) -> int:
     return stride
 
 
-def seating(bots: int, players: int, deal: int, rotation: int) -> list[int]:
-    """The bot in each seat. Successive deals go through every order round the table."""
+def seating(bots: int, sides: int, deal: int, rotation: int) -> list[int]:
+    """The bot on each side. Successive deals go through every order round the table."""
     orders = math.factorial(bots - 1)
     index = deal * _stride(orders) % orders
     rest = list(range(1, bots))
@@ -56,4 +64,4 @@ def seating(bots: int, players: int, deal: int, rotation: int) -> list[int]:
     while rest:
         index, choice = divmod(index, len(rest))
         order.append(rest.pop(choice))
-    return [order[(seat + rotation) % bots] for seat in range(players)]
+    return [order[(side + rotation) % bots] for side in range(sides)]

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
+from referee.games.points import side_of
 from referee.match.bot_seat import Usage
 from referee.match.bots import ReadyBot
 from referee.match.deals import Deal, seating
@@ -45,6 +46,7 @@ class MatchLoop:
         self._bots = bots
         self._seed = seed
         self._game = rules.game_class
+        self._side_of_seat = [side_of(rules.teams, seat) for seat in range(rules.players)]
         self._tick = tick
         self.usage = {bot.name: Usage() for bot in bots}
         self.forfeits: dict[str, Fault] = {}
@@ -109,8 +111,9 @@ class MatchLoop:
     def _play(self, lineup: Lineup, deal: Deal, each_pass: int) -> SavedGame:
         self._tick()
         # Each deal starts at another rotation, so a bot that fails in one seat only has no streak.
-        order = seating(len(self._bots), self._rules.players, deal.number, deal.number + each_pass)
-        record = new_record(self._rules, deal, [self._bots[bot].name for bot in order])
+        order = seating(len(self._bots), self._rules.sides, deal.number, deal.number + each_pass)
+        names = [self._bots[order[side]].name for side in self._side_of_seat]
+        record = new_record(self._rules, deal, names)
         for name, fault in self.forfeits.items():
             add_fault(record, record.seats.index(name), fault)
         Table(self._game, deal, record, lineup.seat(record)).play()

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from orjson import OPT_APPEND_NEWLINE, dumps
 
 from referee.games import Event, Game, Options
+from referee.games.points import Teams
 
 VERSION = 1
 
@@ -14,8 +15,10 @@ def hello(game: str, options: Options) -> bytes:
     return dumps(message, option=OPT_APPEND_NEWLINE)
 
 
-def start(seat: int, players: int, seed: int) -> bytes:
+def start(seat: int, players: int, seed: int, teams: Teams) -> bytes:
     message = {"type": "start", "seat": seat, "players": players, "seed": seed}
+    if teams:
+        message["teams"] = teams
     return dumps(message, option=OPT_APPEND_NEWLINE)
 
 
@@ -30,5 +33,8 @@ def turn(game: Game, events: list[Event], clock: Mapping[str, int]) -> bytes:
     return dumps(message, option=OPT_APPEND_NEWLINE)
 
 
-def end(events: list[Event], winners: list[int]) -> bytes:
-    return dumps({"type": "end", "events": events, "winners": winners}, option=OPT_APPEND_NEWLINE)
+def end(events: list[Event], winners: list[int], scores: list[float]) -> bytes:
+    message = {"type": "end", "events": events, "winners": winners}
+    if scores:
+        message["scores"] = scores
+    return dumps(message, option=OPT_APPEND_NEWLINE)

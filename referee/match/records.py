@@ -9,6 +9,9 @@ from typing import Any, NotRequired, Self, TypedDict
 import orjson
 
 from referee.games import Card, Options
+from referee.games.points import points_for_scores, points_for_winning, scores_by_side
+from referee.match.editions import Edition
+from referee.match.scoring import Result, course_of, result_of
 
 FORMAT = 1
 LONGEST_LINE = 64 * 1024 * 1024
@@ -51,6 +54,10 @@ class SavedGame:
     """For each move that went over its allowance: its number, and the reserve left after it."""
     notes: list[Remark] = field(default_factory=list)
     logs: list[Remark] = field(default_factory=list)
+    scores: list[float] = field(default_factory=list)
+    chance: str = ""
+    """The key of the game's `chance`, if it drew on it."""
+    edition: Edition = field(default_factory=Edition)
 
     def as_json(self) -> dict[str, Any]:
         fields = {
@@ -65,19 +72,39 @@ class SavedGame:
             "winners": self.winners,
             "faults": self.faults,
         }
-        for name in ("clock", "reserves", "notes", "logs"):
+        for name in ("scores", "chance", "clock", "reserves", "notes", "logs"):
             if value := getattr(self, name):
                 fields[name] = value
-        return fields
+        return fields | self.edition.as_json()
 
     def as_line(self, **extra: object) -> bytes:
         return orjson.dumps(self.as_json() | extra, option=orjson.OPT_APPEND_NEWLINE)
 
     def points(self) -> dict[str, float]:
+        """Each bot's share of the game's one point."""
+        teams = self.edition.teams_at(len(self.seats))
+        if self.scores and self.edition.scale:
+            by_side = points_for_scores(teams, self.scores, self.edition.scale.width)
+        else:
+            by_side = points_for_winning(teams, self.winners)
         points: dict[str, float] = defaultdict(float)
-        for seat in self.winners:
-            points[self.seats[seat]] += 1 / len(self.winners)
+        for team, share in zip(teams, by_side, strict=True):
+            for name in {self.seats[seat] for seat in team}:
+                points[name] += share
         return points
+
+    def score_of(self, name: str) -> float | None:
+        """A bot's score, averaged over its sides. None if the game has no scores."""
+        if not self.scores:
+            return None
+        teams = self.edition.teams_at(len(self.seats))
+        by_side = zip(teams, scores_by_side(teams, self.scores), strict=True)
+        theirs = [score for team, score in by_side if name in (self.seats[seat] for seat in team)]
+        return sum(theirs) / len(theirs)
+
+    def result(self) -> Result:
+        course = course_of(self.deck, self.chance, self.moves)
+        return result_of(self.seats, self.winners, self.scores, self.edition.teams, course)
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
@@ -118,6 +145,9 @@ class SavedGame:
             reserves,
             remarks["notes"],
             remarks["logs"],
+            scores_in(fields),
+            str(fields.get("chance", "")),
+            edition_in(fields),
         )
 
 
@@ -140,6 +170,25 @@ def seats_and_winners(fields: dict[str, Any]) -> tuple[list[str], list[int]]:
     if len(set(winners)) < len(winners) or not all(0 <= seat < len(seats) for seat in winners):
         raise DamagedGame("`winners` must be distinct seat numbers, counted from 0")
     return seats, winners
+
+
+def scores_in(fields: dict[str, Any]) -> list[float]:
+    scores = _list(fields, "scores", int | float, [])
+    if len(scores) not in (0, len(fields["seats"])):
+        raise DamagedGame("`scores` must have a number for each seat")
+    return scores
+
+
+def edition_in(fields: dict[str, Any]) -> Edition:
+    try:
+        edition = Edition.from_json(fields)
+    except (ValueError, TypeError, KeyError, OverflowError) as error:
+        raise DamagedGame("`version`, `teams` or `scale` has the wrong shape") from error
+    seats = sorted(seat for team in edition.teams for seat in team)
+    is_whole = seats == list(range(len(fields["seats"]))) and all(edition.teams)
+    if edition.teams and not (is_whole and len(edition.teams) > 1):
+        raise DamagedGame("`teams` must have each seat once, in two teams or more")
+    return edition
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:

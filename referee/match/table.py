@@ -1,30 +1,35 @@
 """One game, and what a fault does to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from random import Random
 
 from referee.games import Event, Game
+from referee.games.base import announced
+from referee.games.chance import Chance
+from referee.games.dealing import MOST_MOVES, new_game, opening_length, opening_move
+from referee.games.registry import is_plug_in
+from referee.match.broken_rules import BrokenRules, blamed_on, broken, raised
 from referee.match.deals import Deal
+from referee.match.editions import OWN_CHANCE
 from referee.match.faults import Fault
-from referee.match.records import FaultRecord, SavedGame
+from referee.match.records import DamagedGame, FaultRecord, SavedGame
+from referee.match.replay import Replay
 from referee.match.rules import Rules
 from referee.match.seat import Seat
-
-
-def settle(record: SavedGame, game: Game) -> list[int] | None:
-    """The winning seats once faults are taken into account, or None while play must go on."""
-    faulted = {record.seats[fault["seat"]] for fault in record.faults}
-    sound = [seat for seat, name in enumerate(record.seats) if name not in faulted]
-    if faulted and len({record.seats[seat] for seat in sound}) <= 1:
-        return sound
-    if game.winners is None:
-        return None
-    return [seat for seat in game.winners if seat in sound] or sound
+from referee.match.settlement import settle
 
 
 def new_record(rules: Rules, deal: Deal, names: list[str]) -> SavedGame:
-    clock = {"move_ms": rules.move_ms, "reserve_ms": rules.reserve_ms}
-    return SavedGame(rules.game, rules.options, deal.id, names, deal.seeds, deal.deck, clock=clock)
+    return SavedGame(
+        rules.game,
+        rules.options,
+        deal.id,
+        names,
+        deal.seeds,
+        deal.deck,
+        clock={"move_ms": rules.move_ms, "reserve_ms": rules.reserve_ms},
+        edition=rules.edition,
+    )
 
 
 class Table:
@@ -36,36 +41,73 @@ class Table:
     def __init__(
         self, rules: type[Game], deal: Deal, record: SavedGame, seats: Mapping[int, Seat]
     ) -> None:
+        self._rules = rules
         self._deal = deal
         self._record = record
         self._seats = dict(seats)
-        self._game = rules(len(record.seats), record.deck, record.options)
-        self._events: list[Event] = list(filter(None, map(self._game.play, record.moves)))
+        self._chance = Chance(deal.chance_key)
+        self._events: list[Event] = []
         self._stand_in: Random | None = None
 
     def play(self) -> SavedGame:
-        game = self._game
         record = self._record
         seats = self._seats
         events = self._events
+        game = self._opened()
         for number, each in seats.items():
             each.begin(number, record)
-        stopped = bool(record.faults) and settle(record, game) is not None
+        stopped = bool(record.faults) and self._is_settled(game)
         while game.winners is None and not stopped:
+            if not game.legal or len(record.moves) >= MOST_MOVES:
+                what = "had not ended the game" if game.legal else "gave no move and no winners"
+                raise broken(record.game, what, record.moves)
             seat = seats.get(game.seat)
             try:
-                move = seat.choose(game, events) if seat else self._random_move(game.legal)
+                move = seat.choose(game, events) if seat else self._random_move(game)
             except Fault as fault:
                 self._remove_bot(game.seat, fault)
-                stopped = settle(record, game) is not None
+                stopped = self._is_settled(game)
                 continue
             record.moves.append(move)
-            if event := game.apply(move):
-                events.append(event)
-        record.winners = settle(record, game) or []
-        for each in seats.values():
-            each.end(events, record.winners)
+            try:  # `blamed_on` would cost as much as a quick game's move
+                if event := announced(game, move):
+                    events.append(event)
+            except (Exception, SystemExit) as error:
+                raise raised(record.game, error, record.moves) from error
+        with blamed_on(record.game, record.moves):
+            self._close(game)
+            for each in seats.values():
+                each.end(events, record.winners)
         return record
+
+    def _opened(self) -> Game:
+        """The game after the moves that the record has, and after any random opening."""
+        record = self._record
+        with blamed_on(record.game, record.moves):
+            game = new_game(
+                self._rules, len(record.seats), record.deck, record.options, self._chance
+            )
+            self._events += filter(None, map(game.play, record.moves))
+            if length := opening_length(self._rules, record.options):
+                rng = Chance(self._deal.opening_key)
+                while len(record.moves) < length and game.winners is None:
+                    record.moves.append(opening_move(game, rng))
+                    self._events += filter(None, [game.play(record.moves[-1])])
+        return game
+
+    def _is_settled(self, game: Game) -> bool:
+        with blamed_on(self._record.game, self._record.moves):
+            return settle(self._record, game) is not None
+
+    def _close(self, game: Game) -> None:
+        record = self._record
+        settlement = settle(record, game)
+        assert settlement
+        record.winners, record.scores = settlement
+        if self._chance.draws:
+            record.chance = self._deal.chance_key
+        if is_plug_in(self._rules):
+            _require_replay(self._rules, record)
 
     def _remove_bot(self, seat: int, fault: Fault) -> None:
         add_fault(self._record, seat, fault)
@@ -73,9 +115,22 @@ class Table:
             if name == self._record.seats[seat]:
                 self._seats.pop(other).stop()
 
-    def _random_move(self, legal: Sequence[str]) -> str:
+    def _random_move(self, game: Game) -> str:
+        if game.seat not in range(len(self._record.seats)):
+            raise broken(game.name, f"asked the seat {game.seat!r} to move", self._record.moves)
         self._stand_in = self._stand_in or Random(self._deal.stand_in_seed)
-        return legal[int(self._stand_in.random() * len(legal))]
+        return game.legal[int(self._stand_in.random() * len(game.legal))]
+
+
+def _require_replay(rules: type[Game], record: SavedGame) -> None:
+    """Rules may use chance of their own so rarely that the fingerprint's games missed it."""
+    try:
+        list(Replay(record, rules).steps())
+    except DamagedGame as error:
+        raise BrokenRules(
+            f"The rules of {record.game} use chance of their own. When a game was played again,"
+            f" {error}. {OWN_CHANCE}"
+        ) from error
 
 
 def add_fault(record: SavedGame, seat: int, fault: Fault) -> None:

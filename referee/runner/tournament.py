@@ -68,9 +68,14 @@ class Tournament:
         self._earlier_games = self.tally.games
 
     def _adopt(self, mark: Mark, path: str) -> None:
-        if mark.rules != self._rules:
-            theirs = orjson.dumps(mark.rules).decode()
+        if mark.rules.settings != self._rules.settings:
+            theirs = orjson.dumps(mark.rules.settings).decode()
             raise CannotGoOn(f"{path} was played under other rules: {theirs}.")
+        if not mark.rules.agrees_with(self._rules):
+            raise CannotGoOn(
+                f"The rules of {mark.rules.game} have changed since {path} was begun, so its games"
+                " can't be rated together with new ones. Save to another file."
+            )
         if self._is_seed_fixed and self.seed != mark.seed:
             raise CannotGoOn(f"{path} was played with the seed {mark.seed}.")
         for name, digest in mark.bots.items():
@@ -95,7 +100,7 @@ class Tournament:
         ]
         entries = [Entry(name) for name in self._bots]
         return RoundRobin(
-            entries=entries, bookings=bookings, seats=self._rules.players, budget=budget
+            entries=entries, bookings=bookings, seats=self._rules.sides, budget=budget
         )
 
     def ratings(self) -> Ratings:

@@ -84,7 +84,7 @@ def command(
     setup = Setup(**flags)
     rules = setup.rules()
     seed = new_seed() if setup.seed is None else setup.seed
-    others = 0 if rules.players == 2 else rules.players - 1
+    others = 0 if rules.sides == 2 else rules.sides - 1
     if len(field) > others:
         raise Failure(f"At {rules.players} seats the field has room for {counted(others, 'bot')}.")
     paths = find_bots((new, old, *islice(cycle(field or ["greedy"]), others)))

@@ -89,7 +89,7 @@ def command(
         bots, left_out = _load(sandbox, rules, paths)
         if len(bots) < 2:
             raise Failure("A tournament needs two bots that can be run.")
-        if games is not None and games < (least := least_games(len(bots), rules.players)):
+        if games is not None and games < (least := least_games(len(bots), rules.sides)):
             raise Failure(f"One deal for each of {len(bots)} bots takes --games {least} or more.")
         tournament = Tournament(rules, bots, Budget(games, hours), setup.seed)
         with saving(save, TOURNAMENT) as file:

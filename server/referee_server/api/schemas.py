@@ -20,7 +20,7 @@ def described_text(about: str) -> String:
 
 class _RulesField(Dict):
     def _serialize(self, value: Any, *_: Any, **__: Any) -> Any:
-        return vars(value)
+        return value.settings
 
 
 def _rules() -> Dict:

@@ -46,7 +46,7 @@ def changed_rules(rules: Rules, given: Mapping[str, Any]) -> Rules:
     if given.get("game", rules.game).strip().lower() != rules.game:
         return read_rules({name: getattr(rules, name) for name in LIMITS} | dict(given))
     options = {**rules.options, **given.get("options", {})}
-    return read_rules({**vars(rules), **given, "options": options})
+    return read_rules({**rules.settings, **given, "options": options})
 
 
 def tidied(columns: Mapping[str, Any]) -> dict[str, Any]:

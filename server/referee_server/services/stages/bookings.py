@@ -97,7 +97,7 @@ def rated_stage(
         entries=entries_of(playing),
         former=entries_of(former),
         bookings=[each.booking for each in matches],
-        seats=stored.rules.players,
+        seats=stored.rules.sides,
         budget=budget,
         pins=_pins_of(playing, former),
     )

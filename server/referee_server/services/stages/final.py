@@ -123,7 +123,7 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
         entries=bookings.entries_of(each for each in playing if not each.bot.is_house),
         house=[rated_name(each.id) for each in playing if each.bot.is_house],
         bookings=[each.booking for each in graded],
-        seats=stage.rules.players,
+        seats=stage.rules.sides,
         games=contest.grading_games,
         seed=stage.grading_seed or "",
     )

@@ -1,6 +1,7 @@
 """A final's standings, once it is played. They never change: a correction is a new revision."""
 
 import time
+from dataclasses import asdict
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -59,7 +60,7 @@ def content_of(
         grades=stored,
         excluded=[each.id for each in finalists.disqualified],
         games=fit["games"],
-        rules=vars(stage.rules),
+        rules=asdict(stage.rules),
         budget=_budget(stage.contest),
         games_had=final.games_had,
     )

@@ -135,7 +135,7 @@ class ContestForm(DeadlineForm):
             for key, value in contest.rules.options.items()
             if value != defaults.get(key)
         )
-        values |= vars(contest.rules)
+        values |= contest.rules.settings
         return values | {"options": " ".join(changed), "about": contest.description}
 
     def columns(self, contest: Contest | None = None) -> dict[str, Any]:

@@ -1,0 +1,61 @@
+"""What ratings are told of a game: which bot had each side, and how each side did."""
+
+import hashlib
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import orjson
+
+from referee.games import Card
+from referee.games.points import Teams, scores_by_side, winning_sides
+
+_FEW_ORDERS = math.log(10**9)
+"""A deck with more orders than this hardly ever comes twice, so its games are not compared."""
+
+
+@dataclass(frozen=True)
+class Scale:
+    """What the scores in a game of points are like."""
+
+    low: float
+    high: float
+    unit: str
+    spread: float
+    """How far a side's score typically is from its table's mean, when all play at random."""
+
+    @property
+    def width(self) -> float:
+        return self.high - self.low
+
+
+class Result(NamedTuple):
+    sides: Sequence[str]
+    winners: Sequence[int]
+    """Sides, not seats."""
+    scores: Sequence[float] = ()
+    course: str = ""
+    """The same for games with the same deck and moves. Empty if chance makes each game new."""
+
+
+def result_of(
+    seats: Sequence[str], winners: Sequence[int], scores: Sequence[float], teams: Teams, course: str
+) -> Result:
+    """`teams` is empty if each seat plays alone."""
+    if not teams:
+        return Result(seats, winners, scores, course)
+    sides = [seats[team[0]] for team in teams]
+    return Result(
+        sides, winning_sides(teams, winners), scores and scores_by_side(teams, scores), course
+    )
+
+
+def course_of(deck: Sequence[Card], chance: str, moves: Sequence[str]) -> str:
+    if chance or not moves:
+        return ""
+    repeats = sum(math.lgamma(count + 1) for count in Counter(deck).values())
+    if math.lgamma(len(deck) + 1) - repeats > _FEW_ORDERS:
+        return ""
+    return hashlib.blake2b(orjson.dumps([deck, moves]), digest_size=6).hexdigest()
