@@ -1,0 +1,1 @@
+"""Two games to learn from. Read tricks.py first, and then hearts.py or spades.py."""
