@@ -6,7 +6,14 @@ from pathlib import Path
 from referee.basics.errors import BadBot
 from referee.cli.errors import Failure
 from referee.cli.output.terminal import remark
-from referee.match.bots import ReadyBot, locate, make_bot, names_for
+from referee.match.bots import (
+    ReadyBot,
+    locate,
+    make_bot,
+    names_for,
+    sample_bots,
+    why_sample_cannot_play,
+)
 from referee.match.rules import Rules
 from referee_sandbox.backends import NoSandbox, Sandbox, open_sandbox
 from referee_sandbox.cache import Cache
@@ -41,7 +48,12 @@ def find_bots(given: tuple[str, ...]) -> list[Path]:
 
 
 def load_bot(sandbox: Sandbox, rules: Rules, path: Path, name: str) -> ReadyBot:
-    return make_bot(sandbox, rules.game_class, name, sandbox.cache.add_source(path))
+    game = rules.game_class
+    if path in sample_bots().values() and (why := why_sample_cannot_play(path.name, game)):
+        if path.name != "greedy":  # which does finish its games, as scripts may rely on
+            raise BadBot(why)
+        remark(why)
+    return make_bot(sandbox, game, name, sandbox.cache.add_source(path))
 
 
 def load_bots(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> list[ReadyBot]:
@@ -50,5 +62,5 @@ def load_bots(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> list[ReadyBo
         try:
             bots.append(load_bot(sandbox, rules, path, name))
         except BadBot as error:
-            raise Failure(f"{path}: {error}") from error
+            raise Failure(f"{name if path in sample_bots().values() else path}: {error}") from error
     return bots

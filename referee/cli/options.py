@@ -12,6 +12,7 @@ from click.shell_completion import CompletionItem
 
 from referee.cli.errors import Failure
 from referee.games import find_game, game_names
+from referee.games.registry import openspiel_names
 from referee.match import rules as defaults
 from referee.match.bots import sample_bots
 from referee.match.rules import Rules, table_size
@@ -45,7 +46,8 @@ class Number(click.FloatRange):
 
 
 def complete_game(_context: click.Context, _option: click.Parameter, start: str) -> list[str]:
-    return [name for name in game_names() if name.startswith(start)]
+    names = game_names() + (openspiel_names() if start.startswith("op") else [])
+    return [name for name in names if name.startswith(start)]
 
 
 def usable_cores() -> int:
@@ -136,9 +138,12 @@ class Setup:
         """The rules from the flags, then the contest. With `bots`, the table seats that many."""
         base: dict[str, Any] = {"game": "battle", "options": {}, "players": None}
         if self.contest:
+            from referee.cli.fetched_games import require_game
             from referee.cli.remote import Server
 
-            contest = Server.contest_at(self.contest)
+            server = Server.of_contest(self.contest)
+            contest = server.contest_settings()
+            require_game(server, contest)
             base = contest["rules"]
             self.languages = contest["languages"]
         game = find_game(self.game or base["game"])

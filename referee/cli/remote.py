@@ -3,12 +3,15 @@
 import json
 import os
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 from urllib.parse import urlsplit
 
 import requests
 
+from referee.basics.units import MB
 from referee.cli.errors import FAILED, HOST_FAILED, WRONG_CALL, Failure
 from referee.match.records import DamagedGame, SavedGame
 from referee.match.replay import Replay
@@ -72,6 +75,20 @@ class Server:
         draft.replace(path)
 
     def ask(self, method: str, path: str, **request: Any) -> Any:
+        with self._answer(method, path, **request) as answer:
+            return answer.json()
+
+    def download(self, path: str, most_bytes: int) -> bytes:
+        with self._answer("GET", path, stream=True) as answer:
+            content = bytearray()
+            for chunk in answer.iter_content(MB):
+                content += chunk
+                if len(content) > most_bytes:
+                    raise Failure(f"{self.site} sent more than {most_bytes // MB} MB.", FAILED)
+            return bytes(content)
+
+    @contextmanager
+    def _answer(self, method: str, path: str, **request: Any) -> Iterator[requests.Response]:
         def authorise(prepared: requests.PreparedRequest) -> requests.PreparedRequest:
             if self.token:
                 prepared.headers["Authorization"] = f"Bearer {self.token}"
@@ -88,7 +105,9 @@ class Server:
             )
             if answer.is_redirect:
                 raise Failure(f"{self.site} has moved to {answer.headers['Location']}. Use that.")
-            body = answer.json()
+            if not answer.ok:
+                raise self._refusal(path, answer)
+            yield answer
         except requests.JSONDecodeError as error:
             message = (
                 f"{self.site} answered {answer.status_code}, and not as a Referee server does."
@@ -98,22 +117,22 @@ class Server:
             raise Failure(
                 f"{self.site} can't be reached: {type(error).__name__}.", HOST_FAILED
             ) from error
-        if not answer.ok:
-            hint = (
-                f" Run: referee login {self.site}"
-                if answer.status_code == 401 and path != "tokens"
-                else ""
-            )
-            status = FAILED if answer.status_code in (413, 422) else WRONG_CALL
-            raise Failure(f"{body.get('message', answer.reason)}{hint}", status)
-        return body
+
+    def _refusal(self, path: str, answer: requests.Response) -> Failure:
+        message = answer.json().get("message", answer.reason)
+        if answer.status_code == 401 and path != "tokens":
+            message += f" Run: referee login {self.site}"
+        return Failure(message, FAILED if answer.status_code in (413, 422) else WRONG_CALL)
 
     @classmethod
-    def contest_at(cls, url: str) -> dict[str, Any]:
+    def of_contest(cls, url: str) -> Self:
         server = cls.chosen(url)
         if not server._names_contest:
             raise Failure(f"{url} is not a contest's page, such as {server.site}/contests/battle.")
-        return dict(server.ask("GET", f"contests/{server.contest}"))
+        return server
+
+    def contest_settings(self) -> dict[str, Any]:
+        return dict(self.ask("GET", f"contests/{self.contest}"))
 
     @classmethod
     def game_at(cls, url: str) -> tuple[SavedGame, int | None]:

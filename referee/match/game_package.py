@@ -6,6 +6,9 @@ from pathlib import Path
 from referee.games import Game
 from referee.games.registry import ENTRY_POINTS, plug_ins
 
+RECORD = "referee_game-0.dist-info"
+"""The folder through which Python finds the game's entry point."""
+
 
 def address_of(game: type[Game]) -> str:
     plug_in = plug_ins().get(game.name.lower())
@@ -27,6 +30,6 @@ def package_of(game: type[Game]) -> dict[str, bytes]:
         if not hasattr(module, "__path__"):
             files[f"{package}.py"] = Path(str(module.__file__)).read_bytes()
     entry_point = f"[{ENTRY_POINTS}]\n{game.name} = {address_of(game)}\n"
-    files["referee_game-0.dist-info/METADATA"] = b"Name: referee-game\nVersion: 0\n"
-    files["referee_game-0.dist-info/entry_points.txt"] = entry_point.encode()
+    files[f"{RECORD}/METADATA"] = b"Name: referee-game\nVersion: 0\n"
+    files[f"{RECORD}/entry_points.txt"] = entry_point.encode()
     return files

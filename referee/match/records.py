@@ -93,10 +93,11 @@ class SavedGame:
                 points[name] += share
         return points
 
-    def score_of(self, name: str) -> float | None:
-        """A bot's score, averaged over its sides. None if the game has no scores."""
-        if not self.scores:
-            return None
+    def score_of(self, name: str) -> float:
+        """In a game of points, a bot's score, averaged over its sides."""
+        assert self.edition.scale
+        if not self.scores:  # every bot faulted as it started
+            return self.edition.scale.low
         teams = self.edition.teams_at(len(self.seats))
         by_side = zip(teams, scores_by_side(teams, self.scores), strict=True)
         theirs = [score for team, score in by_side if name in (self.seats[seat] for seat in team)]

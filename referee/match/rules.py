@@ -79,12 +79,19 @@ class Rules:
         today = self.checked(self.game, self.options, self.players)
         return replace(self, options=today.options, edition=today.edition)
 
-    def why_unplayable(self) -> str | None:
-        """Why no game can be played here under exactly these rules, or None."""
+    def why_game_fails(self) -> str | None:
+        """Why the game can't be played here at all, as when its plug-in is gone, or None."""
         try:
-            today = self.as_installed()
+            self.as_installed()
         except (RuleError, BrokenRules) as error:
             return str(error)
+        return None
+
+    def why_unplayable(self) -> str | None:
+        """Why no game can be played here under exactly these rules, or None."""
+        if why := self.why_game_fails():
+            return why
+        today = self.as_installed()
         if today.agrees_with(self):
             return None
         return (

@@ -45,11 +45,10 @@ def result_of(
 ) -> Result:
     """`teams` is empty if each seat plays alone."""
     if not teams:
-        return Result(seats, winners, scores, course)
-    sides = [seats[team[0]] for team in teams]
-    return Result(
-        sides, winning_sides(teams, winners), scores and scores_by_side(teams, scores), course
-    )
+        return Result(tuple(seats), tuple(winners), tuple(scores), course)
+    sides = tuple(seats[team[0]] for team in teams)
+    by_side = tuple(scores_by_side(teams, scores)) if scores else ()
+    return Result(sides, tuple(winning_sides(teams, winners)), by_side, course)
 
 
 def course_of(deck: Sequence[Card], chance: str, moves: Sequence[str]) -> str:

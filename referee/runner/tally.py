@@ -1,6 +1,7 @@
-"""Keeps the score of games as they come, in memory that doesn't grow with them."""
+"""Keeps the score of games as they come, without keeping the games."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import IO
 
 from referee.match.records import FaultRecord, SavedGame
@@ -10,7 +11,9 @@ from referee.tournament.ratings import Outcome, outcome_of
 class Tally:
     def __init__(self, file: IO[bytes] | None = None) -> None:
         self._file = file
-        self.games = self.decisions = 0
+        self.games = self.decisions = self.repeated_games = 0
+        self._courses: set[tuple[Sequence[str], str]] = set()
+        self._points: Counter[str] = Counter()
         self.outcomes: Counter[Outcome] = Counter()
         self.faults: dict[str, Counter[str]] = defaultdict(Counter)
         self.first_faults: dict[tuple[str, str], tuple[int, FaultRecord]] = {}
@@ -23,9 +26,14 @@ class Tally:
         self.count(deal)
 
     def count(self, deal: list[SavedGame]) -> Outcome:
-        outcome = outcome_of([(game.seats, game.winners) for game in deal])
+        results = [game.result() for game in deal]
+        outcome = outcome_of(results)
         self.outcomes[outcome] += 1
-        for game in deal:
+        for game, result in zip(deal, results, strict=True):
+            if result.course:
+                self.repeated_games += (result.sides, result.course) in self._courses
+                self._courses.add((result.sides, result.course))
+            self._points.update(game.points())
             self.games += 1
             self.decisions += len(game.moves)
             for fault in game.faults:
@@ -36,11 +44,4 @@ class Tally:
         return outcome
 
     def points(self, name: str) -> float:
-        total = sum(
-            count * seat_points
-            for outcome, count in self.outcomes.items()
-            for table, _, points in outcome
-            for bot, seat_points in zip(table, points, strict=True)
-            if bot == name
-        )
-        return round(float(total), 4)
+        return round(float(self._points[name]), 4)

@@ -100,7 +100,11 @@ class Tournament:
         ]
         entries = [Entry(name) for name in self._bots]
         return RoundRobin(
-            entries=entries, bookings=bookings, seats=self._rules.sides, budget=budget
+            entries=entries,
+            bookings=bookings,
+            seats=self._rules.sides,
+            scale=self._rules.edition.scale,
+            budget=budget,
         )
 
     def ratings(self) -> Ratings:

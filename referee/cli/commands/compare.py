@@ -12,17 +12,20 @@ from referee.cli.files.outputs import GAMES, check_outputs, saving, write_logs
 from referee.cli.loading import find_bots, load_bots, open_for
 from referee.cli.options import MOST_GAMES, BotName, Number, Setup, play_options
 from referee.cli.output.faults import say_faults
-from referee.cli.output.standings import lead
+from referee.cli.output.standings import lead, mean_in_words, say_repeats
 from referee.cli.output.terminal import counted, progress_bar, say, say_json
-from referee.match.bots import ReadyBot
+from referee.match.bots import ReadyBot, why_sample_cannot_play
 from referee.match.deals import new_seed
+from referee.match.rules import Rules
 from referee.runner.job import Task, WholeDeal
 from referee.runner.jobs import Jobs
 from referee.runner.tally import Tally
 from referee.tournament.ratings import rate
-from referee.tournament.sequential import BOUND, SequentialTest, Verdict
+from referee.tournament.sequential import BOUND, SequentialTest, SequentialTestOfScores, Verdict
 
 _STATUS = {Verdict.BETTER: 0, Verdict.NOT_BETTER: FAILED, Verdict.UNDECIDED: UNDECIDED}
+_STALE_DEALS = 100
+"""It gives up after so many in a row that only repeat earlier games."""
 
 
 @click.command()
@@ -38,9 +41,8 @@ _STATUS = {Verdict.BETTER: 0, Verdict.NOT_BETTER: FAILED, Verdict.UNDECIDED: UND
 @click.option(
     "--elo1",
     type=Number(-1000, 1000),
-    default=20,
     metavar="ELO",
-    help="A gain that should be found. [default: 20]",
+    help="A gain that should be found. [default: 20, or as the scores spread]",
 )
 @click.option(
     "--games",
@@ -55,14 +57,15 @@ _STATUS = {Verdict.BETTER: 0, Verdict.NOT_BETTER: FAILED, Verdict.UNDECIDED: UND
     "--field",
     multiple=True,
     type=BotName(),
-    help="Who fills the other seats, if there are more than two; repeatable. [default: greedy]",
+    help="Who fills the other seats, if there are more than two; repeatable."
+    " [default: greedy, or random if the game has no greedy]",
 )
 @play_options
 def command(
     new: str,
     old: str,
     elo0: float,
-    elo1: float,
+    elo1: float | None,
     games: int,
     field: tuple[str, ...],
     jobs: int,
@@ -79,17 +82,18 @@ def command(
     Example:
       referee compare my_bot my_bot_yesterday --game durak
     """
-    if elo0 >= elo1:
-        raise Failure("--elo1 must be above --elo0.")
     setup = Setup(**flags)
     rules = setup.rules()
+    test = _new_test(rules, elo0, elo1)
+    if test.bounds[0] >= test.bounds[1]:
+        raise Failure("--elo1 must be above --elo0.")
     seed = new_seed() if setup.seed is None else setup.seed
     others = 0 if rules.sides == 2 else rules.sides - 1
     if len(field) > others:
         raise Failure(f"At {rules.players} seats the field has room for {counted(others, 'bot')}.")
-    paths = find_bots((new, old, *islice(cycle(field or ["greedy"]), others)))
+    usual = "random" if why_sample_cannot_play("greedy", rules.game_class) else "greedy"
+    paths = find_bots((new, old, *islice(cycle(field or [usual]), others)))
     check_outputs(paths, (save, GAMES), logs=logs)
-    test = SequentialTest(elo0, elo1, not others)
     with open_for(setup.sandbox, paths) as sandbox:
         first, second, *rest = load_bots(sandbox, rules, paths)
         tables = [[first, *rest], [second, *rest]] if rest else [[first, second]]
@@ -106,16 +110,21 @@ def command(
                 show(abs(test.evidence), BOUND, f"{pool.games_played:,} games, {evidence}")
 
             played = pool.play(_tasks(tables, seed, deals, pool), progress)
-            for deal in _joined((deal for _, _, deal in played), len(tables)):
-                tally.add(deal)
-                test.add(_score(deal, first.name), _score(deal, second.name))
-                if test.verdict != Verdict.UNDECIDED:
-                    break
+            _weigh(
+                _joined((deal for _, _, deal in played), len(tables)),
+                tally,
+                test,
+                first.name,
+                second.name,
+            )
     write_logs(logs, pool.usage)
 
-    difference = rate(tally.outcomes.items()).difference(first.name, second.name)
+    ratings = rate(tally.outcomes.items(), scale=rules.edition.scale)
+    difference = ratings.difference(first.name, second.name)
+    standings = ratings.standings([first.name, second.name])
+    means = {each.name: each.mean_score for each in standings if each.mean_score}
     if difference is None and tally.games:  # neither started, which says nothing of either
-        test = SequentialTest(elo0, elo1, not others)
+        test = _new_test(rules, elo0, elo1)
     if as_json:
         say_json(
             {
@@ -125,11 +134,13 @@ def command(
                 "game": rules.game,
                 "players": rules.players,
                 "games": tally.games,
+                "repeated_games": tally.repeated_games,
                 "deals": test.deals,
                 "llr": round(test.evidence, 3),
-                "bounds": [elo0, elo1],
+                "bounds": [round(each, 2) for each in test.bounds],
                 "seed": seed,
                 "difference": difference and asdict(difference),
+                "mean_scores": means,
                 "faults": tally.faults,
             }
         )
@@ -138,17 +149,51 @@ def command(
             {
                 Verdict.BETTER: f"{first.name} is better than {second.name}.",
                 Verdict.NOT_BETTER: f"{first.name} is not better than {second.name}:"
-                f" any gain is under {elo1:g} Elo.",
-                Verdict.UNDECIDED: "The comparison is undecided: it needs more games.",
+                f" any gain is under {_gain_in_words(test)}.",
+                Verdict.UNDECIDED: "The comparison is undecided: it needs more "
+                + ("games." if test.worth > 1 / 2 else "games that differ."),
             }[test.verdict],
             bold=True,
         )
         if difference:
             say(f"Over {counted(tally.games, 'game')} of {rules.game}: {lead(difference)}.")
+            for name, mean in means.items():
+                say(f"{name} scores {mean_in_words(mean)} {mean.unit} a game.")
             say("A test that stops when it is sure tends to overstate the gap.", dim=True)
+        say_repeats(tally.repeated_games, tally.games)
         say_faults(tally)
         say(f"\nSeed: {seed}")
     raise click.exceptions.Exit(INTERRUPTED if pool.interrupted else _STATUS[test.verdict])
+
+
+def _new_test(rules: Rules, low: float, high: float | None) -> SequentialTest:
+    head_to_head = rules.sides == 2
+    if scale := rules.edition.scale:
+        return SequentialTestOfScores(low, high, head_to_head, scale=scale, sides=rules.sides)
+    return SequentialTest(low, high, head_to_head)
+
+
+def _weigh(
+    deals: Iterator[WholeDeal], tally: Tally, test: SequentialTest, new: str, old: str
+) -> None:
+    """Counts deals until the test decides, or until no new game comes."""
+    stale_deals = 0
+    for deal in deals:
+        repeated_before = tally.repeated_games
+        tally.add(deal)
+        is_stale = tally.repeated_games - repeated_before == len(deal)
+        stale_deals = stale_deals + 1 if is_stale else 0
+        test.worth = 1 - tally.repeated_games / tally.games
+        test.add(_score(deal, new), _score(deal, old))
+        if test.verdict != Verdict.UNDECIDED or stale_deals == _STALE_DEALS:
+            return
+
+
+def _gain_in_words(test: SequentialTest) -> str:
+    elo = test.bounds[1]
+    if isinstance(test, SequentialTestOfScores):
+        return f"{elo:.3g} Elo, or {float(f'{test.in_units(elo):.2g}'):g} {test.scale.unit} a game"
+    return f"{elo:g} Elo"
 
 
 def _tasks(tables: list[list[ReadyBot]], seed: str, deals: int, pool: Jobs) -> Iterator[Task]:

@@ -75,7 +75,7 @@ def command(
     write_logs(logs, pool.usage)
 
     about = {"game": rules.game, "players": rules.players, "seed": seed, "sandbox": sandbox.name}
-    ratings = rate(tally.outcomes.items())
+    ratings = rate(tally.outcomes.items(), scale=rules.edition.scale)
     summary = about | summary_of([bot.name for bot in bots], tally, ratings)
     if as_json:
         say_json(summary)

@@ -4,9 +4,9 @@ from pathlib import Path
 import click
 
 from referee.cli.errors import Failure
-from referee.cli.files.saved_results import outcomes_in
+from referee.cli.files.saved_results import results_in
 from referee.cli.options import FILE_TO_READ, json_option
-from referee.cli.output.standings import say_crosstable, say_standings
+from referee.cli.output.standings import say_crosstable, say_repeats, say_standings
 from referee.cli.output.terminal import say, say_json
 from referee.match.records import DamagedGame
 from referee.tournament.ratings import MOST_BOTS, Pin, rate
@@ -33,20 +33,21 @@ def command(
       referee rate monday.jsonl tuesday.jsonl --pin random=1000
     """
     pinned = _only_pin(pins)
-    outcomes = outcomes_in(files)
-    names = {name for outcome in outcomes for table, _, _ in outcome for name in table}
+    outcomes, scale = results_in(files)
+    names = {name for outcome in outcomes for table, *_ in outcome for name in table}
     if not names:
         raise DamagedGame("There is no game with a winner to rate.")
     if len(names) > MOST_BOTS:
         raise Failure(f"There are {len(names):,} bots; the limit is {MOST_BOTS:,}.")
     if pinned and pinned.name not in names:
         raise Failure(f"--pin names {pinned.name!r}, which is in none of these games.")
-    ratings = rate(outcomes.items(), [pinned] if pinned else [])
+    ratings = rate(outcomes.items(), [pinned] if pinned else [], scale)
     standings = ratings.standings()
     if as_json:
-        say_json({"bots": standings})
+        say_json({"bots": standings, "repeated_games": ratings.repeated_games})
         return
     say_standings(standings)
+    say_repeats(ratings.repeated_games, ratings.arrays.games_played)
     if crosstable:
         say()
         say_crosstable(ratings, [each.name for each in standings])

@@ -15,11 +15,12 @@ from referee.cli.files.outputs import (
     write,
     write_logs,
 )
+from referee.cli.files.standings_sheet import standings_sheet
 from referee.cli.loading import find_bots, load_bot, open_for
 from referee.cli.options import FILE_TO_WRITE, MOST_GAMES, BotName, Number, Setup, play_options
 from referee.cli.output.faults import say_faults
 from referee.cli.output.progress import tournament_progress
-from referee.cli.output.standings import say_crosstable, say_standings
+from referee.cli.output.standings import say_crosstable, say_repeats, say_standings
 from referee.cli.output.terminal import counted, indented, remark, say, say_json
 from referee.match.bots import ReadyBot, names_for
 from referee.match.rules import Rules
@@ -27,7 +28,7 @@ from referee.runner.jobs import Jobs
 from referee.runner.tournament import Tournament, least_games
 from referee.runner.tournament_file import CannotGoOn
 from referee.tournament.budget import USUAL_GAMES_EACH, Budget
-from referee.tournament.ratings import MOST_BOTS, Ratings, Standing
+from referee.tournament.ratings import MOST_BOTS
 from referee.tournament.sheets import as_csv
 from referee_sandbox.backends import Sandbox
 from referee_sandbox.intake.archives import CLUTTER
@@ -104,13 +105,14 @@ def command(
     left_out |= {bot.name: "It has no rated games." for bot in bots if bot.name not in ratings}
     names = [each.name for each in standings]
     if sheet:
-        write(sheet, STANDINGS, [as_csv(_rows(ratings, standings, tournament, left_out))])
+        write(sheet, STANDINGS, [as_csv(standings_sheet(ratings, tournament.tally, left_out))])
     if as_json:
         say_json(
             {
                 "game": rules.game,
                 "players": rules.players,
                 "games": tournament.tally.games,
+                "repeated_games": tournament.tally.repeated_games,
                 "seed": tournament.seed,
                 "bots": [
                     asdict(each) | {"faults": tournament.tally.faults[each.name]}
@@ -118,11 +120,15 @@ def command(
                 ],
                 "crosstable": {
                     name: {
-                        other: {"score": cell[0], "games": cell[1]}
+                        other: {
+                            "score": cell.share,
+                            "games": cell.games,
+                            "mean_score": cell.mean_score,
+                        }
                         for other, cell in zip(names, cells, strict=True)
                         if cell
                     }
-                    for name, cells in zip(names, ratings.crosstable(names), strict=True)
+                    for name, cells in zip(names, ratings.crosstable(names).cells(), strict=True)
                 },
                 "left_out": [{"name": name, "reason": reason} for name, reason in left_out.items()],
             }
@@ -132,6 +138,7 @@ def command(
             say_standings(standings)
             say()
             say_crosstable(ratings, names)
+            say_repeats(tournament.tally.repeated_games, tournament.tally.games)
         say_faults(tournament.tally)
         for name, reason in left_out.items():
             say(f"\n{name} was left out:\n{indented(reason)}")
@@ -164,31 +171,3 @@ def _load(
             left_out[name] = str(error)
             remark(f"{path} is left out: {str(error).splitlines()[0]}")
     return bots, left_out
-
-
-def _rows(
-    ratings: Ratings, standings: list[Standing], tournament: Tournament, left_out: dict[str, str]
-) -> list[list[object]]:
-    names = [each.name for each in standings]
-    header = "rank name elo low high best_rank worst_rank provisional games score faults problem"
-    rows: list[list[object]] = [[*header.split(), *(f"vs {name}" for name in names)]]
-    is_connected = all(each.group == 1 for each in standings)
-    for rank, (each, cells) in enumerate(zip(standings, ratings.crosstable(names), strict=True), 1):
-        rows.append(
-            [
-                rank if is_connected else "",
-                each.name,
-                each.elo,
-                *each.interval,
-                *each.ranks,
-                "yes" if each.provisional else "no",
-                each.games,
-                each.score,
-                tournament.tally.faults[each.name].total(),
-                "",
-                *(cell[0] if cell else "" for cell in cells),
-            ]
-        )
-    for name, reason in left_out.items():
-        rows.append(["", name, *[""] * 9, reason.splitlines()[0], *[""] * len(names)])
-    return rows

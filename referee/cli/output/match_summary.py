@@ -3,10 +3,10 @@
 from typing import Any
 
 from referee.cli.output.faults import say_faults
-from referee.cli.output.standings import interval, lead
+from referee.cli.output.standings import interval, lead, mean_in_words, say_repeats, score_heading
 from referee.cli.output.terminal import counted, say, say_table
 from referee.runner.tally import Tally
-from referee.tournament.ratings import Ratings
+from referee.tournament.ratings import Ratings, Standing
 
 
 def summary_of(names: list[str], tally: Tally, ratings: Ratings) -> dict[str, Any]:
@@ -18,22 +18,31 @@ def summary_of(names: list[str], tally: Tally, ratings: Ratings) -> dict[str, An
             "score": round(tally.points(name) / max(tally.games, 1), 6),
             "elo": rated[name].elo if rated else None,
             "interval": rated[name].interval if rated else None,
+            "mean_score": rated[name].mean_score if rated else None,
             "faults": dict(tally.faults[name]),
         }
         for name in names
     ]
-    return {"games": tally.games, "decisions": tally.decisions, "bots": bots}
+    return {
+        "games": tally.games,
+        "repeated_games": tally.repeated_games,
+        "decisions": tally.decisions,
+        "bots": bots,
+    }
 
 
 def say_summary(summary: dict[str, Any], tally: Tally, ratings: Ratings, seconds: float) -> None:
-    order = [each.name for each in ratings.standings()]
+    standings = ratings.standings()
+    order = [each.name for each in standings]
     if order and (difference := ratings.difference(*order[:2])):
         verdict = "Too close to call between {} and {}"
         if difference.interval[0] > 0:
             verdict = "{} is better than {}"
         say(f"{verdict.format(*order)}: {lead(difference)}.\n", bold=True)
-        best_first = sorted(summary["bots"], key=lambda bot: -bot["elo"])
-        say_table(("bot", "points", "score", "Elo", "95% interval"), map(_row, best_first))
+        scoring = [score_heading(standings[0])] if ratings.scale else ["points", "score"]
+        rows = (_row(each, tally) for each in standings)
+        say_table(("bot", *scoring, "Elo", "95% interval"), rows)
+        say_repeats(tally.repeated_games, tally.games)
     elif tally.games:
         say("No bot started, so nobody won.", bold=True)
     else:
@@ -43,7 +52,10 @@ def say_summary(summary: dict[str, Any], tally: Tally, ratings: Ratings, seconds
     say(f"\n{played} in {seconds:.1f} s. Sandbox: {summary['sandbox']}.\nSeed: {summary['seed']}")
 
 
-def _row(bot: dict[str, Any]) -> list[str]:
-    points = f"{round(bot['points'], 1):,.10g}"
-    score = f"{bot['score']:.1%}"
-    return [bot["name"], points, score, f"{bot['elo']:.0f}", interval(bot["interval"])]
+def _row(bot: Standing, tally: Tally) -> list[str]:
+    points = tally.points(bot.name)
+    if bot.mean_score:
+        scoring = [mean_in_words(bot.mean_score)]
+    else:
+        scoring = [f"{round(points, 1):,.10g}", f"{points / tally.games:.1%}"]
+    return [bot.name, *scoring, f"{bot.elo:.0f}", interval(bot.interval)]

@@ -3,7 +3,9 @@
 from collections.abc import Sequence
 
 from referee.cli.output.terminal import say, say_table
-from referee.tournament.ratings import Difference, Ratings, Standing
+from referee.tournament.ratings import Cell, Difference, MeanScore, Ratings, Standing
+from referee.tournament.ratings.outcomes import why_repeats_count_once
+from referee.tournament.ratings.scores import figures, mean_with_margin
 
 WIDEST_CROSSTABLE = 30
 
@@ -12,9 +14,24 @@ def interval(ends: tuple[float, float]) -> str:
     return f"{ends[0]:.0f} to {ends[1]:.0f}"
 
 
+def score_heading(standing: Standing) -> str:
+    return f"{standing.mean_score.unit} a game" if standing.mean_score else "score"
+
+
+def mean_in_words(score: MeanScore) -> str:
+    return "{} ({} to {})".format(*figures(score.mean, score.interval))
+
+
+def say_repeats(repeated: int, played: int) -> None:
+    if repeated:
+        say(f"\n{why_repeats_count_once(repeated, played)}")
+
+
 def lead(difference: Difference) -> str:
     low, high = difference.interval
-    return f"{round(difference.elo):+d} Elo (95% interval {round(low):+d} to {round(high):+d})"
+    places = 0 if high - low > 10 else 1
+    ends = (f"{round(each, places) + 0.0:+.{places}f}" for each in (difference.elo, low, high))
+    return "{} Elo (95% interval {} to {})".format(*ends)
 
 
 def say_standings(standings: Sequence[Standing]) -> None:
@@ -33,12 +50,12 @@ def say_standings(standings: Sequence[Standing]) -> None:
                 "–".join(map(str, dict.fromkeys(each.ranks))),
                 "" if each.ahead_of_next is None else f"{each.ahead_of_next:.0%}",
                 f"{each.games:,}",
-                f"{each.score:.1%}",
+                mean_in_words(each.mean_score) if each.mean_score else f"{each.score:.1%}",
             )
             for place, each in enumerate((each for each in standings if each.group == group), 1)
         ]
-        header = ("#", "bot", "Elo ", "95% interval", "could rank", "beats next", "games", "score")
-        say_table(header, rows, left=(1,))
+        header = ("#", "bot", "Elo ", "95% interval", "could rank", "beats next", "games")
+        say_table((*header, score_heading(standings[0])), rows, left=(1,))
     if any(each.provisional for each in standings):
         say("? Provisional: too few deals, or too one-sided, to be sure of.", dim=True)
 
@@ -47,9 +64,18 @@ def say_crosstable(ratings: Ratings, names: Sequence[str]) -> None:
     if len(names) > WIDEST_CROSSTABLE:
         say("The crosstable is too wide to print; --csv and --json have it.")
         return
-    say("Each row's share of the points against each column, in percent:")
-    rows = [
-        (place, name, *("·" if cell is None else f"{cell[0] * 100:.0f}" for cell in cells))
-        for place, (name, cells) in enumerate(zip(names, ratings.crosstable(names), strict=True), 1)
-    ]
+    if ratings.scale:
+        say(f"Each row's mean {ratings.scale.unit} against each column, ± the 95% margin:")
+    else:
+        say("Each row's share of the points against each column, in percent:")
+    table = zip(names, ratings.crosstable(names).cells(), strict=True)
+    rows = [(place, name, *map(_cell, cells)) for place, (name, cells) in enumerate(table, 1)]
     say_table(("#", "bot", *(f"{n:3}" for n in range(1, len(names) + 1))), rows, left=(1,))
+
+
+def _cell(cell: Cell | None) -> str:
+    if cell is None:
+        return "·"
+    if score := cell.mean_score:
+        return mean_with_margin(score.mean, score.interval)
+    return f"{cell.share * 100:.0f}"

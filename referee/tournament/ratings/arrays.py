@@ -9,11 +9,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.tournament.ratings.outcomes import Counted
+from referee.match.scoring import Scale
+from referee.tournament.ratings.outcomes import Counted, TableScore, worth_of_each
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
-Cell = tuple[float, int] | None
 
 
 @dataclass(frozen=True)
@@ -21,44 +21,64 @@ class OutcomeArrays:
     names: list[str]
     index: dict[str, int]
     counts: Floats
-    """How many deals had each distinct outcome."""
+    """How many deals had each distinct outcome, less those that only repeat other games."""
+    games_played: int
+    """With the repeats."""
     outcome: Ints
     """Which of those each row belongs to."""
     games: Floats
     """Each row's games in one deal."""
-    # These have a column for each seat.
+    # These have a column for each side.
     taken: NDArray[np.bool_]
-    """Which seats exist, where tables differ in size."""
+    """Which sides exist, where tables differ in size."""
     bots: Ints
     points: Floats
+    scores: Floats
+    """Zeros, unless it is a game of points."""
     first: NDArray[np.bool_]
-    """Each bot's first seat at the table."""
+    """Each bot's first side at the table."""
 
     @classmethod
-    def of(cls, counted: Counted) -> Self:
+    def of(cls, counted: Counted, scale: Scale | None = None) -> Self:
         outcomes = [(outcome, count) for outcome, count in counted if outcome]
-        rows = [row for outcome, _ in outcomes for row in outcome]
-        names = sorted({name for table, _, _ in rows for name in table})
+        rows = [TableScore(*row) for outcome, _ in outcomes for row in outcome]
+        names = sorted({name for row in rows for name in row.bots})
         index = {name: number for number, name in enumerate(names)}
-        sizes = np.array([len(table) for table, _, _ in rows], int)
-        taken = np.arange(sizes.max(initial=1)) < sizes[:, None]
+        sizes = np.array([len(row.bots) for row in rows], int)[:, None]
+        games = np.array([row.games for row in rows], float)
+        taken = np.arange(sizes.max(initial=1)) < sizes
         bots = np.zeros(taken.shape, np.intp)
-        bots[taken] = [index[name] for table, _, _ in rows for name in table]
-        points = np.zeros(taken.shape)
-        points[taken] = list(chain.from_iterable(each for _, _, each in rows))
+        bots[taken] = [index[name] for row in rows for name in row.bots]
+        scores = np.zeros(taken.shape)
+        if scale:
+            scores[taken] = list(chain.from_iterable(row.scores for row in rows))
+            leads = scores - scores.sum(axis=1, keepdims=True) / sizes
+            points = taken * (games[:, None] / sizes + leads / ((sizes - 1) * scale.width))
+        else:
+            points = np.zeros(taken.shape)
+            points[taken] = list(chain.from_iterable(row.wins for row in rows))
         first = taken.copy()
         first[:, 1:] &= bots[:, 1:] != bots[:, :-1]
+        counts = np.array([count for _, count in outcomes], float)
+        outcome = np.repeat(np.arange(len(outcomes)), [len(each) for each, _ in outcomes])
         return cls(
             names=names,
             index=index,
-            counts=np.array([count for _, count in outcomes], float),
-            outcome=np.repeat(np.arange(len(outcomes)), [len(each) for each, _ in outcomes]),
-            games=np.array([games for _, games, _ in rows], float),
+            counts=counts * worth_of_each(outcomes),
+            games_played=round(counts[outcome] @ games),
+            outcome=outcome,
+            games=games,
             taken=taken,
             bots=bots,
             points=points,
+            scores=scores,
             first=first,
         )
+
+    @property
+    def sides(self) -> int:
+        """At the largest table."""
+        return int(self.taken.shape[1])
 
     @property
     def size(self) -> int:
@@ -76,6 +96,13 @@ class OutcomeArrays:
 
     def by_bot(self, per_seat: Floats) -> Floats:
         return sums(self.bots, per_seat * self.taken, self.size)
+
+    def by_deal(self, per_seat: Floats) -> tuple[Ints, Ints, Floats]:
+        """For each bot in each outcome: the outcome, the bot, and the sum over its sides."""
+        keys = (self.outcome[:, None] * self.size + self.bots)[self.taken]
+        keys, merged = np.unique(keys, return_inverse=True)
+        outcome, bot = np.divmod(keys, max(self.size, 1))
+        return outcome, bot, sums(merged, per_seat[self.taken], len(keys))
 
     def by_pair(self, left: Floats, right: Floats) -> Floats:
         """For each two bots, the sum over tables of one's `left` times the other's `right`."""
@@ -106,16 +133,6 @@ class OutcomeArrays:
         chosen = np.array([self.index[name] for name in names], np.intp)
         cells = np.ix_(chosen, chosen)
         return share[cells], games[cells]
-
-
-def as_cells(shares: Floats, games: Floats) -> list[list[Cell]]:
-    return [
-        [
-            (round(share, 4), int(count)) if count else None
-            for share, count in zip(*row, strict=True)
-        ]
-        for row in zip(shares.tolist(), games.tolist(), strict=True)
-    ]
 
 
 def sums(places: Ints, values: Floats, size: int) -> Floats:

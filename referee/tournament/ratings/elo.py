@@ -9,15 +9,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.tournament.ratings.arrays import Cell, Floats, Ints, OutcomeArrays, as_cells
-from referee.tournament.ratings.fit import ELO, Z95, Fit, fit_strengths
+from referee.match.scoring import Scale
+from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays
+from referee.tournament.ratings.crosstable import PairResults
+from referee.tournament.ratings.fit import ELO, Fit, fit_strengths
 from referee.tournament.ratings.outcomes import Counted
+from referee.tournament.ratings.scores import Z95, MeanScore, magnification, mean_scores
 
 MEAN = 1500
 MOST_BOTS = 5000
 SETTLED_DEALS = 30
 SETTLED_INFORMATION = 5
 """About what five losses give a bot that wins all its other games."""
+SETTLED_WILDEST_PART = 1 / 2
+"""In a game of points, the most of a bot's variance that one deal may account for."""
 _BARELY_KNOWN = 3
 """A bot is that if its rating is so many times less sure than the median bot's."""
 
@@ -36,6 +41,8 @@ class Standing:
     """The chance that it is better than the next bot down. None if no games connect them."""
     group: int
     """From 1. Bots in different groups are not connected by games, so they are in no order."""
+    mean_score: MeanScore | None = None
+    """In a game of points."""
 
 
 @dataclass
@@ -51,11 +58,14 @@ class Pin(NamedTuple):
     elo: float
 
 
-def rate(counted: Counted, pins: Iterable[Pin] = ()) -> "Ratings":
-    """The first of `pins` that has games is held at its rating. Otherwise the mean is 1500."""
-    arrays = OutcomeArrays.of(counted)
+def rate(counted: Counted, pins: Iterable[Pin] = (), scale: Scale | None = None) -> "Ratings":
+    """The first of `pins` that has games is held at its rating. Otherwise the mean is 1500.
+
+    With a scale, ratings follow the scores and not the wins.
+    """
+    arrays = OutcomeArrays.of(counted, scale)
     pin = next((each for each in pins if each.name in arrays.index), None)
-    return Ratings(arrays, fit_strengths(arrays), pin)
+    return Ratings(arrays, fit_strengths(arrays, scale), pin, scale)
 
 
 def _skewed(variance: Floats, stretch: Floats, own: Floats) -> Floats:
@@ -68,6 +78,16 @@ class Ratings:
     arrays: OutcomeArrays
     _fit: Fit
     pin: Pin | None
+    scale: Scale | None
+
+    @cached_property
+    def _elo_unit(self) -> float:
+        """The Elo points in one unit of the fit's strengths."""
+        return ELO * magnification(self.scale, self.arrays.sides)
+
+    @cached_property
+    def _mean_scores(self) -> list[MeanScore]:
+        return mean_scores(self.arrays, self.scale) if self.scale else []
 
     @cached_property
     def _group(self) -> Ints:
@@ -87,10 +107,10 @@ class Ratings:
     def _elo(self) -> Floats:
         strength = self._fit.strength
         if self.pin:
-            return self.pin.elo + ELO * (
+            return self.pin.elo + self._elo_unit * (
                 strength - float(strength[self.arrays.index[self.pin.name]])
             )
-        return MEAN + ELO * (strength - float(strength.mean()))
+        return MEAN + self._elo_unit * (strength - float(strength.mean()))
 
     @cached_property
     def _spread(self) -> tuple[Floats, Floats]:
@@ -117,10 +137,15 @@ class Ratings:
 
     @property
     def games(self) -> int:
+        """A game that was repeated move for move counts once."""
         return round(float(self.arrays.all_games.sum()))
 
-    def crosstable(self, names: Iterable[str]) -> list[list[Cell]]:
-        return as_cells(*self.arrays.pairs(names))
+    @property
+    def repeated_games(self) -> int:
+        return self.arrays.games_played - self.games
+
+    def crosstable(self, names: Iterable[str]) -> PairResults:
+        return PairResults.of(self.arrays, list(names), self.scale)
 
     def __contains__(self, name: str) -> bool:
         return name in self.arrays.index
@@ -135,8 +160,9 @@ class Ratings:
         lead = float(self._fit.strength[a] - self._fit.strength[b])
         below, above = float(self._doubt[a, b]), float(self._doubt[b, a])
         z = lead / ((below if lead > 0 else above) or 1)
-        interval = _rounded(ELO * (lead - Z95 * below)), _rounded(ELO * (lead + Z95 * above))
-        return Difference(_rounded(ELO * lead), interval, round((1 + math.erf(z / 2**0.5)) / 2, 4))
+        unit = self._elo_unit
+        interval = _rounded(unit * (lead - Z95 * below)), _rounded(unit * (lead + Z95 * above))
+        return Difference(_rounded(unit * lead), interval, round((1 + math.erf(z / 2**0.5)) / 2, 4))
 
     def standings(self, names: Iterable[str] | None = None) -> list[Standing]:
         """Those bots, or all: best first, and the largest group first where there are several."""
@@ -162,11 +188,13 @@ class Ratings:
         for place, bot in enumerate(chosen):
             elo = self._elo[bot]
             below, above = self._spread
-            low = elo - Z95 * ELO * below[bot]
-            high = elo + Z95 * ELO * above[bot]
+            low = elo - Z95 * self._elo_unit * below[bot]
+            high = elo + Z95 * self._elo_unit * above[bot]
             lead = self.difference(*order[place : place + 2]) if place + 1 < len(order) else None
             settled = (
-                fit.deals[bot] >= SETTLED_DEALS and fit.information[bot] >= SETTLED_INFORMATION
+                fit.deals[bot] >= SETTLED_DEALS
+                and fit.information[bot] >= SETTLED_INFORMATION
+                and fit.wildest_part[bot] <= SETTLED_WILDEST_PART
             )
             standings.append(
                 Standing(
@@ -179,6 +207,7 @@ class Ratings:
                     ranks=(1 + int(beats[:, place].sum()), len(chosen) - int(beats[place].sum())),
                     ahead_of_next=lead.chance if lead else None,
                     group=numbers[group[place]],
+                    mean_score=self._mean_scores[bot] if self.scale else None,
                 )
             )
         return standings

@@ -8,12 +8,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from referee.tournament.ratings.arrays import Floats, OutcomeArrays, pair_sums, sums
+from referee.match.scoring import Scale
+from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays, pair_sums, sums
+from referee.tournament.ratings.scores import Z95, Strays, magnification
 
 ELO = 400 / math.log(10)
 PRIOR = (ELO / 1000) ** 2
 """The precision of a normal prior whose standard deviation is 1,000 Elo."""
-Z95 = 1.959964
 
 _WIDEST_TABLE = 24
 _MOST_STRETCH = 1.25
@@ -33,17 +34,30 @@ class Fit:
     games: Floats
     points: Floats
     deals: Floats
+    wildest_part: Floats
+    """In a game of points, the part of its variance that comes from one deal."""
 
 
-def fit_strengths(arrays: OutcomeArrays) -> Fit:
+def fit_strengths(arrays: OutcomeArrays, scale: Scale | None) -> Fit:
     games = arrays.by_bot(arrays.all_games * arrays.first)
     points = arrays.by_bot(arrays.points * arrays.repeats[:, None])
     strength, chances, information = _maximise(arrays, points)
     own_information = np.diag(information).copy()
     prior = PRIOR * np.eye(arrays.size)
 
-    scatter, deals = _scatter(arrays, chances)
-    scatter += _guard(information, games, deals) + prior
+    outcome, bot, surprise = arrays.by_deal(arrays.points - arrays.games[:, None] * chances)
+    deals = sums(bot, arrays.counts[outcome], arrays.size)
+    scatter = _scatter(arrays, outcome, bot, surprise)
+    wildest_part = np.zeros(arrays.size)
+    if scale:
+        strays = Strays.of(bot, surprise, arrays.counts[outcome], arrays.size)
+        typical = games / deals * scale.spread / (max(arrays.sides - 1, 1) * scale.width)
+        unseen = strays.unseen(typical**2)
+        wildest_part = strays.wildest / (strays.squares + unseen)
+        scatter += _shaped_like(information, unseen / np.maximum(own_information, 1e-3))
+        scatter += prior / magnification(scale, arrays.sides) ** 2 / np.maximum(deals, 1)
+    else:
+        scatter += _guard(information, games, deals) + prior
     inverse = np.linalg.inv(information + prior)
     own_variance = np.diag(scatter) / (own_information + PRIOR) ** 2
     stretch_down, stretch_up = _stretches(arrays, chances, own_information, own_variance)
@@ -57,6 +71,7 @@ def fit_strengths(arrays: OutcomeArrays) -> Fit:
         games=games,
         points=points,
         deals=deals,
+        wildest_part=wildest_part,
     )
 
 
@@ -93,14 +108,10 @@ def _maximise(arrays: OutcomeArrays, points: Floats) -> tuple[Floats, Floats, Fl
     return strength, chances, information
 
 
-def _scatter(arrays: OutcomeArrays, chances: Floats) -> tuple[Floats, Floats]:
-    """How whole deals strayed from what the fit expects, and each bot's number of deals."""
+def _scatter(arrays: OutcomeArrays, outcome: Ints, bot: Ints, surprise: Floats) -> Floats:
+    """How whole deals strayed from what the fit expects."""
     size = arrays.size
-    surprise = (arrays.points - arrays.games[:, None] * chances)[arrays.taken]
-    keys = (arrays.outcome[:, None] * size + arrays.bots)[arrays.taken]
-    keys, merged = np.unique(keys, return_inverse=True)
-    outcome, bot = np.divmod(keys, max(size, 1))
-    surprise = sums(merged, surprise, len(keys)) * np.sqrt(arrays.counts[outcome])
+    surprise = surprise * np.sqrt(arrays.counts[outcome])
     widths = np.bincount(outcome)[outcome]
     scatter = np.zeros((size, size))
     for width in np.unique(widths):
@@ -112,7 +123,7 @@ def _scatter(arrays: OutcomeArrays, chances: Floats) -> tuple[Floats, Floats]:
             dense = np.zeros((len(bots), size))
             np.put_along_axis(dense, bots, values, axis=1)
             scatter += dense.T @ dense
-    return scatter, sums(bot, arrays.counts[outcome], size)
+    return scatter
 
 
 def _guard(information: Floats, games: Floats, deals: Floats) -> Floats:
@@ -122,7 +133,12 @@ def _guard(information: Floats, games: Floats, deals: Floats) -> Floats:
     there would be if each deal's games always went the same way.
     """
     doubt = np.maximum(1 / np.maximum(np.diag(information), 1), np.minimum(1, 2 / deals**2))
-    weight = np.sqrt(doubt * games / deals)
+    return _shaped_like(information, doubt * games / deals)
+
+
+def _shaped_like(information: Floats, factor: Floats) -> Floats:
+    """The information matrix, with each bot's own part multiplied by its factor."""
+    weight = np.sqrt(factor)
     return np.asarray(weight[:, None] * information * weight)
 
 

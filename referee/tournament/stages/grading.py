@@ -7,12 +7,16 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+from referee.tournament.ratings.outcomes import mean_worth
+from referee.tournament.ratings.scores import MeanScore, mean_score_of
 from referee.tournament.stages.stage import Booking, Pairing, Stage
 
 
 class Score(NamedTuple):
     points: float
+    """Its wins, or in a game of points its total score."""
     games: int
+    mean_score: MeanScore | None = None
 
 
 class Grade(NamedTuple):
@@ -76,10 +80,16 @@ class Grading(Stage[Grade]):
         return grades
 
     def _score(self, finalist: str, house_bot: str) -> Score:
+        bookings = self._by_pair.get((finalist, house_bot), [])
         by_deal = {
             deal: points
-            for booking in self._by_pair.get((finalist, house_bot), [])
+            for booking in bookings
             for deal, points in enumerate(booking.points_by_deal, booking.first_deal)
             if deal < self.deals
         }
-        return Score(round(math.fsum(by_deal.values()), 6), len(by_deal) * self.seats)
+        totals = list(by_deal.values())
+        mean_score = None
+        if self.scale and totals:
+            worth = mean_worth([each for booking in bookings for each in booking.outcomes])
+            mean_score = mean_score_of(totals, self.seats, worth, self.scale)
+        return Score(round(math.fsum(totals), 6), len(totals) * self.seats, mean_score)

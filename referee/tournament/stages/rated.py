@@ -49,7 +49,8 @@ class RatedStage(Stage[Standing]):
 
     @cached_property
     def ratings(self) -> Ratings:
-        return rate((each for booking in self.bookings for each in booking.outcomes), self.pins)
+        outcomes = (each for booking in self.bookings for each in booking.outcomes)
+        return rate(outcomes, self.pins, self.scale)
 
     @cached_property
     def _meetings_so_far(self) -> Meetings:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
 
+from referee.match.scoring import Scale
 from referee.tournament.ratings import Outcome
 
 StandingT = TypeVar("StandingT")
@@ -55,7 +56,7 @@ class Booking:
     seed: str | None = None
     first_deal: int = 0
     points_by_deal: Sequence[float] = ()
-    """The first bot's. Only grading keeps them."""
+    """The first bot's wins, or its scores in a game of points. Only grading keeps them."""
 
     @property
     def games(self) -> int:
@@ -69,6 +70,9 @@ class Stage(ABC, Generic[StandingT]):
     bookings: Sequence[Booking] = ()
     """In the order in which they were made. They may name bots that have left."""
     seats: int
+    """For bots, so in a partnership game it is the number of teams."""
+    scale: Scale | None = None
+    """In a game of points."""
 
     @abstractmethod
     def owed(self) -> Iterator[Pairing]:

@@ -2,11 +2,13 @@ from typing import Any
 
 from flask import Response
 
+from referee.tournament.ratings import Cell
 from referee_server.api import schemas
 from referee_server.api.blueprint import api
 from referee_server.db import Contest
+from referee_server.db.documents import stored_mean
 from referee_server.http.context import access, db
-from referee_server.http.downloads import download_games
+from referee_server.http.downloads import download_game_code, download_games
 from referee_server.services.stages import leaderboards
 
 
@@ -32,6 +34,7 @@ def leaderboard(slug: str) -> dict[str, Any]:
     return {
         "bots": board.rows,
         "unrated": [version.bot.name for version in board.unrated],
+        "repeated_games": board.fit.get("repeated_games", 0),
         "pending_matches": board.pending_matches,
         "forecast": board.fit["forecast"],
     }
@@ -42,7 +45,14 @@ def leaderboard(slug: str) -> dict[str, Any]:
 def crosstable(slug: str) -> dict[str, Any]:
     """Each active bot against each other."""
     table = leaderboards.crosstable(db(), access().contest(slug))
-    return {"bots": [row["name"] for row in table.rows], "cells": table.cells()}
+    cells = [list(map(_as_list, row)) for row in table.pairs.cells()]
+    return {"bots": [row["name"] for row in table.rows], "cells": cells}
+
+
+def _as_list(cell: Cell | None) -> list[object] | None:
+    if not cell:
+        return None
+    return [cell.share, cell.games, *([stored_mean(cell.mean_score)] if cell.mean_score else [])]
 
 
 @api.get("/contests/<slug>/final")
@@ -61,3 +71,10 @@ def final(slug: str) -> dict[str, Any]:
 def games(slug: str) -> Response:
     """Exactly the games in the ratings, without their private parts."""
     return download_games(access().contest(slug))
+
+
+@api.get("/contests/<slug>/game")
+@api.doc(responses={200: {"description": "Its Python files.", "content": {"application/zip": {}}}})
+def game_code(slug: str) -> Response:
+    """The plug-in that the contest plays, as `referee games --install` fetches it."""
+    return download_game_code(access().contest(slug))

@@ -51,6 +51,12 @@ def _acting() -> AbstractContextManager[object]:
     return writing(db())
 
 
+def _drop_ignored(given: dict[str, Any]) -> None:
+    """So that an answer may be sent back as it is."""
+    for name in ("edition", "shut_out"):
+        given.pop(name, None)
+
+
 @api.post("/contests")
 @for_organisers
 @api.input(schemas.NewContestSchema, arg_name="given")
@@ -58,7 +64,7 @@ def _acting() -> AbstractContextManager[object]:
 def add_contest(given: dict[str, Any]) -> Contest:
     """Make a contest, with the usual house bots. Only `slug` is needed."""
     slug = given.pop("slug")
-    given.pop("shut_out", None)
+    _drop_ignored(given)
     columns = {"title": slug, **given}
     columns["rules"] = settings.read_rules({"game": "battle", **given.get("rules", {})})
     with _acting():
@@ -73,18 +79,20 @@ def add_contest(given: dict[str, Any]) -> Contest:
 def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str, Any]:
     """Change some of a contest's settings. `shut_out` has the bots whose uploads become late."""
     contest = access().contest(slug)
-    given.pop("shut_out", None)  # an answer may be sent back as it is
+    _drop_ignored(given)
     if given.pop("slug", contest.slug) != contest.slug:
         raise Refused("A contest's slug can't be changed.")
+    if "rules" in given:  # before the lock is taken, since new rules are tried out first
+        given["rules"] = settings.changed_rules(contest.rules, given["rules"])
     with _changing(**asked):
-        if "rules" in given:
-            given["rules"] = settings.changed_rules(contest.rules, given["rules"])
         shut_out = deadlines.move(
             db(),
             contest,
             lambda: contests.change_contest(db(), access().organiser(), contest, given),
         )
-        answer = {name: getattr(contest, name) for name in ContestSchema().fields}
+        answer = {
+            name: getattr(contest, name) for name in ContestSchema(exclude=["edition"]).fields
+        }
     wake()
     return answer | {"shut_out": [each._asdict() for each in shut_out]}
 
@@ -181,9 +189,15 @@ def grades_of(slug: str) -> dict[str, Any]:
             "detail": graded.status,
             "rank": graded.rank,
             "against": graded.against,
+            "against_intervals": graded.against_intervals,
             "points": None,
         }
         for graded in grades.grades_in(db(), revision)
         for student in students.pop(graded.entrant.id, [])
     ]
-    return {"revision": revision.number, "is_up_to_date": is_up_to_date, "students": rows}
+    return {
+        "revision": revision.number,
+        "is_up_to_date": is_up_to_date,
+        "unit": grades.unit_in(revision),
+        "students": rows,
+    }

@@ -55,6 +55,7 @@ class ContestChangesSchema(Schema):
     final_games = _whole("final_games", allow_none=True)
     final_hours = _hours("final_hours")
     grading_games = _whole("grading_games")
+    edition = Raw(metadata={"description": "Ignored."})
     shut_out = Raw(metadata={"description": "Ignored."})
 
 
@@ -105,11 +106,15 @@ class StudentSchema(Schema):
     status = described_text("rated, late, failed, no upload or disqualified")
     detail = described_text("The status as the grade sheet gives it.")
     rank = Integer(allow_none=True)
-    against = Dict(metadata={"description": "The score against each house bot."})
+    against = Dict(
+        metadata={"description": "The share of the wins against each house bot, or the mean score."}
+    )
+    against_intervals = Dict(metadata={"description": "The 95% intervals of those mean scores."})
     points = Float(allow_none=True, metadata={"description": "Null: no marks are worked out."})
 
 
 class GradesSchema(Schema):
     revision = Integer()
     is_up_to_date = Boolean(metadata={"description": "False while a newer one may be on its way."})
+    unit = described_text("What the scores count, in a game of points.")
     students = List(Nested(StudentSchema))

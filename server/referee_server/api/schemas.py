@@ -23,6 +23,11 @@ class _RulesField(Dict):
         return value.settings
 
 
+class _EditionField(Dict):
+    def _serialize(self, value: Any, *_: Any, **__: Any) -> Any:
+        return value.edition.as_json()
+
+
 def _rules() -> Dict:
     return _RulesField(
         metadata={"description": "game, options, players, move_ms, reserve_ms, memory_mb"}
@@ -50,11 +55,17 @@ class TokensSchema(Schema):
     tokens = List(Nested(TokenSchema))
 
 
+def _mean_score() -> Dict:
+    about = "In a game of points: mean, interval and unit."
+    return Dict(allow_none=True, dump_default=None, metadata={"description": about})
+
+
 class RatingSchema(Schema):
     elo = Float()
     interval = List(Float())
     games = Integer()
     score = Float()
+    mean_score = _mean_score()
     provisional = Boolean()
 
 
@@ -113,6 +124,11 @@ class ContestSchema(Schema):
     title = String()
     description = String()
     rules = _rules()
+    edition = _EditionField(
+        attribute="rules",
+        dump_only=True,
+        metadata={"description": "The rules' version and fingerprint, and any teams and scale."},
+    )
     languages = List(String(), allow_none=True)
     bots_each = Integer()
     uploads_a_day = Integer()
@@ -149,6 +165,7 @@ class StandingSchema(RatingSchema):
 class LeaderboardSchema(Schema):
     bots = List(Nested(StandingSchema))
     unrated = List(String(), metadata={"description": "Active bots that have no rated game yet."})
+    repeated_games = Integer(metadata={"description": "They repeat others, so they count once."})
     pending_matches = Integer()
     forecast = Dict(allow_none=True)
 
@@ -156,7 +173,10 @@ class LeaderboardSchema(Schema):
 class CrosstableSchema(Schema):
     bots = List(String())
     cells = Raw(
-        metadata={"description": "A row for each bot, of [share of the points, games] or null."}
+        metadata={
+            "description": "A row for each bot, of [share of the points, games] or null."
+            " In a game of points the row's mean score comes third."
+        }
     )
 
 
@@ -176,6 +196,7 @@ class ParticipantSchema(Schema):
     name = String(attribute="version.bot.name")
     version = Integer(attribute="version_id")
     points = Float()
+    mean_score = _mean_score()
     faults = Integer()
     first_fault = Dict(allow_none=True)
     first_loss = Dict(allow_none=True)
@@ -225,4 +246,5 @@ class TableSchema(Schema):
     legal = List(String())
     told = List(String())
     winners = List(Integer(), allow_none=True)
+    scores = List(Float(), allow_none=True)
     verdict = String(allow_none=True)

@@ -8,7 +8,7 @@ from sqlalchemy import JSON, Dialect, Double, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 from referee.match.rules import Rules
-from referee_server.db.documents import Mishap, RevisionContent, StoredFit
+from referee_server.db.documents import Mishap, RevisionContent, StoredFit, StoredMeanScore
 from referee_server.db.kinds import (
     InvitationKind,
     MatchKind,
@@ -51,7 +51,17 @@ class _StoredRules(TypeDecorator[Rules]):
 
 
 _ENUMS = (InvitationKind, MatchKind, MatchState, Role, StageKind, VersionStatus, Watchers)
-_JSON = (Document, list[Any], list[int], list[float], list[str], Mishap, RevisionContent, StoredFit)
+_JSON = (
+    Document,
+    list[Any],
+    list[int],
+    list[float],
+    list[str],
+    Mishap,
+    RevisionContent,
+    StoredFit,
+    StoredMeanScore,
+)
 
 
 class Base(DeclarativeBase):

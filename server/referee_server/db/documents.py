@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any, NotRequired, TypedDict
 
+from referee.tournament.ratings import MeanScore
+
 
 class Mishap(TypedDict):
     """Where in a match a bot first faulted, or first lost."""
@@ -14,12 +16,23 @@ class Mishap(TypedDict):
     """A fault's."""
 
 
+class StoredMeanScore(TypedDict):
+    mean: float
+    interval: Sequence[float]
+    unit: str
+
+
+def stored_mean(score: MeanScore) -> StoredMeanScore:
+    return StoredMeanScore(mean=score.mean, interval=score.interval, unit=score.unit)
+
+
 class Rating(TypedDict):
     elo: float
     interval: Sequence[float]
     games: int
     score: float
     provisional: bool
+    mean_score: NotRequired[StoredMeanScore | None]
 
 
 class StoredStanding(Rating):
@@ -64,6 +77,7 @@ class StoredFit(TypedDict):
     """The versions of disqualified bots, whose matches are left out."""
     pinned: str | None
     games: int
+    repeated_games: NotRequired[int]
     forecast: StoredForecast | None
     charted: dict[str, int]
     """Each version's games at the latest point of its chart."""
@@ -86,6 +100,8 @@ class StoredGrade(TypedDict):
     faults: int
     house: dict[str, Sequence[float]]
     """Its points and its games against each house bot, by that bot's name."""
+    mean_scores: NotRequired[dict[str, StoredMeanScore]]
+    """The same in a game of points."""
 
 
 class RevisionContent(TypedDict):
@@ -94,6 +110,7 @@ class RevisionContent(TypedDict):
     """For every entry, those that are `excluded` too."""
     excluded: list[int]
     games: int
+    repeated_games: NotRequired[int]
     rules: dict[str, Any]
     budget: NotRequired[list[float | None]]
     """The final's games and hours, as they were set then."""

@@ -7,7 +7,7 @@ from referee.match.rules import Rules
 from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
 from referee_server.db.bots import Version
 from referee_server.db.contests import Contest
-from referee_server.db.documents import Mishap
+from referee_server.db.documents import Mishap, StoredMeanScore
 from referee_server.db.kinds import MatchKind, MatchState, Role
 from referee_server.db.people import User
 
@@ -57,7 +57,7 @@ class Match(Base):
     outcomes: Mapped[list[Any] | None] = mapped_column(deferred=True)
     """Each distinct outcome of a whole deal, and its count."""
     points_by_deal: Mapped[list[float] | None] = mapped_column(deferred=True)
-    """The finalist's, in a grading match."""
+    """The finalist's wins or scores, in a grading match."""
     fit_number: Mapped[int | None]
     """The first fit that had it."""
 
@@ -77,6 +77,8 @@ class Participant(Base):
     place: Mapped[int] = mapped_column(primary_key=True)
     version_id: Mapped[int] = mapped_column(ForeignKey("versions.id"))
     points: Mapped[float] = mapped_column(default=0)
+    mean_score: Mapped[StoredMeanScore | None]
+    """In a game of points."""
     faults: Mapped[int] = mapped_column(default=0)
     first_fault: Mapped[Mishap | None]
     first_loss: Mapped[Mishap | None]

@@ -1,14 +1,19 @@
 """Files that the pages and the API both hand out. None is ever shown as a page."""
 
+import io
 import tempfile
+import zipfile
 from collections.abc import Iterator
 from typing import IO
 
 from flask import Response, send_file
 
+from referee.games.registry import is_plug_in
+from referee.match.game_package import package_of
 from referee_server.db import Contest, Version
 from referee_server.http.context import access, db, site
 from referee_server.services.entries import files
+from referee_server.services.refusals import Refused
 from referee_server.services.stages import leaderboards
 from referee_server.services.stages.grade_sheet import safe_name
 
@@ -23,6 +28,20 @@ def download_version(version: Version) -> Response:
     whole = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     whole.writelines(files.read(db(), version.upload))
     return download(whole, version.file_name)
+
+
+def download_game_code(contest: Contest) -> Response:
+    """Exactly the files that the contest's Python bots are given."""
+    rules = contest.rules
+    if rules.why_game_fails():
+        raise Refused(f"This server can't play {rules.game} at present, so it can't send it.", 404)
+    if not is_plug_in(rules.game_class):
+        raise Refused(f"{rules.game} is not a plug-in, so there is nothing to fetch.", 404)
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in package_of(rules.game_class).items():
+            archive.writestr(name, content)
+    return download(packed, f"{rules.game}.zip", "application/zip")
 
 
 def download_games(contest: Contest) -> Response:

@@ -4,11 +4,13 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
+from functools import cached_property
 
 from sqlalchemy.orm import Session
 
 from referee.basics.errors import BadBot, HostError
 from referee.match.bots import ReadyBot, make_bot
+from referee.match.rules import Rules
 from referee_sandbox.backends import Sandbox
 from referee_server.db import Database, Match, Version, writing
 from referee_server.services.entries import files
@@ -20,6 +22,10 @@ class Abandoned(Exception):
     """The lease is lost, or the worker is stopping."""
 
 
+class GameMissing(HostError):
+    """This worker lacks a match's game, or has other rules for it."""
+
+
 class Claim:
     def __init__(self, database: Database, match: Match) -> None:
         assert match.lease
@@ -27,11 +33,18 @@ class Claim:
         self.match = match
         """As it was when claimed. It belongs to no session."""
         self.lease = match.lease
-        self.rules = match.rules
         bots = ", ".join(each.version.label for each in match.participants)
         self.title = f"{match.kind} match {match.id} ({bots})"
         self.abandon = threading.Event()
         self._started = time.monotonic()
+
+    @cached_property
+    def rules(self) -> Rules:
+        """A stage's match needs exactly its own rules. Any other takes them as they are now."""
+        stored = self.match.rules
+        if why := stored.why_unplayable() if self.match.stage_id else stored.why_game_fails():
+            raise GameMissing(why)
+        return stored.as_installed()
 
     @property
     def seconds(self) -> float:

@@ -25,7 +25,7 @@ from referee_server.services.contests import contests
 from referee_server.services.matches import queue
 from referee_server.services.matches.broker import make_celery, wake
 from referee_server.services.operations import health, housekeeping
-from referee_server.services.stages import final, ladder, plans
+from referee_server.services.stages import final, ladder, plans, rule_changes
 from referee_server.services.unrated import tables
 from referee_server.settings import Settings
 
@@ -60,6 +60,8 @@ class Scheduler:
         self._complaining: dict[int, _Every] = defaultdict(lambda: _Every(_COMPLAINT_SECONDS))
         self._rested_at: dict[int, float] = defaultdict(float)
         """When each stage may be planned again."""
+        self._examined: set[int] = set()
+        """The stages that have been compared with the games that are installed."""
 
     def run(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
@@ -92,13 +94,14 @@ class Scheduler:
                 housekeeping.clear_old(db, self._settings)
 
     def _tend(self, db: Session, contest: Contest) -> None:
+        rule_changes.follow(db, contest)
         for kind, advance in _ADVANCE.items():
-            stage = contests.current(db, contest, kind)
-            if (
-                stage
-                and time.monotonic() >= self._rested_at[stage.id]
-                and plans.is_stale(db, stage)
-            ):
+            if not (stage := contests.current(db, contest, kind)):
+                continue
+            if stage.id not in self._examined and (not stage.is_over or plans.is_stale(db, stage)):
+                rule_changes.examine(db, stage)
+                self._examined.add(stage.id)
+            if time.monotonic() >= self._rested_at[stage.id] and plans.is_stale(db, stage):
                 started = time.monotonic()
                 advance(db, stage, max(1, health.fit_workers(db, self._settings, Role.MATCHES)))
                 self._rested_at[stage.id] = started + _REST_FACTOR * (time.monotonic() - started)

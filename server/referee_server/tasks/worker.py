@@ -11,6 +11,7 @@ from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from referee.basics.errors import HostError
 from referee.basics.text import printable, shortened
+from referee.match.broken_rules import BrokenRules
 from referee_sandbox.backends.toolchains import MissingToolchain
 from referee_server.db import Database, MatchKind, Role, cause_of, has_room, is_disk_full, writing
 from referee_server.services.matches import queue
@@ -19,7 +20,7 @@ from referee_server.services.operations import health
 from referee_server.services.operations.founding import cache_of
 from referee_server.settings import Settings
 from referee_server.tasks import live, playing
-from referee_server.tasks.claim import Abandoned, Claim
+from referee_server.tasks.claim import Abandoned, Claim, GameMissing
 from referee_server.tasks.confinement import confined_sandbox, prove_confinement
 
 log = logging.getLogger(__name__)
@@ -171,6 +172,11 @@ class Worker:
         elif isinstance(error, MissingToolchain):
             is_host_well = True
             why = f"{queue.LACKS} {why}"
+        elif isinstance(error, BrokenRules):
+            is_host_well = True
+        elif isinstance(error, GameMissing):
+            # A stage's match waits for another worker, or for the scheduler to drop it.
+            is_host_well = not claim.match.stage_id
         elif isinstance(error, OperationalError):
             is_host_well = False
         else:
@@ -189,4 +195,4 @@ def _brief(error: BaseException) -> str:
     said = (
         str(error) if isinstance(error, HostError) else f"{type(error).__name__}: {cause_of(error)}"
     )
-    return shortened(printable(said).strip(), 2000)
+    return shortened(printable(said).strip(), 4000)

@@ -5,6 +5,7 @@ from typing import Any
 from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
+from referee.tournament.ratings import Cell
 from referee_server.db import Bot, Version, VersionStatus, writing
 from referee_server.db.documents import Row
 from referee_server.http.arrival import arrival_time
@@ -22,13 +23,13 @@ from referee_server.web.templating import page_number
 blueprint = Blueprint("bots", __name__)
 
 
-def _record(bot: Bot) -> list[tuple[Row, float, int]]:
-    """Each opponent that it has met, with its share of the points and their games."""
+def _record(bot: Bot) -> list[tuple[Row, Cell]]:
+    """Each opponent that it has met, with how it did."""
     table = leaderboards.crosstable(db(), bot.contest)
     for place, row in enumerate(table.rows):
         if row["bot"] == bot.id:
-            (cells,) = table.cells(slice(place, place + 1))
-            return [(other, *cell) for other, cell in zip(table.rows, cells, strict=True) if cell]
+            (cells,) = table.pairs.cells(slice(place, place + 1))
+            return [(other, cell) for other, cell in zip(table.rows, cells, strict=True) if cell]
     return []
 
 

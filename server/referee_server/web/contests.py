@@ -10,7 +10,7 @@ from referee_server.services.entries import bots, deadlines, entrants
 from referee_server.services.matches import history
 from referee_server.services.operations import health
 from referee_server.services.paging import page_of, slice_of
-from referee_server.services.stages import leaderboards, revisions
+from referee_server.services.stages import leaderboards, revisions, rule_changes
 from referee_server.web.templating import page_number
 
 blueprint = Blueprint("contests", __name__, url_prefix="/contests/<slug>")
@@ -35,6 +35,7 @@ def contest(slug: str) -> str:
         late_bots=deadlines.late_bots(db(), entrant) if entrant and why_closed else [],
         deadline=contests.deadline_for(found, entrant),
         why_closed=why_closed,
+        has_new_rules=rule_changes.has_replaced_a_ladder(db(), found),
         has_workers=health.fit_workers(db(), site().settings, Role.MATCHES),
     )
 
@@ -46,11 +47,17 @@ def crosstable(slug: str) -> str:
     rows, columns = (
         slice_of(table.rows, page_number(name), CROSSTABLE_SIZE) for name in ("page", "columns")
     )
-    cells = table.cells(
+    cells = table.pairs.cells(
         *(slice(each.start, each.start + CROSSTABLE_SIZE) for each in (rows, columns))
     )
     return render_template(
-        "contests/crosstable.html", contest=found, rows=rows, columns=columns, cells=cells
+        "contests/crosstable.html",
+        contest=found,
+        rows=rows,
+        columns=columns,
+        cells=cells,
+        scale=table.pairs.scale,
+        magnification=table.magnification,
     )
 
 

@@ -7,6 +7,8 @@ from markupsafe import Markup
 
 from referee.games.options import spell
 from referee.tournament.budget import duration
+from referee.tournament.ratings.outcomes import why_repeats_count_once
+from referee.tournament.ratings.scores import figures, mean_with_margin
 from referee.viewer.page import embedded
 from referee_sandbox.intake.languages import LANGUAGES
 from referee_server.http.context import access, db, full_url
@@ -29,6 +31,10 @@ def _page_url(**changes: int) -> str:
     return url_for(request.endpoint or "", **values)
 
 
+def _minus(number: str) -> str:
+    return number.replace("-", "−")
+
+
 def _context() -> dict[str, Any]:
     return {"access": Access(db(), None) if g.get("database_is_down") else access()}
 
@@ -37,16 +43,21 @@ def set_up(app: Flask) -> None:
     app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     app.context_processor(_context)
     app.jinja_env.globals.update(
-        full_url=full_url, page_url=_page_url, interval_scale=charts.interval_scale
+        full_url=full_url,
+        why_repeats_count_once=why_repeats_count_once,
+        page_url=_page_url,
+        interval_scale=charts.interval_scale,
     )
     app.jinja_env.filters.update(
         when=in_words,
         duration=duration,
         spell=spell,
+        figures=lambda mean, interval: [_minus(each) for each in figures(mean, interval)],
+        with_margin=lambda mean, interval: _minus(mean_with_margin(mean, interval)),
         number=lambda value: f"{round(value, 1):,.12g}",
         percent=lambda value, places=0: f"{value:.{places}%}",
-        signed=lambda value: f"{round(value):+d}".replace("-", "−"),
-        whole=lambda value: str(round(value)).replace("-", "−"),
+        signed=lambda value: _minus(f"{round(value):+d}"),
+        whole=lambda value: _minus(str(round(value))),
         language=lambda name: LANGUAGES[name].title if name in LANGUAGES else "Other",
         embedded=lambda value: Markup(embedded(value)),
     )

@@ -5,7 +5,7 @@ import choix
 import numpy as np
 import pytest
 
-from referee.tournament.ratings import Pin, outcome_of, rate
+from referee.tournament.ratings import Cell, Pin, outcome_of, rate
 from referee.tournament.ratings.fit import ELO
 from tests.support.simulation import coverage, simulated_deals
 
@@ -46,7 +46,8 @@ def test_the_fit_agrees_with_an_independent_library(seats):
 def test_a_second_seat_and_a_shared_win_are_allowed_for():
     deals = [[(["a", "a", "b"], winners)] for winners in ([0], [1], [2], [0, 1, 2])] * 100
     assert rated(deals).difference("a", "b").elo == 0
-    assert rated(deals).crosstable("ab") == [[None, (0.5, 400)], [(0.5, 400), None]]
+    even = Cell(share=0.5, games=400, mean_score=None)
+    assert rated(deals).crosstable("ab").cells() == [[None, even], [even, None]]
 
 
 def test_the_order_of_results_changes_nothing():

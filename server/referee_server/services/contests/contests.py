@@ -8,7 +8,7 @@ import orjson
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from referee_server.db import Contest, Entrant, StageKind, StoredStage, User
+from referee_server.db import Contest, Entrant, StageKind, StoredStage, User, now
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.settings import tidied
 from referee_server.services.contests.times import in_words
@@ -45,7 +45,7 @@ def change_contest(db: Session, by: User, contest: Contest, columns: Mapping[str
     _require_calendar_in_order(contest)
     log_act(db, by, f"changed {contest.slug}: {', '.join(told)}")
     if "rules" in changed:
-        _switch_ladder(db, contest)
+        switch_ladder(db, contest)
     note_change(db, contest.id)
 
 
@@ -55,7 +55,7 @@ def _for_the_log(contest: Contest, name: str) -> str:
         return "none"
     if name in ("opens_at", "deadline"):
         return in_words(value, contest.time_zone)
-    return orjson.dumps(value).decode()
+    return orjson.dumps(value.settings if name == "rules" else value).decode()
 
 
 def _require_calendar_in_order(contest: Contest) -> None:
@@ -63,14 +63,14 @@ def _require_calendar_in_order(contest: Contest) -> None:
         raise Refused("The deadline must come after the opening.", field="deadline")
 
 
-def _switch_ladder(db: Session, contest: Contest) -> None:
+def switch_ladder(db: Session, contest: Contest) -> None:
     """Each set of rules has a ladder of its own, which is taken up again if they come back."""
-    ladders = list(
-        db.scalars(select(StoredStage).filter_by(contest_id=contest.id, kind=StageKind.LADDER))
-    )
+    query = select(StoredStage).filter_by(contest_id=contest.id, kind=StageKind.LADDER)
+    ladders = db.scalars(query.order_by(StoredStage.id.desc())).all()
+    fitting = next((each for each in ladders if each.rules.agrees_with(contest.rules)), None)
     for ladder in ladders:
-        ladder.is_current = ladder.rules == contest.rules
-    if not any(ladder.is_current for ladder in ladders):
+        ladder.is_current = ladder is fitting
+    if not fitting:
         db.add(StoredStage(contest_id=contest.id, kind=StageKind.LADDER, rules=contest.rules))
 
 
@@ -110,6 +110,11 @@ def last_deadline(db: Session, contest: Contest) -> float | None:
     latest = select(func.max(Entrant.extended_to))
     extended = db.scalar(latest.filter_by(contest_id=contest.id, disqualified_for=None))
     return max(contest.deadline, extended or 0)
+
+
+def is_past_deadlines(db: Session, contest: Contest) -> bool:
+    deadline = last_deadline(db, contest)
+    return deadline is not None and now(db) > deadline
 
 
 def why_closed(contest: Contest, entrant: Entrant | None, at: float) -> str | None:

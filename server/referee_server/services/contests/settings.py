@@ -5,6 +5,8 @@ from typing import Any
 
 from referee.basics.text import printable
 from referee.games import RuleError, find_game
+from referee.games.options import spell
+from referee.match.broken_rules import BrokenRules
 from referee.match.rules import MOST_MEMORY_MB, MOST_MS, Rules
 from referee_server.services.refusals import Refused, one_line
 
@@ -27,26 +29,39 @@ LONGEST_DESCRIPTION = 4000
 LIMITS = ("move_ms", "reserve_ms", "memory_mb")
 
 
-def read_rules(given: Mapping[str, Any]) -> Rules:
-    """Rules from typed values, of which only the game is needed. A refusal names the field."""
+def read_rules(given: Mapping[str, Any], present: Rules | None = None) -> Rules:
+    """Rules from typed values, of which only the game is needed. A refusal names the field.
+
+    Settings that are as they were give the `present` rules, whatever has become of the game.
+    """
+    if present and _as_typed(given) == _as_typed(present.settings):
+        return present
     field = "game"
     try:
         game = find_game(given["game"])
         field = "options"
         options = game.read_options(given.get("options") or {})
         field = "players"
+        game.check_size(given.get("players") or game.usual_size)
+        field = "game"
         limits = {name: given[name] for name in LIMITS if name in given}
-        return Rules.checked(game.name, options, given.get("players"), **limits)
-    except RuleError as error:
+        rules = Rules.checked(game.name, options, given.get("players"), **limits)
+    except (RuleError, BrokenRules) as error:
         raise Refused(str(error), field=field) from error
+    return present if present and rules.settings == present.settings else rules
+
+
+def _as_typed(settings: Mapping[str, Any]) -> dict[str, Any]:
+    options = settings.get("options") or {}
+    return {**settings, "options": {name: spell(value) for name, value in options.items()}}
 
 
 def changed_rules(rules: Rules, given: Mapping[str, Any]) -> Rules:
     """The rules with those changes. Another game brings its own options and seats."""
-    if given.get("game", rules.game).strip().lower() != rules.game:
+    if given.get("game", rules.game).strip().lower() != rules.game.lower():
         return read_rules({name: getattr(rules, name) for name in LIMITS} | dict(given))
     options = {**rules.options, **given.get("options", {})}
-    return read_rules({**rules.settings, **given, "options": options})
+    return read_rules({**rules.settings, **given, "options": options}, rules)
 
 
 def tidied(columns: Mapping[str, Any]) -> dict[str, Any]:

@@ -27,7 +27,7 @@ from referee_server.db import (
     writing,
 )
 from referee_server.services.audit_log import log_act
-from referee_server.services.entries import bots, entrants, files, quota
+from referee_server.services.entries import bots, entrants, files, house, quota
 from referee_server.services.refusals import Refused, folded, one_line
 
 SLOW_SAMPLES = ("search",)
@@ -191,6 +191,8 @@ def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, nam
     """As a house bot. Our Python samples need no trial: every worker can run them."""
     if name not in sample_bots():
         raise Refused(f"There is no sample bot {name}.", field="sample")
+    if why := house.why_unfit(contest, name):
+        raise Refused(why, field="sample")
     (path,) = sample_bots()[name].glob("[Mm]ain.*")
     bot = _admit(db, contest, None, name, 0, as_house=True) or _new_bot(db, contest, None, name)
     bot.is_guest = name in SLOW_SAMPLES

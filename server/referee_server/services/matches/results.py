@@ -11,9 +11,12 @@ from sqlalchemy.orm import Session
 from referee.basics.text import Log
 from referee.match.bot_seat import Usage
 from referee.match.records import Remark, SavedGame
+from referee.match.scoring import Result
 from referee.tournament.ratings import outcome_of
+from referee.tournament.ratings.outcomes import mean_worth
+from referee.tournament.ratings.scores import mean_score_of
 from referee_server.db import Match, MatchGames, MatchKind, MatchState, Private, now, rated_name
-from referee_server.db.documents import Mishap
+from referee_server.db.documents import Mishap, StoredMeanScore, stored_mean
 
 LOG_BYTES = 64 * 1024
 NOTE_BYTES = 256 * 1024
@@ -44,9 +47,10 @@ class PackedResult(NamedTuple):
     packed_games: bytes
     outcomes: list[Any]
     points_by_deal: list[float]
-    """The first bot's."""
+    """The first bot's wins, or its scores in a game of points."""
     seconds_each: list[float]
     tallies: list[_Tally]
+    mean_scores: list[StoredMeanScore | None]
     private_parts: list[dict[str, Any] | None]
 
 
@@ -62,18 +66,18 @@ def pack_result(
     for game in games:
         deals.setdefault(game.deal, []).append(game)
     outcomes = Counter(
-        outcome_of(([rated.get(name, name) for name in game.seats], game.winners) for game in deal)
-        for deal in deals.values()
+        outcome_of(_as_rated(game, rated) for game in deal) for deal in deals.values()
     )
-    first = name_of_place(0)
+    worth = mean_worth(list(outcomes.items()))
     used = {name: usage.get(name) or Usage() for name in rated}
     return PackedResult(
         games=len(games),
         packed_games=pack([_public(game) for game in games]),
         outcomes=list(outcomes.items()),
-        points_by_deal=[sum(game.points()[first] for game in deal) for deal in deals.values()],
+        points_by_deal=[_taken(name_of_place(0), deal) for deal in deals.values()],
         seconds_each=[round(each.used_ns / 1e9, 3) for each in used.values()],
         tallies=[_tally(name, games) for name in rated],
+        mean_scores=[_mean_score(name, list(deals.values()), worth) for name in rated],
         private_parts=[_private(name, games, each.log) for name, each in used.items()],
     )
 
@@ -92,6 +96,7 @@ def store_result(db: Session, match: Match, result: PackedResult, seconds: float
     db.add(MatchGames(match_id=match.id, packed=result.packed_games))
     for each in match.participants:
         each.points, each.faults, each.first_fault, each.first_loss = result.tallies[each.place]
+        each.mean_score = result.mean_scores[each.place]
         if private := result.private_parts[each.place]:
             db.add(Private(match_id=match.id, place=each.place, **private))
 
@@ -106,13 +111,34 @@ def _public(game: SavedGame) -> dict[str, Any]:
     return fields
 
 
+def _as_rated(game: SavedGame, rated: Mapping[str, str]) -> Result:
+    result = game.result()
+    return result._replace(sides=[rated.get(name, name) for name in result.sides])
+
+
+def _taken(name: str, deal: Sequence[SavedGame]) -> float:
+    if deal[0].edition.scale:
+        return sum(game.score_of(name) for game in deal)
+    return sum(game.points()[name] for game in deal)
+
+
+def _mean_score(
+    name: str, deals: Sequence[Sequence[SavedGame]], worth: float
+) -> StoredMeanScore | None:
+    whole = [deal for deal in deals if len(deal) == len(deals[0])]  # a check stops at a fault
+    if not (whole and (scale := whole[0][0].edition.scale)):
+        return None
+    totals = [_taken(name, deal) for deal in whole]
+    return stored_mean(mean_score_of(totals, len(whole[0]), worth, scale))
+
+
 def _tally(name: str, games: Sequence[SavedGame]) -> _Tally:
     points = 0.0
     faults: list[Mishap] = []
     first_loss = None
     for number, game in enumerate(games, 1):
-        won = game.points()[name]
-        points += won
+        points += game.points()[name]
+        won = any(game.seats[seat] == name for seat in game.winners)
         if fault := next((each for each in game.faults if game.seats[each["seat"]] == name), None):
             move = fault["at"] + 1
             faults.append(Mishap(game=number, seat=fault["seat"], move=move, kind=fault["kind"]))

@@ -15,7 +15,7 @@ from referee_sandbox.cache import Cache
 from referee_server.db import Contest, Database, Setting, User, writing
 from referee_server.db.schema import migrate, revision_of
 from referee_server.services.contests import contests
-from referee_server.services.entries import uploads
+from referee_server.services.entries import house, uploads
 from referee_server.services.operations.folder_lock import founding
 from referee_server.services.refusals import Refused
 from referee_server.services.site_settings import setting
@@ -118,8 +118,9 @@ def _found(db: Session, settings: Settings) -> None:
 def found_contest(
     db: Session, cache: Cache, by: User | None, slug: str, columns: Mapping[str, Any]
 ) -> Contest:
-    """Adds a contest, with the usual house bots."""
+    """Adds a contest, with those of the usual house bots that can play its game."""
     contest = contests.add_contest(db, by, slug, columns)
     for name in HOUSE_BOTS:
-        uploads.add_sample(db, cache, None, contest, name)
+        if not house.why_unfit(contest, name):
+            uploads.add_sample(db, cache, None, contest, name)
     return contest

@@ -98,6 +98,7 @@ def rated_stage(
         former=entries_of(former),
         bookings=[each.booking for each in matches],
         seats=stored.rules.sides,
+        scale=stored.rules.edition.scale,
         budget=budget,
         pins=_pins_of(playing, former),
     )

@@ -124,6 +124,7 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
         house=[rated_name(each.id) for each in playing if each.bot.is_house],
         bookings=[each.booking for each in graded],
         seats=stage.rules.sides,
+        scale=stage.rules.edition.scale,
         games=contest.grading_games,
         seed=stage.grading_seed or "",
     )
@@ -131,11 +132,14 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
     unwanted += [each.id for each in graded if not grading.counts(each.booking)]
     queued = [each for each in counted if each.is_queued and final.wants(each.booking)]
 
+    if is_unplayable := bool(stage.rules.why_unplayable()):
+        unwanted += [each.id for each in every_match if each.is_queued]
+
     is_suspended = bool(why_not_yet(contest, look.at))  # the deadline has been put off again
     is_over = final.is_complete and grading.is_complete
     fit = fits.stored_fit(final, versions, forecast_of(final, queued, pace), empty_fit())
     new_matches = []
-    if not (is_suspended or contest.is_paused):
+    if not (is_suspended or is_unplayable or contest.is_paused):
         room = max(0, MOST_QUEUED - sum(each.is_queued for each in graded))
         new_matches += [(MatchKind.GRADING, each) for each in islice(grading.owed(), room)]
         pairings = next_pairings(final, queued, pace, fit_seconds=time.monotonic() - started)

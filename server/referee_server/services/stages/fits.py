@@ -3,15 +3,25 @@
 import io
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
 
+from referee.match.scoring import Scale
 from referee.tournament.budget import Forecast
-from referee.tournament.ratings import Standing
+from referee.tournament.ratings import PairResults, Standing
 from referee.tournament.stages import RatedStage
 from referee_server.db import Version, rated_name
-from referee_server.db.documents import Gain, Rating, StoredFit, StoredForecast, StoredStanding
+from referee_server.db.documents import (
+    Gain,
+    Rating,
+    StoredFit,
+    StoredForecast,
+    StoredStanding,
+    stored_mean,
+)
 
+_LAYERS = ("shares", "games", "means", "margins")
 _GROWTH_FOR_A_POINT = 1.15
 """A version's chart gets a new point when its games have grown by this factor."""
 
@@ -23,6 +33,7 @@ def _rating(standing: Standing) -> Rating:
         games=standing.games,
         score=standing.score,
         provisional=standing.provisional,
+        mean_score=stored_mean(standing.mean_score) if standing.mean_score else None,
     )
 
 
@@ -72,6 +83,7 @@ def stored_fit(
         excluded=[each.id for each in versions if each.bot.is_disqualified],
         pinned=ratings.pin.name if ratings.pin else None,
         games=ratings.games,
+        repeated_games=ratings.repeated_games,
         forecast=StoredForecast(
             games_left=ahead.games_left, seconds_left=ahead.seconds_left, precision=ahead.precision
         ),
@@ -81,7 +93,13 @@ def stored_fit(
 
 def packed_crosstable(stage: RatedStage) -> bytes:
     """The crosstable as bytes, in the order of the standings."""
-    shares, games = stage.ratings.arrays.pairs(each.name for each in stage.standings())
+    layers = stage.ratings.crosstable(each.name for each in stage.standings()).layers
     packed = io.BytesIO()
-    np.savez_compressed(packed, shares=shares.astype(np.float32), games=games.astype(np.int32))
+    named: dict[str, Any] = dict(zip(_LAYERS, layers.astype(np.float32), strict=False))
+    np.savez_compressed(packed, **named)
     return packed.getvalue()
+
+
+def unpacked_crosstable(packed: bytes, scale: Scale | None) -> PairResults:
+    with np.load(io.BytesIO(packed)) as arrays:
+        return PairResults(np.stack([arrays[name] for name in _LAYERS if name in arrays]), scale)

@@ -13,9 +13,10 @@ from referee_server.db import Revision, Version
 from referee_server.services.contests.times import on_the_wall
 from referee_server.services.entries import deadlines, files
 from referee_server.services.entries.uploads import source_files
-from referee_server.services.stages.grades import Graded, grades_in, students_in
+from referee_server.services.stages.grades import Graded, grades_in, students_in, unit_in
 
 _COLUMNS_BEFORE_SCORES = "entrant users names emails bot version uploaded rank elo low high games"
+_COLUMNS_OF_POINTS = "mean_score mean_low mean_high unit"
 _COLUMNS_AFTER_SCORES = "faults status identical"
 
 
@@ -51,7 +52,10 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
     copies = _copies(cache, [each.version for each in everyone if each.version])
     in_time = deadlines.last_in_time(db, contest, Version.has_passed.is_(True))
     house = sorted({name for each in everyone for name in each.against})
-    header = _COLUMNS_BEFORE_SCORES.split() + [f"vs {name}" for name in house]
+    unit = unit_in(revision)
+    header = _COLUMNS_BEFORE_SCORES.split() + (_COLUMNS_OF_POINTS.split() if unit else [])
+    endings = ("", " low", " high") if unit else ("",)
+    header += [f"vs {name}{ending}" for name in house for ending in endings]
     header += _COLUMNS_AFTER_SCORES.split()
 
     def cells(graded: Graded) -> dict[str, object]:
@@ -64,7 +68,10 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
             "status": graded.status.value,
             **{f"vs {name}": score for name, score in graded.against.items()},
         }
+        for name, interval in graded.against_intervals.items():
+            row[f"vs {name} low"], row[f"vs {name} high"] = interval
         if version := graded.version:
+            row["unit"] = unit
             sent = in_time.get(version.bot_id)
             moment = sent.received_at if sent and sent.version is version else version.created_at
             row["bot"] = version.bot.name
@@ -77,6 +84,9 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
             row["elo"] = standing["elo"]
             row["low"], row["high"] = standing["interval"]
             row["games"] = standing["games"]
+            if score := standing.get("mean_score"):
+                row["mean_score"] = score["mean"]
+                row["mean_low"], row["mean_high"] = score["interval"]
         return row
 
     rows = ([row.get(column, "") for column in header] for row in map(cells, everyone))

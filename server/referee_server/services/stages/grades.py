@@ -1,6 +1,7 @@
 """How each entrant came out of a revision of the final, for the grade sheet and the API."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import NamedTuple
@@ -8,6 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from referee.match.rules import Rules
 from referee_server.db import (
     Entrant,
     Invitation,
@@ -57,7 +59,9 @@ class Graded:
     """Among the entrants' bots."""
     standing: Row | None = None
     against: dict[str, float] = field(default_factory=dict)
-    """Its score against each house bot."""
+    """Its share of the wins against each house bot, or its mean score in a game of points."""
+    against_intervals: dict[str, Sequence[float]] = field(default_factory=dict)
+    """Of those mean scores."""
     faults: int | None = None
 
 
@@ -74,6 +78,12 @@ def students_in(db: Session, contest_id: int) -> dict[int, list[Student]]:
         users = (each.user for each in entrant.members if each.user_id not in listed)
         students[entrant.id] += [Student(user.name, user.real_name, user.email) for user in users]
     return students
+
+
+def unit_in(revision: Revision) -> str | None:
+    """What its scores count, if they are from a game of points."""
+    scale = Rules.from_stored(revision.content["rules"]).edition.scale
+    return scale.unit if scale else None
 
 
 def grades_in(db: Session, revision: Revision) -> list[Graded]:
@@ -107,6 +117,8 @@ def _entries(db: Session, revision: Revision) -> list[Graded]:
             continue
         for house_bot, (points, games) in grade["house"].items():
             entry.against[house_bot] = round(points / games, 4)
+        for house_bot, score in grade.get("mean_scores", {}).items():
+            entry.against_intervals[house_bot] = score["interval"]
         if version.id in places and not is_connected:
             entry.status = GradeStatus.NOT_CONNECTED
         elif version.id in places:

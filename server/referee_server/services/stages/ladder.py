@@ -28,6 +28,7 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
     contest = stage.contest
     deadline = last_deadline(db, contest)
     is_over = deadline is not None and look.at > deadline
+    is_unplayable = not is_over and bool(stage.rules.why_unplayable())
     versions = db.scalars(bots.versions_in(contest)).all()
     playing = [each for each in versions if each.status == VersionStatus.ACTIVE]
     every_match = bookings.booked_matches(db, stage)
@@ -38,7 +39,7 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
     queued = [each for each in matches if each.is_queued]
     standings = ladder.standings()  # now, so that `fit_seconds` includes it
     pairings = []
-    if not (is_over or contest.is_paused):
+    if not (is_over or is_unplayable or contest.is_paused):
         pairings = next_pairings(ladder, queued, pace, fit_seconds=time.monotonic() - started)
     if is_over:
         ahead = forecast(0, ladder.share.games, pace.games_a_second, standings)
@@ -52,5 +53,6 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
         crosstable=fits.packed_crosstable(ladder),
         newly_fitted=bookings.newly_played(every_match),
         new_matches=[(MatchKind.LADDER, pairing) for pairing in pairings],
+        unwanted=[each.id for each in queued if is_unplayable],
         chart_points=fits.due_for_a_point(ladder, last_fit),
     )

@@ -1,6 +1,5 @@
 """What pages and the API read of the last fit. Nothing here computes a rating."""
 
-import io
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -9,7 +8,8 @@ import orjson
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from referee.tournament.ratings.arrays import Cell, Floats, as_cells
+from referee.tournament.ratings import PairResults
+from referee.tournament.ratings.scores import magnification
 from referee_server.db import (
     Contest,
     Match,
@@ -25,6 +25,7 @@ from referee_server.services.contests.contests import ladder_of
 from referee_server.services.entries import bots
 from referee_server.services.matches import queue
 from referee_server.services.matches.results import name_of_place, unpack
+from referee_server.services.stages.fits import unpacked_crosstable
 from referee_server.services.stages.plans import unfitted
 
 
@@ -99,25 +100,24 @@ def gain_of(fit: StoredFit, version: Version) -> Gain | None:
 @dataclass
 class Crosstable:
     rows: list[Row]
-    shares: Floats
-    games: Floats
-
-    def cells(self, rows: slice = slice(None), columns: slice = slice(None)) -> list[list[Cell]]:
-        return as_cells(self.shares[rows, columns], self.games[rows, columns])
+    pairs: PairResults
+    magnification: float
+    """How far a share's distance from a half must be stretched to look like a share of wins."""
 
 
 def crosstable(db: Session, contest: Contest) -> Crosstable:
+    ladder = ladder_of(db, contest)
     stored = select(StoredStage.fit, StoredStage.crosstable)
-    fit, packed = db.execute(stored.filter_by(id=ladder_of(db, contest).id)).one()
+    fit, packed = db.execute(stored.filter_by(id=ladder.id)).one()
     active = {rated_name(each.id): each for each in bots.active_versions(db, contest)}
     standings = (fit or empty_fit())["standings"]
     kept = [place for place, each in enumerate(standings) if each["name"] in active]
     if not (packed and kept):
-        return Crosstable([], np.zeros((0, 0)), np.zeros((0, 0)))
+        return Crosstable([], PairResults(np.zeros((2, 0, 0)), None), 1)
     rows = [as_row(standings[place], active[standings[place]["name"]]) for place in kept]
-    cells = np.ix_(kept, kept)
-    with np.load(io.BytesIO(packed)) as arrays:
-        return Crosstable(rows, arrays["shares"][cells], arrays["games"][cells])
+    scale = ladder.rules.edition.scale
+    pairs = unpacked_crosstable(packed, scale).among(kept)
+    return Crosstable(rows, pairs, magnification(scale, ladder.rules.sides))
 
 
 def rated_games(db: Session, contest: Contest) -> Iterator[bytes]:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from referee.match.deals import new_seed
 from referee.tournament.stages import Final, Grading
 from referee_server.db import Contest, Match, Participant, Revision, StoredStage, User, rated_name
-from referee_server.db.documents import RevisionContent, StoredFit, StoredGrade
+from referee_server.db.documents import RevisionContent, StoredFit, StoredGrade, stored_mean
 from referee_server.services.audit_log import log_act
 from referee_server.services.stages.finalists import Finalists
 from referee_server.services.stages.leaderboards import as_row
@@ -54,12 +54,17 @@ def content_of(
     }
     for grade in grading.standings():
         for house_bot, score in grade.against.items():
-            stored[grade.name]["house"][versions[house_bot].bot.name] = list(score)
+            theirs = stored[grade.name]
+            opponent = versions[house_bot].bot.name
+            theirs["house"][opponent] = [score.points, score.games]
+            if score.mean_score:
+                theirs.setdefault("mean_scores", {})[opponent] = stored_mean(score.mean_score)
     return RevisionContent(
         rows=[as_row(each, versions[each["name"]]) for each in fit["standings"]],
         grades=stored,
         excluded=[each.id for each in finalists.disqualified],
         games=fit["games"],
+        repeated_games=fit.get("repeated_games", 0),
         rules=asdict(stage.rules),
         budget=_budget(stage.contest),
         games_had=final.games_had,

@@ -33,6 +33,8 @@ def challenge(db: Session, by: User, bot: Bot, opponent: Bot) -> Match:
         raise Refused("Both bots need an active version.", 409)
     if bot.contest.is_paused:
         raise Refused("This contest is paused.", 409)
+    if bot.contest.rules.why_game_fails():
+        raise Refused("This contest's game can't be played on this server at present.", 409)
     if not left_today(db, bot):
         raise Refused(
             f"You have had this contest's {bot.contest.challenges_a_day} challenges in 24 hours.",

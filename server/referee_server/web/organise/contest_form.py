@@ -16,8 +16,9 @@ from wtforms import (
 from wtforms.validators import InputRequired, Length, NumberRange, Optional
 from wtforms.widgets import CheckboxInput, ListWidget
 
-from referee.games import find_game, game_names
+from referee.games import RuleError, Value, find_game, game_names
 from referee.games.options import spell
+from referee.games.registry import openspiel_names
 from referee.match import rules as limits
 from referee.tournament.budget import USUAL_GAMES_EACH
 from referee_sandbox.intake.languages import LANGUAGES
@@ -48,6 +49,8 @@ _PLAIN = (
     "grading_games",
 )
 _MOMENTS = ("opens_at", "deadline")
+_QUOTES = "\"'“”"
+_OPTION = re.compile(r"""([^\s,;=:]+)(?:\s*[=:]\s*(["“][^"”]*["”]|'[^']*'|[^\s,;]*))?""")
 
 
 def _whole(label: str, name: str, default: int | None = None, about: str = "") -> IntegerField:
@@ -67,10 +70,11 @@ class ContestForm(DeadlineForm):
         "Short name", description="For its address, as in spring-cup. It can't be changed."
     )
     about = TextAreaField("Description", [Length(max=LONGEST_DESCRIPTION)])
-    game = SelectField("Game", choices=choices({name: name for name in game_names()}))
+    game = SelectField("Game")
     players = _whole("Seats", "players", None, "Empty for the game's usual number.")
     options = StringField(
-        "Game options", description="Such as max_turns=100 pass_on=rank. Empty for the defaults."
+        "Game options",
+        description='Such as max_turns=100 pass_on=rank, or blind="2 1". Empty for the defaults.',
     )
     move_ms = _whole("Time a move (ms)", "move_ms", limits.MOVE_MS)
     reserve_ms = _whole("Reserve a game (ms)", "reserve_ms", limits.RESERVE_MS)
@@ -125,13 +129,21 @@ class ContestForm(DeadlineForm):
         "Grading games", "grading_games", 200, "For each finalist against each house bot."
     )
 
+    def offer_games(self, contest: Contest | None = None) -> None:
+        """A contest's own game stays on the list after its plug-in has gone."""
+        names = [*game_names(), *openspiel_names(), *([contest.rules.game] if contest else [])]
+        self.game.choices = choices({name: name for name in names})
+
     @staticmethod
     def values_of(contest: Contest) -> dict[str, Any]:
         values = {name: getattr(contest, name) for name in (*_PLAIN, "title", "languages")}
         values |= {name: _as_shown(contest, name) for name in _MOMENTS}
-        defaults = find_game(contest.rules.game).read_options({})
+        try:
+            defaults = find_game(contest.rules.game).read_options({})
+        except RuleError:
+            defaults = {}
         changed = (
-            f"{key}={spell(value)}"
+            f"{key}={_quoted(value)}"
             for key, value in contest.rules.options.items()
             if value != defaults.get(key)
         )
@@ -150,11 +162,17 @@ class ContestForm(DeadlineForm):
                 contest and (zone, self[name].data) == (contest.time_zone, _as_shown(contest, name))
             ):
                 columns[name] = from_the_wall(self[name].data, zone, name)
-        typed = re.sub(r"\s*[=:]\s*", "=", self.options.data or "")
-        options = dict(word.partition("=")[::2] for word in re.findall(r"[^\s,;]+", typed))
+        typed = _OPTION.findall(self.options.data or "")
+        options = {name: value.strip(_QUOTES) for name, value in typed}
         rules = {name: self[name].data for name in ("game", "players", *LIMITS)}
-        columns["rules"] = read_rules(rules | {"options": options})
+        columns["rules"] = read_rules(
+            rules | {"options": options}, contest.rules if contest else None
+        )
         return columns
+
+
+def _quoted(value: Value) -> str:
+    return spell(value) if re.fullmatch(r"[^\s,;]+", spell(value)) else f'"{spell(value)}"'
 
 
 def _as_shown(contest: Contest, name: str) -> datetime | None:

@@ -10,6 +10,7 @@ from referee.match.bots import sample_bots
 from referee_server.db import Bot, writing
 from referee_server.http.context import access, db, site, wake
 from referee_server.services.entries import bots, disqualification, uploads
+from referee_server.services.entries.house import unfit_samples, why_unfit
 from referee_server.services.refusals import Refused
 from referee_server.web.forms import done
 from referee_server.web.organise.guard import for_organisers
@@ -27,7 +28,8 @@ def upload(slug: str) -> ResponseReturnValue:
         "organise/house.html",
         contest=contest,
         house=db().scalars(house).all(),
-        samples=sample_bots(),
+        samples=[name for name in sample_bots() if not why_unfit(contest, name)],
+        unfit=unfit_samples(db(), contest),
     )
 
 

@@ -22,6 +22,7 @@ blueprint = for_organisers("settings")
 def new() -> ResponseReturnValue:
     user = access().organiser()
     form = ContestForm()
+    form.offer_games()
     if form.validate_on_submit():
         with form.attempt():
             columns = form.columns()
@@ -42,6 +43,7 @@ def edit(slug: str) -> ResponseReturnValue:
     user = access().organiser()
     contest = access().contest(slug)
     form = ContestForm(data=ContestForm.values_of(contest) if request.method == "GET" else None)
+    form.offer_games(contest)
     if form.validate_on_submit():
         with form.attempt():
             columns = form.columns(contest)

@@ -1,0 +1,97 @@
+"""Keeps contests in step with their games' code, so that no ladder mixes two sets of rules."""
+
+from dataclasses import replace
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee.games.registry import BUILT_IN
+from referee.match.records import DamagedGame, SavedGame
+from referee.match.replay import Replay
+from referee.match.rules import Rules
+from referee_server.db import Contest, Match, MatchGames, StageKind, StoredStage, writing
+from referee_server.services.audit_log import log_act
+from referee_server.services.contests import contests
+from referee_server.services.entries import house
+from referee_server.services.matches.results import unpack
+
+REPLAYED_GAMES = 2000
+
+
+def examine(db: Session, stage: StoredStage) -> None:
+    """For a stage that the scheduler sees for the first time, perhaps with other code installed.
+
+    A fingerprint can miss a rule that random play never meets, so the latest real games are
+    played again too. This makes its own transaction.
+    """
+    rules = stage.rules
+    is_built_in = rules.game in BUILT_IN
+    if not rules.why_unplayable():
+        if is_built_in or _latest_games_replay(db, stage):
+            rules = rules.as_installed()  # what 0.1.0 stored gets its fingerprint here
+        else:
+            earlier = replace(rules.edition, fingerprint=f"before {rules.edition.fingerprint}")
+            rules = replace(rules, edition=earlier)
+    is_new = stage.kind == StageKind.LADDER and not stage.fit_number
+    if rules != stage.rules or is_new or not is_built_in:
+        with writing(db):
+            stage.rules = rules
+            if is_new:
+                house.withdraw_unfit_samples(db, stage.contest)
+            if not is_built_in:  # its game may have gone, or come back
+                contests.note_change(db, stage.contest_id)
+
+
+def _latest_games_replay(db: Session, stage: StoredStage) -> bool:
+    matches = select(MatchGames.match_id).join(Match).where(Match.stage_id == stage.id)
+    replayed = 0
+    for match_id in db.scalars(matches.order_by(Match.id.desc()).limit(REPLAYED_GAMES)).all():
+        for fields in unpack(db.get_one(MatchGames, match_id).packed):
+            try:
+                list(Replay(SavedGame.from_json(fields), stage.rules.game_class).steps())
+            except DamagedGame:
+                return False
+            replayed += 1
+        if replayed >= REPLAYED_GAMES:
+            break
+    return True
+
+
+def follow(db: Session, contest: Contest) -> None:
+    """Gives a contest the installed rules, and a new ladder if they are new. Its own transaction.
+
+    A ladder that has ended is left alone, so last year's standings outlast this year's rules.
+    """
+    if contest.rules.why_game_fails():
+        return
+    if _is_behind(db, contest, contest.rules.as_installed()):
+        with writing(db):
+            contest.rules = contest.rules.as_installed()
+            if _needs_new_ladder(db, contest, contest.rules):
+                contests.switch_ladder(db, contest)
+                log_act(
+                    db,
+                    None,
+                    f"changed the ladder of {contest.slug}, because the rules of"
+                    f" {contest.rules.game} are now {contest.rules.edition.label}",
+                )
+            contests.note_change(db, contest.id)
+
+
+def _is_behind(db: Session, contest: Contest, today: Rules) -> bool:
+    return contest.rules != today or _needs_new_ladder(db, contest, today)
+
+
+def _needs_new_ladder(db: Session, contest: Contest, today: Rules) -> bool:
+    ladder = contests.ladder_of(db, contest)
+    return not (ladder.rules.agrees_with(today) or contests.is_past_deadlines(db, contest))
+
+
+def has_replaced_a_ladder(db: Session, contest: Contest) -> bool:
+    """Whether the ladder began because the game's code changed."""
+    ladder = contests.ladder_of(db, contest)
+    earlier = select(StoredStage.rules).filter_by(contest_id=contest.id, kind=StageKind.LADDER)
+    return any(
+        rules.settings == ladder.rules.settings
+        for rules in db.scalars(earlier.where(StoredStage.id < ladder.id))
+    )
