@@ -30,6 +30,11 @@ def marked(face: Face, mark: str) -> Part:
     return {"face": face, "mark": mark}
 
 
+def noted(face: Face, note: str, mark: str = "") -> Part:
+    """A card with a few small letters at its foot, such as its value. It may have a mark too."""
+    return {"face": face, "mark": mark, "note": note}
+
+
 def hand(cards: Iterable[Face | Part], hidden: int = 0) -> Part:
     """A fan of cards, and `hidden` more face down. Each card's key is its face."""
     return {"kind": "hand", "cards": list(cards), "hidden": hidden}
@@ -45,9 +50,9 @@ def trick(played: Iterable[tuple[int, Face | Part]], label: str = "") -> Part:
     return {"kind": "trick", "played": [list(each) for each in played], "label": label}
 
 
-def row(parts: Iterable[Part], label: str = "") -> Part:
-    """Other parts, side by side."""
-    return {"kind": "row", "parts": list(parts), "label": label}
+def row(parts: Iterable[Part], label: str = "", *, small: bool = False) -> Part:
+    """Other parts, side by side. `small` draws their cards smaller."""
+    return {"kind": "row", "parts": list(parts), "label": label, "small": small}
 
 
 def grid(cells: Iterable[Iterable[Face]], keys: Iterable[Iterable[str | None]] = ()) -> Part:

@@ -1,1 +1,1 @@
-"""A saved game as frames, and the page assets that the site and `--html` share."""
+"""A game as people see it, and the page assets that the site and `--html` share."""

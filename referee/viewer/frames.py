@@ -1,88 +1,75 @@
 """All that the page needs in order to draw a game. The rules run here, never in the browser."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import orjson
 
-from referee.match.records import SavedGame
+from referee.match.records import DamagedGame, SavedGame
 from referee.match.replay import Replay
+from referee.viewer.changes import changes_between
+from referee.viewer.outcome import seat_names, seat_scores, side_scores, verdict
+from referee.viewer.presenter import Presenter
+from referee.viewer.reasons import public_reason
 
-Change = tuple[list[Any], Any]
-
-
-def seat_names(record: SavedGame) -> list[str]:
-    """A name for each seat. If a bot has several seats, their numbers are added."""
-    seats = record.seats
-    return [
-        f"{name} ({seat})" if seats.count(name) > 1 else name for seat, name in enumerate(seats)
-    ]
-
-
-def verdict(record: SavedGame) -> str:
-    names = [seat_names(record)[seat] for seat in record.winners]
-    if len(names) > 1:
-        return f"{', '.join(names[:-1])} and {names[-1]} share the win."
-    return f"{names[0]} wins." if names else "Nobody wins."
-
-
-def _changes(old: Any, new: Any, path: list[Any]) -> Iterator[Change]:
-    """What differs between two views. Whole views after each move would come to many megabytes."""
-    if old is new or old == new:
-        return
-    if isinstance(new, dict) and isinstance(old, dict) and old.keys() == new.keys():
-        for key in new:
-            yield from _changes(old[key], new[key], [*path, key])
-    elif isinstance(new, list) and isinstance(old, list) and len(old) == len(new):
-        for place, (before, after) in enumerate(zip(old, new, strict=True)):
-            yield from _changes(before, after, [*path, place])
-    elif isinstance(new, list) and isinstance(old, list):
-        same = min(len(old), len(new))
-        start = next((place for place in range(same) if old[place] != new[place]), same)
-        end = next((n for n in range(same - start) if old[-1 - n] != new[-1 - n]), same - start)
-        yield [*path, [start, len(old) - start - end]], new[start : len(new) - end]
-    else:
-        yield path, new
+OTHER_RULES = (
+    "This game was played under other rules than today's. Its moves and its result still fit, but"
+    " the bots may have been shown something else."
+)
 
 
 def frames_of(record: SavedGame) -> dict[str, Any]:
-    """Frame N is the position after move N. Its views are the full one, then each seat's.
+    """The result, with whatever notes, logs and details the record has, and the game's frames.
 
-    A change is a path and its new value, or a path that ends in [start, count] and the items
-    that replace those. Whatever notes, logs and details the record has are included.
+    A game that can't be replayed has its plain `moves` and the `reason` in place of frames.
     """
-    replay = Replay(record)
-    names = seat_names(record)
-    game = replay.game
-    watchers = [None, *range(len(names))]
-
-    def snapshot() -> Any:
-        return orjson.loads(orjson.dumps([game.view(watcher) for watcher in watchers]))
-
-    first = views = snapshot()
-    frames: list[dict[str, Any]] = [{"text": "The cards are dealt.", "next": game.seat}]
-    for seat, move, event in replay.steps():
-        before = views
-        views = snapshot()
-        frames.append(
-            {
-                "seat": seat,
-                "move": move,
-                "event": event,
-                "next": game.seat if game.legal else None,
-                "text": replay.rules.describe(event or {"seat": seat, "move": move}, names),
-                "changes": list(_changes(before, views, [])),
-            }
-        )
-    return {
-        "game": record.game,
+    result = {
         "deal": record.deal,
-        "names": names,
-        "views": first,
-        "frames": frames,
+        "names": seat_names(record),
+        "teams": record.edition.teams,
         "winners": record.winners,
         "verdict": verdict(record),
+        "seat_scores": seat_scores(record),
+        "side_scores": side_scores(record),
         "faults": record.faults,
         "notes": record.notes,
         "logs": record.logs,
+    }
+    try:
+        return result | _replayed(record)
+    except DamagedGame as error:
+        return result | {"moves": record.moves, "reason": why_not_replayed(error)}
+
+
+def why_not_replayed(error: DamagedGame) -> str:
+    return f"This game can't be replayed: {public_reason(error)}."
+
+
+def _replayed(record: SavedGame) -> dict[str, Any]:
+    """Frame N is the position after move N. The watchers are one who sees all, then each seat."""
+    replay = Replay(record)
+    presenter = Presenter(replay, seat_names(record))
+    game = replay.game
+    watchers = [None, *range(len(record.seats))]
+    latest = None
+    first = tables = [presenter.areas(game, watcher, latest) for watcher in watchers]
+    frames: list[dict[str, Any]] = [
+        {"text": "The cards are dealt." if record.deck else "The game begins.", "told": True}
+    ]
+    for at, step in enumerate(replay.steps()):
+        latest = step.event or latest
+        before = tables
+        tables = [presenter.areas(game, watcher, latest) for watcher in watchers]
+        frames.append(
+            {
+                "seat": None if at < presenter.opening else int(step.seat),
+                "told": bool(step.event),
+                "text": presenter.sentence(at, step),
+                "changes": changes_between(before, tables),
+            }
+        )
+    changed = [OTHER_RULES] if replay.rules_have_changed else []
+    return {
+        "tables": [list(map(orjson.loads, areas)) for areas in first],
+        "frames": frames,
+        "notices": changed + presenter.notices,
     }

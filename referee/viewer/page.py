@@ -12,7 +12,7 @@ from referee.viewer.frames import frames_of
 
 ASSETS = Path(__file__).parent / "assets"
 MOST_GAMES = 200
-_MODULES = ("dom", "cards", "durak", "battle", "boards", "timeline", "viewer")
+_MODULES = ("dom", "cards", "parts", "table", "timeline", "moves", "viewer")
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>

@@ -5,15 +5,18 @@ from pathlib import Path
 
 import click
 
+from referee.basics.text import shortened
 from referee.cli.errors import FAILED, Failure
 from referee.cli.files.saved_games import checked_games
 from referee.cli.loading import find_bots, load_bots, open_for
 from referee.cli.options import BotName, sandbox_option
 from referee.cli.output.terminal import counted, remark, say
 from referee.match.records import SavedGame
+from referee.match.replay import Replay
 from referee.match.replies import ReplyReader, as_json
 from referee.match.rules import Rules
 from referee.match.transcript import Message, transcript
+from referee.viewer.frames import OTHER_RULES
 from referee_sandbox.limits import Limits
 from referee_sandbox.running.process import DEADLOCKED, ENDED, OVER_MEMORY, WANTS_INPUT, Process
 
@@ -72,7 +75,15 @@ def command(
         record, linked = Server.game_at(source)
         move = move or linked
     else:
-        _, record = next(checked_games(Path(source), number))
+        _, record, where, other_rules = next(checked_games(Path(source), number))
+        if other_rules:
+            raise Failure(
+                f"{where}: {other_rules}. Only the rules that a game was played under can tell"
+                " what a seat was sent. `referee replay` still shows its moves.",
+                FAILED,
+            )
+    if Replay(record).rules_have_changed:
+        remark(OTHER_RULES)
     if move and move > len(record.moves) + 1:
         raise Failure(f"That game has only {counted(len(record.moves), 'move')}.")
     seat = _seat(record, seat, paths[0].resolve().stem)
@@ -126,7 +137,7 @@ def _converse(process: Process, messages: Iterator[Message]) -> None:
 
 def _compared(answer: str, message: Message) -> str:
     if answer not in message.legal:
-        return f"That is illegal. The legal moves are: {', '.join(message.legal)}."
+        return f"That is illegal. The legal moves are: {shortened(', '.join(message.legal), 2000)}."
     return f"In the game it was {message.played!r}." if message.played not in (None, answer) else ""
 
 

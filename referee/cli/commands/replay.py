@@ -1,15 +1,20 @@
+from collections import Counter
 from pathlib import Path
 
 import click
 
+from referee.cli.errors import FAILED, Failure
 from referee.cli.files.outputs import VIEWER, check_outputs, write
-from referee.cli.files.saved_games import checked_games
+from referee.cli.files.saved_games import CheckedGame, checked_games
 from referee.cli.options import FILE_TO_READ, FILE_TO_WRITE
 from referee.cli.output.terminal import counted, indented, say
-from referee.match.records import SavedGame
 from referee.match.replay import Replay
-from referee.viewer.frames import seat_names, verdict
+from referee.viewer.frames import OTHER_RULES, why_not_replayed
+from referee.viewer.outcome import seat_names, side_scores, verdict
 from referee.viewer.page import MOST_GAMES, as_page
+from referee.viewer.presenter import Presenter
+
+_MOST_REASONS = 5
 
 
 @click.command()
@@ -25,7 +30,8 @@ from referee.viewer.page import MOST_GAMES, as_page
 def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> None:
     """Play saved games through the rules, and show them.
 
-    The exit status is 1 if a move is illegal or the winners differ.
+    The exit status is 1 if a move is illegal or the result differs. It is also 1 if a game's rules
+    have changed or gone so that it can't be checked. Such a game is still shown, as plain moves.
 
     \b
     Example:
@@ -34,31 +40,55 @@ def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> N
     check_outputs([file], (html, VIEWER))
     count = 0
     kept = []
-    for place, record in checked_games(file, number):
+    unchecked: Counter[str] = Counter()
+    first_reasons: dict[str, str] = {}
+    for game in checked_games(file, number):
         count += 1
+        if game.other_rules:
+            unchecked[game.record.game] += 1
+            first_reasons.setdefault(game.record.game, f"{game.where}: {game.other_rules}.")
         if html and count <= MOST_GAMES:
-            kept.append((place, record))
+            kept.append((game.number, game.record))
         elif not (html or quiet):
-            _tell(place, record)
+            _tell(game)
     if html:
         write(html, VIEWER, [as_page(kept).encode()])
         more = " Use --number for a later one." if count > len(kept) else ""
         say(f"Wrote {counted(len(kept), 'game')} of {count:,} to {html}.{more}")
-    else:
+    if unchecked:
+        reasons = " ".join(
+            f"{games:,} of {name}, from {first_reasons[name]}"
+            for name, games in unchecked.most_common(_MOST_REASONS)
+        )
+        how_many = f"{unchecked.total():,} of {counted(count, 'game')}"
+        raise Failure(f"{how_many} could not be checked. {reasons}", FAILED)
+    if not html:
         say(f"{counted(count, 'game')} checked: every move is legal and the winners are right.")
 
 
-def _tell(place: int, record: SavedGame) -> None:
-    replay = Replay(record)
+def _sentences(game: CheckedGame) -> tuple[list[str], list[str]]:
+    """One for each move, and any notices about the whole game."""
+    if game.other_rules:
+        return [""] * len(game.record.moves), [why_not_replayed(game.other_rules)]
+    replay = Replay(game.record)
+    presenter = Presenter(replay, seat_names(game.record))
+    sentences = [presenter.sentence(at, step) for at, step in enumerate(replay.steps())]
+    changed = [OTHER_RULES] if replay.rules_have_changed else []
+    return sentences, changed + presenter.notices
+
+
+def _tell(game: CheckedGame) -> None:
+    record = game.record
     names = seat_names(record)
-    say(f"Game {place}: {record.game}, deal {record.deal}. {', '.join(names)}", bold=True)
-    notes = {note["at"]: note["text"] for note in record.notes}
-    lines = []
-    for at, (seat, move, event) in enumerate(replay.steps()):
-        words = replay.rules.describe(event or {"seat": seat, "move": move}, names)
-        lines.append(
-            f"{at + 1:4}  {move:<20} {words}" + (f"  [{notes[at]}]" if at in notes else "")
-        )
+    say(f"Game {game.number}: {record.game}, deal {record.deal}. {', '.join(names)}", bold=True)
+    sentences, notices = _sentences(game)
+    for notice in notices:
+        say(f"      {notice}", fg="yellow")
+    notes = {note["at"]: f"  [{note['text']}]" for note in record.notes}
+    lines = [
+        f"{at + 1:4}  {move:<20} {words}{notes.get(at, '')}".rstrip()
+        for at, (move, words) in enumerate(zip(record.moves, sentences, strict=True))
+    ]
     if lines:
         say("\n".join(lines))
     for fault in record.faults:
@@ -67,4 +97,6 @@ def _tell(place: int, record: SavedGame) -> None:
             fg="red",
         )
         say(indented(str(fault.get("detail", "")), 8))
+    if scores := side_scores(record):
+        say(f"      Scores: {'; '.join(f'{name} {score}' for name, score in scores)}.")
     say(f"      {verdict(record)}\n")

@@ -2,24 +2,38 @@
 
 from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
 from referee.cli.errors import Failure
 from referee.cli.output.terminal import counted
 from referee.match.records import DamagedGame, SavedGame, read_lines
-from referee.match.replay import Replay
+from referee.match.replay import OtherRules, Replay
 
 
-def checked_games(file: Path, only: int | None) -> Iterator[tuple[int, SavedGame]]:
-    """Each game with its number, counted from 1."""
+class CheckedGame(NamedTuple):
+    number: int
+    """Counted from 1."""
+    record: SavedGame
+    where: str
+    other_rules: OtherRules | None
+    """Why it could not be checked, if its own rules are not installed."""
+
+
+def checked_games(file: Path, only: int | None) -> Iterator[CheckedGame]:
+    """Raises DamagedGame at a game that its own rules don't allow."""
     place = 0
     for place, (line, fields) in enumerate(read_lines(file), 1):
         if only in (None, place):
+            where = f"{file}, line {line}"
+            other_rules = None
             try:
                 record = SavedGame.from_json(fields)
                 list(Replay(record).steps())
+            except OtherRules as error:
+                other_rules = error
             except DamagedGame as error:
-                raise DamagedGame(f"{file}, line {line}: {error}.") from error
-            yield place, record
+                raise DamagedGame(f"{where}: {error}.") from error
+            yield CheckedGame(place, record, where, other_rules)
             if only:
                 return
     if not place:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, Self, TypedDict
 from referee.games import Event, Game, Option, Options, View
 from referee.games.battle import greedy
 from referee.games.battle.fights import fight, numbers_in
+from referee.games.layout import Gesture, Layout
 
 FRONT_SIZE = 3
 ATTACKS_A_TURN = 4
@@ -342,6 +343,18 @@ class Battle(Game):
             f"{name} sends {_pretty(ours)} against {_pretty(theirs)}{adding}. "
             f"{name} loses {_pretty(we_lost)}; {enemy} loses {_pretty(they_lost)}."
         )
+
+    @classmethod
+    def table_layout(cls, seat: int | None, view: View, event: Event | None) -> Layout:
+        from referee.games.battle.layout import table_layout  # no bot needs it
+
+        return table_layout(seat, view, event)
+
+    @classmethod
+    def gesture(cls, seat: int, move: str) -> Gesture:
+        from referee.games.battle.layout import gesture
+
+        return gesture(seat, move) or super().gesture(seat, move)
 
 
 def _exposed(seat: int, events: Sequence[Event]) -> dict[int, list[int]]:

@@ -7,6 +7,7 @@ from typing import ClassVar, Self
 
 from referee.games import Event, Game, Option, Options, View
 from referee.games.durak.cards import CARDS, SUITS, strengths
+from referee.games.layout import Layout
 
 HAND_SIZE = 7
 
@@ -259,3 +260,9 @@ class Durak(Game):
             "hold": "adds nothing",
         }[verb]
         return f"{names[seat]} {deed}."
+
+    @classmethod
+    def table_layout(cls, seat: int | None, view: View, event: Event | None) -> Layout:
+        from referee.games.durak.layout import table_layout  # no bot needs it
+
+        return table_layout(seat, view)

@@ -1,4 +1,19 @@
-// The views at any frame, from the first views and each frame's changes.
+// A path that ends in [start, count] replaces that much of a list or a text.
+function changed(node, [key, ...rest], value) {
+  if (key === undefined) return value;
+  if (Array.isArray(key)) {
+    const [start, count] = key;
+    const items = [...node];
+    const spliced = [...items.slice(0, start), ...value, ...items.slice(start + count)];
+    return typeof node === "string" ? spliced.join("") : spliced;
+  }
+  node[key] = changed(node[key], rest, value);
+  return node;
+}
+
+const watcherOf = (seat) => (seat === null ? 0 : seat + 1);
+
+// The table at any frame, from the first one and each frame's changes. A seat of null sees everything.
 export class Timeline {
   constructor(replay) {
     this.replay = replay;
@@ -6,27 +21,33 @@ export class Timeline {
     this.at = Infinity;
   }
 
-  viewsAt(frame) {
-    if (frame < this.at) [this.at, this.views] = [0, structuredClone(this.replay.views)];
-    while (this.at < frame) {
-      for (const [path, value] of structuredClone(this.replay.frames[++this.at].changes)) {
-        const parent = path.slice(0, -1).reduce((node, key) => node[key], this.views);
-        const key = path.at(-1);
-        if (Array.isArray(key)) parent.splice(...key, ...value);
-        else parent[key] = value;
-      }
-    }
-    return this.views;
+  changesFor(frame, seat) {
+    return this.replay.frames[frame].changes.flatMap(([watchers, changes]) => (watchers.includes(watcherOf(seat)) ? changes : []));
   }
 
-  // A seat never hears of another's unannounced move.
+  areasAt(frame, seat) {
+    if (frame < this.at || seat !== this.seat) {
+      Object.assign(this, { at: 0, seat, areas: structuredClone(this.replay.tables[watcherOf(seat)]) });
+    }
+    while (this.at < frame) {
+      for (const [path, value] of structuredClone(this.changesFor(++this.at, seat))) changed(this.areas, path, value);
+    }
+    return this.areas;
+  }
+
+  // A seat never hears of another's sealed or unannounced move.
+  isHeard(frame, seat) {
+    const { told, seat: mover } = this.replay.frames[frame];
+    return seat === null || told || mover === seat;
+  }
+
+  // It does see what such a move does to its table.
   isSeen(frame, seat) {
-    const { event, seat: mover } = this.replay.frames[frame];
-    return seat === null || frame === 0 || frame === this.last || event !== null || mover === seat;
+    return this.isHeard(frame, seat) || frame === this.last || this.changesFor(frame, seat).length > 0;
   }
 
   // A fault, a note or a log belongs beside the move that was being asked for.
-  beside(frame, entries) {
-    return entries.filter((entry) => Math.min(entry.at + 1, this.last) === frame);
+  frameOf(entry) {
+    return Math.min(entry.at + 1, this.last);
   }
 }

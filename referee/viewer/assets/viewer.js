@@ -1,5 +1,6 @@
-import { drawTable } from "./boards.js";
 import { dataIn, el } from "./dom.js";
+import { drawPlainGame, drawRemarks } from "./moves.js";
+import { drawNotices, drawScores, drawTable } from "./table.js";
 import { Timeline } from "./timeline.js";
 
 const STEP_MS = 900;
@@ -13,11 +14,37 @@ const watcher = el("select", { id: "watcher", onchange: () => go(now.frame, watc
 const chooser = el("select", { id: "game", onchange: () => open(Number(chooser.value), 0) });
 const [counter, board, remarks, rotations] = [el("a.counter", { title: "Link to this move" }), el(""), el(".remarks"), el("p.rotations")];
 const story = el("p.story", { "aria-live": "polite" });
+const [notices, plainGame] = [el(""), el("")];
+const stage = el(".stage", {}, board, el(".aside", {}, story, remarks, rotations));
+const stepControls = el(
+  ".steps",
+  {},
+  el(
+    ".buttons",
+    {},
+    button("«", "First move (Home)", () => go(0)),
+    button("‹", "Previous move (←)", () => step(-1)),
+    playButton,
+    button("›", "Next move (→)", () => step(1)),
+    button("»", "Last move (End)", () => go(Infinity)),
+  ),
+  scrubber,
+  counter,
+  el("label", { for: "watcher" }, "Show", watcher),
+);
 
 function open(index, frame, seat = now.seat) {
   const replay = replays[index];
-  now.timeline = new Timeline(replay);
   chooser.value = index;
+  stage.hidden = stepControls.hidden = !replay.frames;
+  notices.replaceChildren(...drawNotices(replay.notices ?? []));
+  plainGame.replaceChildren(replay.frames ? "" : drawPlainGame(replay));
+  now.timeline = replay.frames ? new Timeline(replay) : null;
+  if (!now.timeline) {
+    setPlaying(false);
+    setAddress(`#game=${replay.number}`);
+    return;
+  }
   scrubber.max = now.timeline.last;
   const seats = replay.names.map((name, each) => el("option", { value: each }, `what ${name} saw`));
   watcher.replaceChildren(el("option", { value: "" }, "everything"), ...seats);
@@ -52,31 +79,31 @@ function setPlaying(isPlaying) {
 function draw() {
   const { timeline, frame, seat } = now;
   const { replay } = timeline;
-  const moment = replay.frames[frame];
+  const { names, teams } = replay;
   const isOver = frame === timeline.last;
-  const isHeard = seat === null || moment.event !== null || moment.seat === seat;
+  const isHeard = timeline.isHeard(frame, seat);
   // Who is asked next can be a secret too.
-  const next = !isOver && timeline.isSeen(frame + 1, seat) ? moment.next : null;
-  const faulted = replay.faults.filter((fault) => Math.min(fault.at + 1, timeline.last) <= frame).map((fault) => fault.seat);
-  const table = { names: replay.names, seat, next, faulted, event: moment.event, winners: isOver ? replay.winners : null };
-  board.replaceChildren(drawTable(replay.game, timeline.viewsAt(frame)[seat === null ? 0 : seat + 1], table));
-  story.replaceChildren(isHeard ? moment.text : "", isOver ? el("strong", {}, ` ${replay.verdict}`) : "");
-
-  const remark = (kind, title, text) => el(`.remark.${kind}`, {}, el("strong", {}, title), text && el("pre", { tabindex: 0 }, text));
-  remarks.replaceChildren(
-    ...timeline.beside(frame, replay.faults).map((fault) => remark("bad", `${replay.names[fault.seat]} faulted here: ${fault.kind}`, fault.detail)),
-    ...timeline.beside(frame, replay.notes).map((note) => remark("note", `Note from ${replay.names[note.seat]}`, note.text)),
-    ...timeline.beside(frame, replay.logs).map((log) => remark("log", `Log of ${replay.names[log.seat]}`, log.text)),
-  );
+  const next = !isOver && timeline.isHeard(frame + 1, seat) ? replay.frames[frame + 1].seat : null;
+  const faulted = replay.faults.filter((fault) => timeline.frameOf(fault) <= frame).map((fault) => fault.seat);
+  const result = isOver ? { winners: replay.winners, scores: replay.seat_scores } : {};
+  board.replaceChildren(drawTable(timeline.areasAt(frame, seat), { names, teams, seat, next, faulted, ...result }));
+  const text = isHeard ? replay.frames[frame].text : `${names[seat]} was not told of this move.`;
+  story.replaceChildren(text, isOver ? el("strong", {}, ` ${replay.verdict}`) : "");
+  const isBeside = (entry, isFault) => timeline.frameOf(entry) === frame && (isHeard || isFault);
+  remarks.replaceChildren(drawScores(isOver ? replay.side_scores : []), ...drawRemarks(replay, isBeside));
 
   scrubber.value = frame;
   watcher.value = seat ?? "";
   const place = [replays.length > 1 && `game=${replay.number}`, `move=${frame}`, seat !== null && `seat=${seat}`];
   counter.href = `#${place.filter(Boolean).join("&")}`;
   counter.textContent = `Move ${frame} of ${timeline.last}`;
-  // Browsers limit how often the address may change, and a scrub is far quicker.
+  setAddress(counter.href);
+}
+
+// Browsers limit how often the address may change, and a scrub is far quicker.
+function setAddress(address) {
   clearTimeout(now.addressTimer);
-  now.addressTimer = setTimeout(() => history.replaceState(null, "", counter.href), 150);
+  now.addressTimer = setTimeout(() => history.replaceState(null, "", address), 150);
 }
 
 function followAddress() {
@@ -95,9 +122,10 @@ const KEYS = {
   End: () => go(Infinity),
   " ": () => setPlaying(!now.timer),
 };
+const scrollsSideways = (element) => element.closest(".felt") && element.scrollWidth > element.clientWidth;
 addEventListener("keydown", (event) => {
-  const isTaken = event.target.matches("select, pre") || (event.key === " " && event.target.matches("button"));
-  if (KEYS[event.key] && !isTaken && !(event.altKey || event.ctrlKey || event.metaKey)) {
+  const isTaken = event.target.matches("select, pre") || scrollsSideways(event.target) || (event.key === " " && event.target.matches("button"));
+  if (now.timeline && KEYS[event.key] && !isTaken && !(event.altKey || event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     KEYS[event.key]();
   }
@@ -105,24 +133,6 @@ addEventListener("keydown", (event) => {
 addEventListener("hashchange", followAddress);
 
 chooser.append(...replays.map((replay, index) => el("option", { value: index }, `${replay.number}: ${replay.verdict}`)));
-document.getElementById("viewer").append(
-  el(
-    ".controls",
-    {},
-    el(
-      ".buttons",
-      {},
-      button("«", "First move (Home)", KEYS.Home),
-      button("‹", "Previous move (←)", KEYS.ArrowLeft),
-      playButton,
-      button("›", "Next move (→)", KEYS.ArrowRight),
-      button("»", "Last move (End)", KEYS.End),
-    ),
-    scrubber,
-    counter,
-    el("label", { for: "watcher" }, "Show", watcher),
-    replays.length > 1 && el("label", { for: "game" }, "Game", chooser),
-  ),
-  el(".stage", {}, board, el(".aside", {}, story, remarks, rotations)),
-);
+const controls = el(".controls", {}, stepControls, replays.length > 1 && el("label", { for: "game" }, "Game", chooser));
+document.getElementById("viewer").append(notices, controls, stage, plainGame);
 followAddress();

@@ -12,12 +12,11 @@ from referee_server.services.unrated import tables
 @api.output(schemas.TableSchema, 201)
 @needs_token
 def sit_down(slug: str, given: dict[str, list[int]]) -> dict[str, Any]:
-    """Start a game against active bots, given by their ids."""
+    """Start a game against active bots, given by their ids: any partners, then the opponents."""
     user = access().logged_in()
     contest = access().contest(slug)
-    opponents = list(map(access().bot, given["opponents"]))
-    with writing(db()):
-        table = tables.sit_down(db(), user, contest, opponents, site().settings.tables)
+    company = list(map(access().bot, given["opponents"]))
+    table = tables.sit_down(db(), user, contest, company, site().settings.tables)
     wake(Role.TABLES)
     return tables.state_of(table)
 

@@ -1,7 +1,6 @@
 """Plays a person's game against bots. It can be taken up again from its last question."""
 
 import time
-from typing import Any
 
 from sqlalchemy import select
 
@@ -10,10 +9,9 @@ from referee.match.bot_seat import Usage
 from referee.match.deals import Deal
 from referee.match.lineup import Lineup
 from referee.match.records import SavedGame
-from referee.match.replay import Replay
 from referee.match.seat import Seat
 from referee.match.table import Table, new_record
-from referee.viewer.frames import verdict
+from referee.viewer.live import SeatWindow
 from referee_sandbox.backends import Sandbox
 from referee_server.db import LiveTable
 from referee_server.services.matches.results import pack_result, store_result
@@ -21,38 +19,26 @@ from referee_server.services.unrated import tables
 from referee_server.tasks.claim import Abandoned, Claim
 
 _LOOK_SECONDS = 0.05
-_TOLD_MOVES = 40
 
 
 class _PersonSeat(Seat):
-    def __init__(self, claim: Claim, seat: int, names: list[str], record: SavedGame) -> None:
+    def __init__(self, claim: Claim, window: SeatWindow, record: SavedGame) -> None:
         self._claim = claim
-        self._seat = seat
-        self._names = names
+        self._window = window
         self._record = record
 
-    def shown(self, game: Game, events: list[Event]) -> dict[str, Any]:
-        told = [game.describe(event, self._names) for event in events[-_TOLD_MOVES:]]
-        told += [
-            f"{self._names[fault['seat']]} has faulted ({fault['kind']}), and can't win."
-            for fault in self._record.faults
-        ]
-        return {
-            "view": game.view(self._seat),
-            "told": told,
-            "event": events[-1] if events else None,
-        }
-
     def choose(self, game: Game, events: list[Event]) -> str:
+        question = self._window.question()
         with self._claim.holding() as (db, match):
             table = db.get_one(LiveTable, match.id)
+            turn = (table.shown or {}).get("turn", 0)
             # After a restart this question is the stored one, and may have been answered.
             if not table.record or table.record["moves"] != self._record.moves:
                 # Counting our own questions, since the number of moves would betray a `hold`.
-                turn = (table.shown or {}).get("turn", 0) + 1
-                table.shown = self.shown(game, events) | {"legal": game.legal, "turn": turn}
+                turn += 1
                 table.record = self._record.as_json()
                 table.move = None
+            table.shown = question | {"turn": turn}
         query = select(LiveTable.move).filter_by(match_id=match.id)
         while True:
             self._claim.tick()
@@ -60,7 +46,7 @@ class _PersonSeat(Seat):
                 row = db.execute(query).first()
             if not row:
                 raise Abandoned
-            if row.move:
+            if row.move is not None:
                 return str(row.move)
             time.sleep(_LOOK_SECONDS)
 
@@ -78,21 +64,17 @@ def host(claim: Claim, sandbox: Sandbox) -> str:
             if table.record
             else new_record(rules, deal, tables.seats_at(table))
         )
-    person = _PersonSeat(claim, seat, names, record)
+    window = SeatWindow(record, deal.chance_key, seat, names)
+    person = _PersonSeat(claim, window, record)
     usage = {bot.name: Usage() for bot in players}
     with Lineup(sandbox, rules, players, usage, claim.tick) as lineup:
         Table(rules.game_class, deal, record, lineup.seat(record) | {seat: person}).play()
 
-    replay = Replay(record)
-    events = [step.event for step in replay.steps() if step.event]
+    ending = window.ending()
     result = pack_result(claim.match.lineup, [record], usage)
     with claim.storing() as (db, match):
         store_result(db, match, result, claim.seconds)
         table = db.get_one(LiveTable, match.id)
-        record.seats = names
-        table.shown = person.shown(replay.game, events) | {
-            "verdict": verdict(record),
-            "winners": record.winners,
-        }
+        table.shown = ending
         table.record = table.move = None
     return f"{len(record.moves)} moves"

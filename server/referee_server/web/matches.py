@@ -4,7 +4,8 @@ import io
 
 from flask import Blueprint, Response, render_template, url_for
 
-from referee.viewer.frames import frames_of, seat_names, verdict
+from referee.viewer.frames import frames_of
+from referee.viewer.outcome import seat_names, verdict
 from referee_server.http.context import access
 from referee_server.http.downloads import download
 from referee_server.services.matches import replays

@@ -25,23 +25,22 @@ def choose(slug: str) -> ResponseReturnValue:
     usual = request.args.get(
         "bot", next((bot.id for bot in active if bot.name == "greedy"), None), int
     )
-    others = contest.rules.players - 1
+    partner_count = tables.partner_count(contest.rules)
 
-    class OpponentsForm(Form):
-        opponents = FieldList(
-            SelectField(
-                choices=choices({bot.id: bot.name for bot in active}), coerce=int, default=usual
-            ),
-            min_entries=others,
-            max_entries=others,
-        )
+    def bot_fields(count: int) -> Any:
+        names = choices({bot.id: bot.name for bot in active})
+        field = SelectField(choices=names, coerce=int, default=usual)
+        return FieldList(field, min_entries=count, max_entries=count)
 
-    form = OpponentsForm()
+    class CompanyForm(Form):
+        partners = bot_fields(partner_count)
+        opponents = bot_fields(contest.rules.players - 1 - partner_count)
+
+    form = CompanyForm()
     if form.validate_on_submit():
         with form.attempt():
-            chosen = list(map(access().bot, form.opponents.data))
-            with writing(db()):
-                table = tables.sit_down(db(), user, contest, chosen, site().settings.tables)
+            chosen = list(map(access().bot, [*form.partners.data, *form.opponents.data]))
+            table = tables.sit_down(db(), user, contest, chosen, site().settings.tables)
             wake(Role.TABLES)
             return redirect(url_for(".table", number=table.match_id), 303)
     return form.page(
