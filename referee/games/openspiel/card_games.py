@@ -142,12 +142,6 @@ class GinRummy(Adapter):
 class GoFish(Adapter):
     most_moves = 2000  # two seats can ask each other for ever, while a third holds the cards
 
-    @classmethod
-    def parameters(cls, players: int, options: Options) -> dict[str, Value]:
-        hand = int(options["initial_cards"]) or (7 if players == 2 else 5)
-        _check_deck(players * hand, int(options["ranks"]) * int(options["suits"]), players)
-        return super().parameters(players, options) | {"initial_cards": hand}
-
     def censor(self, text: str) -> str:
         """OpenSpiel writes a draw as an ask of seat -3, and so gives away the card's rank."""
         return re.sub(r"asked -3 for \d+ recieved 1", "drew a card", text)
@@ -163,10 +157,12 @@ class Goofspiel(Adapter):
 
     @classmethod
     def parameters(cls, players: int, options: Options) -> dict[str, Value]:
-        if options["num_turns"] != -1 and not 0 < int(options["num_turns"]) <= int(
-            options["num_cards"]
-        ):
-            raise RuleError("The option num_turns must be -1, or from 1 to num_cards.")
+        cards = int(options["num_cards"])
+        if options["num_turns"] not in (-1, cards, *range(1, cards - 1)):
+            raise RuleError(  # OpenSpiel plays a last card by itself, and then misses the end
+                "The option num_turns must be -1, or from 1 to num_cards, and OpenSpiel can't play"
+                " exactly one turn fewer than there are cards."
+            )
         return super().parameters(players, options)
 
     @classmethod
@@ -324,14 +320,12 @@ ENTRIES = {
         seat 1 for rank c. The text ends with what has happened since your last turn, newest first,
         and there the ranks are numbers from 0. A game is drawn after 2,000 moves.""",
         {
-            "ranks": whole("Ranks in the deck", 2, 13),
-            "suits": whole("Suits in the deck", 2, 8),
-            "initial_cards": whole("Cards in a hand; 0 is 7 for two seats, or else 5", 0, 20, 0),
             "most_books_wins": flag("The most books win, and not the first seat out"),
             "end_on_first_out": flag("The game ends when a hand is empty"),
             "ask_after_empty_draw": flag("A seat that draws to an empty hand may then ask"),
         },
         GoFish,
+        sizes=range(2, 7),  # books are replaced during the deal, so more hands can empty the deck
     ),
     "goofspiel": Entry(
         "Goofspiel: bid your cards, all at once, for a row of prizes",

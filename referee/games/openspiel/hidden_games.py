@@ -54,6 +54,8 @@ class Battleship(Adapter):
                 "Neither the length of a ship in ship_sizes nor their number may be more than"
                 f" the board's shorter side, which is {min(sides)}."
             )
+        if len(ships) > 5:  # OpenSpiel tries every way to place them
+            raise RuleError("The option ship_sizes may have five ships at most.")
         if not options["allow_repeated_shots"] and int(options["num_shots"]) > sides[0] * sides[1]:
             raise RuleError("Without repeated shots, num_shots can't be more than the squares.")
         fleet = {"ship_sizes": ships, "ship_values": ["1.0"] * len(ships)}

@@ -18,7 +18,7 @@ def _one_choice(summary: str, moves: str) -> Entry:
     return Entry(summary, f"Each seat makes one move: {moves}. The view says nothing of use.")
 
 
-_HORIZON = {"horizon": whole("Turns before the game ends", 2, 10_000)}
+_HORIZON = {"horizon": whole("Turns before the game ends", 2, 2000)}
 _RPS = "`Rock`, `Paper` or `Scissors`"
 
 ENTRIES = {
@@ -75,9 +75,9 @@ ENTRIES = {
         "Oshi-Zumo: bid coins to push a wrestler off the far edge",
         "A move is like `Bid: 4`. Both bids are spent, and the higher one pushes `W` a step.",
         {
-            "coins": whole("Coins for each seat", 1, 1000),
+            "coins": whole("Coins for each seat", 1, 200),
             "size": whole("Steps from the middle to an edge", 1, 100),
-            "min_bid": whole("The smallest bid", 0, 1000),
+            "min_bid": whole("The smallest bid", 0, 200),
             "alesia": flag("The game is drawn unless the wrestler is pushed off"),
             **_HORIZON,
         },

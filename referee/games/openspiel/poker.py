@@ -10,7 +10,7 @@ from referee.games.options import Options, Value
 _MOST_CHIPS = 1_000_000
 _MOST_BETS_TO_LIST = 20_000
 _RAISES_IN_LIMIT_POKER = 4
-_NO_CAP = 0
+_ENDLESS_STACK = 2**31 - 1
 
 
 class KuhnPoker(Adapter):
@@ -49,6 +49,9 @@ class UniversalPoker(Adapter):
         _check_cards(players, options, lists["numBoardCards"])
         _check_betting(players, options, lists)
         texts = {name: " ".join(map(str, numbers)) for name, numbers in lists.items()}
+        if options["betting"] == "limit" and players > 4:
+            # The dealer has stacks for only four, and with a limit OpenSpiel passes on no `stack`.
+            texts["raiseSize"] += "\nstack =" + f" {_ENDLESS_STACK}" * players
         return super().parameters(players, options) | texts | {"numPlayers": players}
 
 
@@ -145,7 +148,9 @@ ENTRIES = {
             "maxRaises": several(
                 f"Raises allowed in each round; 0 is {_RAISES_IN_LIMIT_POKER} with a limit, and any"
                 " number without",
-                *(_NO_CAP, 5, str(_NO_CAP)),
+                least=0,
+                most=5,
+                default="0",
             ),
             "firstPlayer": several("Who opens each round, counting seats from 1", 1, 10),
             "numRounds": whole("Rounds of betting", 1, 4),
