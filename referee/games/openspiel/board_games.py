@@ -172,8 +172,8 @@ ENTRIES = {
     ),
     "nine_mens_morris": Entry(
         "Nine men's morris",
-        """Points are numbered from 0, row by row. `Point 5` places a man or takes one, and
-        `Move 5 -> 13` moves one.""",
+        """Points are numbered from 0, row by row. `Point 5` places a man or takes one, and `Move 5
+        -> 13` moves one.""",
     ),
     "othello": Entry("Othello", "A move is a square, such as `d3`, or `pass`."),
     "oware": Entry(

@@ -8,10 +8,12 @@ from referee.games.base import View
 from referee.games.errors import RuleError
 from referee.games.openspiel.adapter import Adapter
 from referee.games.openspiel.entry import Entry, flag, one_of, whole
+from referee.games.openspiel.hands import WithHand, WithHandBySuit
 from referee.games.options import Options, Value
 
 
-class Hearts(Adapter):
+class Hearts(WithHandBySuit):
+    card_form = "{rank}{suit}"
     texts = ("information_state",)
     public_ending = "Tricks:"
 
@@ -22,26 +24,29 @@ class Hearts(Adapter):
         return not is_passing_round or len(history) >= direction_and_deal + cards_passed
 
 
-class Partners(Adapter):
+class Spades(WithHandBySuit):
     has_partners = True
 
 
-class Euchre(Partners):
+class Euchre(WithHandBySuit):
+    has_partners = True
     public_ending = "Tricks:"
 
     def is_public(self, move: str) -> bool:
         return bool(self.state.current_phase() != pyspiel.euchre.Phase.DISCARD)
 
 
-class Bridge(Partners):
+class Bridge(WithHandBySuit):
+    has_partners = True
     public_ending = "Trick 1."
 
 
-class TinyBridge(Partners):
+class TinyBridge(Adapter):
+    has_partners = True
     texts = ("information_state",)
 
 
-class OhHell(Adapter):
+class OhHell(WithHandBySuit):
     texts = ("information_state",)
 
     @classmethod
@@ -54,7 +59,9 @@ class OhHell(Adapter):
         return super().parameters(players, options)
 
 
-class Skat(Adapter):
+class Skat(WithHand):
+    hand_pattern = r"Hand:(.*)"
+
     def is_public(self, move: str) -> bool:
         return "Phase:discarding" not in self.state.observation_string(self.seat)
 
@@ -62,9 +69,10 @@ class Skat(Adapter):
         return text.translate(_SKAT_CARDS).replace("|", "\n")
 
     def view(self, seat: int | None) -> View:
+        view = super().view(seat)
         if seat is None:
-            return {"state": str(self.state).translate(_SKAT_CARDS)}
-        return super().view(seat)
+            view["state"] = view["state"].translate(_SKAT_CARDS)
+        return view
 
 
 _SKAT_CARDS = {  # from Unicode's pictures of cards to their names as moves
@@ -100,7 +108,10 @@ class Tarok(Adapter):
         return list(map(self.state.card_action_to_string, actions))
 
 
-class Cribbage(Partners):
+class Cribbage(WithHand):
+    has_partners = True
+    hand_pattern = r"Hand:(.*)"
+
     def is_public(self, move: str) -> bool:
         return "Phase: Play" in self.state.observation_string(self.seat)
 
@@ -124,7 +135,9 @@ class CrazyEights(Adapter):
         return -952 * decks, 0
 
 
-class GinRummy(Adapter):
+class GinRummy(WithHand):
+    hand_pattern = r"\|(.*)\|"  # the other seat's grid is empty
+
     @classmethod
     def parameters(cls, players: int, options: Options) -> dict[str, Value]:
         deck = int(options["num_suits"]) * int(options["num_ranks"])
@@ -181,14 +194,13 @@ def _check_deck(needed: int, deck: int, players: int) -> None:
 
 
 _COMPASS = "N, E, S and W are seats 0 to 3."
-_HAND = "Your hand is listed by suit, so `S AK` is the ace and the king of spades."
 
 ENTRIES = {
     "hearts": Entry(
         "One deal of Hearts: take no hearts, and not the queen of spades",
-        f"""{_COMPASS} {_HAND} A move is a card, such as `QS` or `TH`. In three deals of four, each
-        seat first passes three cards, one a move, and these are not announced. Your score is 26
-        less the points that you took.""",
+        f"""{_COMPASS} A move is a card, such as `QS` or `TH`. In three deals of four, each seat
+        first passes three cards, one a move, and these are not announced. Your score is 26 less the
+        points that you took.""",
         {
             "pass_cards": flag("Cards are passed before play"),
             "no_pts_on_first_trick": flag("No points may be played to the first trick"),
@@ -203,15 +215,14 @@ ENTRIES = {
     ),
     "spades": Entry(
         "One deal of Spades: bid your tricks with a partner, and spades are trumps",
-        f"""{_COMPASS} {_HAND} A bid is `Nil` or a number from `1` to `13`. A card is written with
-        its suit first, as in `HT`.""",
-        adapter=Partners,
+        f"""{_COMPASS} A bid is `Nil` or a number from `1` to `13`. A card is written with its suit
+        first, as in `HT`.""",
+        adapter=Spades,
     ),
     "euchre": Entry(
         "One deal of Euchre: five tricks with a partner, and the jacks are high",
-        f"""{_COMPASS} {_HAND} A bid is `Pass` or a suit such as `Clubs`, and then `Alone` or
-        `Partner`. A card is written with its suit first, as in `CT`. The dealer's discard is not
-        announced.""",
+        f"""{_COMPASS} A bid is `Pass` or a suit such as `Clubs`, and then `Alone` or `Partner`. A
+        card is written with its suit first, as in `CT`. The dealer's discard is not announced.""",
         {
             "allow_lone_defender": flag("A defender may go alone"),
             "stick_the_dealer": flag("The dealer must name trumps if nobody else does"),
@@ -242,8 +253,8 @@ ENTRIES = {
     ),
     "oh_hell": Entry(
         "One deal of Oh Hell: take exactly the tricks that you bid",
-        """Your hand is listed by suit. A bid is a number such as `2`, and a card is written with
-        its suit first, as in `H4`. Making your bid exactly scores 10 more.""",
+        """A bid is a number such as `2`, and a card is written with its suit first, as in `H4`.
+        Making your bid exactly scores 10 more.""",
         {
             "num_suits": whole("Suits in the deck", 1, 4),
             "num_cards_per_suit": whole("Cards in a suit", 2, 13),
@@ -255,10 +266,10 @@ ENTRIES = {
     ),
     "skat": Entry(
         "One deal of Skat with simple bidding: one seat plays against the other two",
-        """The first seat to name a game, such as `spades`, `grand` or `null`, plays alone. The
-        move to pass is `unknown/pass`. That seat takes the skat and discards two cards, which are
-        not announced. A card is written with its suit first, as in `DQ`. The sides change from deal
-        to deal, so each seat is rated alone.""",
+        """The first seat to name a game, such as `spades`, `grand` or `null`, plays alone. The move
+        to pass is `unknown/pass`. That seat takes the skat and discards two cards, which are not
+        announced. A card is written with its suit first, as in `DQ`. The sides change from deal to
+        deal, so each seat is rated alone.""",
         adapter=Skat,
     ),
     "tarok": Entry(
@@ -292,17 +303,16 @@ ENTRIES = {
     ),
     "cribbage": Entry(
         "Cribbage, to 121 points",
-        """You give cards to the crib with a move such as `Choose 9D TD`, which is not announced.
-        In the play, a move is `Choose 6S` or `Pass`. Hands are scored for you. Your score is your
+        """You give cards to the crib with a move such as `Choose 9D TD`, which is not announced. In
+        the play, a move is `Choose 6S` or `Pass`. Hands are scored for you. Your score is your
         pegs, plus the bonus if you win, or less your share of it if you lose.""",
         {"winner_bonus_reward": whole("The winner's bonus", 0, 10_000, default=1000)},
         Cribbage,
     ),
     "gin_rummy": Entry(
         "One deal of gin rummy",
-        """Your hand is drawn as a grid of cards such as `Td`. The moves are `Draw upcard`,
-        `Draw stock`, `Pass`, `Knock`, a card to discard or to lay off, and a meld such as
-        `7s8s9s`.""",
+        """A card is written like `Td`. The moves are `Draw upcard`, `Draw stock`, `Pass`, `Knock`,
+        a card to discard or to lay off, and a meld such as `7s8s9s`.""",
         {
             "oklahoma": flag("The first upcard sets the deadwood needed to knock"),
             "knock_card": whole("The most deadwood with which a seat may knock", 0, 10),
@@ -329,8 +339,8 @@ ENTRIES = {
     ),
     "goofspiel": Entry(
         "Goofspiel: bid your cards, all at once, for a row of prizes",
-        """The move `Bid: 7` bids your 7 for the `Current point card`. The highest bid takes it,
-        and in a tie nobody does. The last cards are played for you. With `imp_info`, no bid is ever
+        """The move `Bid: 7` bids your 7 for the `Current point card`. The highest bid takes it, and
+        in a tie nobody does. The last cards are played for you. With `imp_info`, no bid is ever
         announced, and the view says only who won each prize.""",
         {
             "num_cards": whole("Cards in a hand", 2, 100),

@@ -25,12 +25,15 @@ class Kriegspiel(SecretMoves):
 
 
 class DarkChess(SecretMoves):
-    def name_of(self, action: int) -> str:
-        return super().name_of(action).rstrip("+#")  # a check would give away the unseen king
-
     def censor(self, text: str) -> str:
         """The count for the fifty-move rule would give away whether an unseen move was a pawn's."""
         return re.sub(r"\d+( \d+)$", r"0\1", text)
+
+
+class BlindChess(SecretMoves):
+    def censor(self, text: str) -> str:
+        """OpenSpiel reports an illegal move to the seat that did not make it."""
+        return re.sub(r" i$", " -", text)
 
 
 class DarkHex(SecretMoves):
@@ -147,8 +150,8 @@ ENTRIES = {
     "kriegspiel": Entry(
         "Chess in which you see only your own pieces, and hear an umpire",
         f"""{_CHESS_VIEW} Moves are written like `g1f3`. If the umpire calls one illegal, you try
-        again. The information state has the last 200 tries, with `?` for the other seat's, and
-        what the umpire said to each.""",
+        again. The information state has the last 200 tries, with `?` for the other seat's, and what
+        the umpire said to each.""",
         adapter=Kriegspiel,
     ),
     "rbc": Entry(
@@ -156,9 +159,9 @@ ENTRIES = {
         f"""{_CHESS_VIEW} A digit counts squares that you can't see, and a space is an empty one. A
         turn is a look, such as `Sense b2`, and then a move such as `g1f3` or `pass`. After the
         board come your castling rights, `s` or `m` for the half of the turn, `c` after a capture,
-        whose turn it is, and `i` after an illegal move.""",
+        and whose turn it is. An illegal move leaves your pieces where they were.""",
         {"sense_size": whole("The side of the square that you look at", 1, 7)},
-        SecretMoves,
+        BlindChess,
     ),
     "battleship": Entry(
         "Battleship: hide your ships, and sink the other fleet",

@@ -24,8 +24,8 @@ _RPS = "`Rock`, `Paper` or `Scissors`"
 ENTRIES = {
     "backgammon": Entry(
         "Backgammon, without the doubling cube",
-        """A move is a number that OpenSpiel gives it and then both halves of the roll, as in
-        `440 - Bar/20 8/7`, with `*` after a hit. A double is played as two moves.""",
+        """A move is a number that OpenSpiel gives it and then both halves of the roll, as in `440 -
+        Bar/20 8/7`, with `*` after a hit. A double is played as two moves.""",
         {
             "hyper_backgammon": flag("Each seat has three checkers"),
             "scoring_type": one_of(
@@ -61,8 +61,8 @@ ENTRIES = {
     ),
     "yacht": Entry(
         "Yacht: five dice, three rolls and twelve ways to score",
-        """`Reroll dice: 0,3` rolls the first and the fourth die again. After
-        `Keep all (proceed to scoring)` or the last roll, you pick a way to score.""",
+        """`Reroll dice: 0,3` rolls the first and the fourth die again. After `Keep all (proceed to
+        scoring)` or the last roll, you pick a way to score.""",
         {"rolls_per_turn": whole("Rolls in a turn", 1, 10), "sort_dice": flag("Sort the dice")},
         sizes=range(2, 11),
     ),

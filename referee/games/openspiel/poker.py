@@ -5,6 +5,7 @@ import re
 from referee.games.errors import RuleError
 from referee.games.openspiel.adapter import Adapter
 from referee.games.openspiel.entry import Entry, flag, one_of, several, whole
+from referee.games.openspiel.hands import WithHand
 from referee.games.options import Options, Value
 
 _MOST_CHIPS = 1_000_000
@@ -26,9 +27,10 @@ class RepeatedLeducPoker(LeducPoker):
         return re.sub(r"Cards \(public.*\n", "", text)  # between hands it shows even folded cards
 
 
-class UniversalPoker(Adapter):
+class UniversalPoker(WithHand):
     """Its dealer ends the whole process on a bad parameter, so all of them are checked here."""
 
+    hand_pattern = r"\[Private: (\w*)"
     texts = ("observation", "information_state")
 
     @classmethod

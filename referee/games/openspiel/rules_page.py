@@ -5,11 +5,13 @@ from inspect import cleandoc
 import pyspiel
 
 from referee.games.openspiel.adapter import Adapter, SecretMoves
+from referee.games.openspiel.hands import WithHand
 
 _TEXTS = {
     "observation": "`observation`, a text of the position as your seat sees it",
     "information_state": "`information_state`, a text of what your seat knows",
 }
+_HAND = "It also has `hand`, the list of your cards."
 _EVENTS = 'A move that is made in the open is announced as `{"seat": 0, "move": "…"}`.'
 _NO_EVENTS = "No move is announced: you learn what you may know from your view."
 _SIMULTANEOUS = (
@@ -26,6 +28,7 @@ _CREDIT = (
 def rules_page(game: type[Adapter]) -> str:
     moves = [
         f"Your view holds {', and '.join(_TEXTS[name] for name in game.texts)}.",
+        *([_HAND] if issubclass(game, WithHand) else []),
         "Answer with one of the strings in `legal`, exactly as it is written there.",
         _NO_EVENTS if issubclass(game, SecretMoves) else _EVENTS,
     ]
