@@ -181,9 +181,9 @@ class Adapter(Game):
             if self.sealed:
                 view["sealed"] = [[each, move] for each, (move, _) in self.sealed.items()]
             return view
-        return {name: self._text(name, seat) for name in self.texts}
+        return {name: self.text_for(seat, name) for name in self.texts}
 
-    def _text(self, name: str, seat: int) -> str:
+    def text_for(self, seat: int, name: str) -> str:
         text: str = getattr(self.state, f"{name}_string")(seat)
         if self.winners is not None and self.public_ending:
             return "The game is over.\n\n" + "".join(text.partition(self.public_ending)[1:])

@@ -24,17 +24,20 @@ class WithHand(Adapter):
         return _CARD.findall("".join(re.findall(self.hand_pattern, text)))
 
     def view(self, seat: int | None) -> View:
-        view = super().view(seat)
+        hands = [self.hand_in(self.text_for(each, self.texts[0])) for each in range(self.players)]
         if seat is None:
-            return view | {"hands": [self.view(each)["hand"] for each in range(self.players)]}
-        return view | {"hand": self.hand_in(view[self.texts[0]])}
+            return super().view(seat) | {"hands": hands}
+        return super().view(seat) | {"hand": hands[seat], "hand_sizes": list(map(len, hands))}
 
     @classmethod
     def table_layout(cls, seat: int | None, view: View, event: Event | None) -> layout.Layout:
-        texts = {key: value for key, value in view.items() if key not in ("hand", "hands")}
-        hands = view["hands"] if seat is None else [[]] * seat + [view["hand"]]
-        seats = [[layout.hand(map(_face, cards))] if cards else [] for cards in hands]
-        return super().table_layout(seat, texts, event)._replace(seats=seats)
+        if seat is None:
+            fans = [layout.hand(map(_face, cards)) for cards in view["hands"]]
+        else:
+            fans = [layout.hand([], hidden=size) for size in view["hand_sizes"]]
+            fans[seat] = layout.hand(map(_face, view["hand"]))
+        texts = {key: value for key, value in view.items() if isinstance(value, str)}
+        return super().table_layout(seat, texts, event)._replace(seats=[[fan] for fan in fans])
 
     @classmethod
     def gesture(cls, seat: int, move: str) -> layout.Gesture:

@@ -11,7 +11,7 @@ _TEXTS = {
     "observation": "`observation`, a text of the position as your seat sees it",
     "information_state": "`information_state`, a text of what your seat knows",
 }
-_HAND = "It also has `hand`, the list of your cards."
+_HAND = "It also has `hand`, the list of your cards, and each seat's count in `hand_sizes`."
 _EVENTS = 'A move that is made in the open is announced as `{"seat": 0, "move": "…"}`.'
 _NO_EVENTS = "No move is announced: you learn what you may know from your view."
 _SIMULTANEOUS = (
