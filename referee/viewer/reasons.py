@@ -5,7 +5,7 @@ import re
 from referee.basics.text import printable, shortened
 
 # A path may have spaces in it, so the rest of the line goes with it.
-_FROM_A_PATH_ON = re.compile(r"""[\s:('"]*(?<![\w/])(?:[A-Za-z]:\\|~?/)\S.*""")
+_FROM_A_PATH_ON = re.compile(r"""[\s:(]*['"]?(?<![\w/<])(?:[A-Za-z]:\\|~?/)\S.*""")
 _LONGEST = 400
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from pathlib import Path
 
@@ -81,6 +82,11 @@ class Visitor:
             assert not grave, name
             if folder := os.environ.get("SCREENSHOTS"):
                 page.screenshot(path=Path(folder, f"{name}-{look}.png"), full_page=True)
+
+
+def is_our_turn(page):
+    expect(page.locator("#prompt")).to_have_text(re.compile("Your turn|win"))
+    return "Your turn" in page.locator("#prompt").inner_text()
 
 
 @pytest.fixture(scope="module")

@@ -9,6 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from referee.match.rules import Rules
+from tests.browser.conftest import is_our_turn
 from tests.support import SAMPLES, bots, free_port, wait_for
 from tests.support.cli import Cli
 from tests.support.site import PASSWORD, Api, Store
@@ -143,8 +144,7 @@ def test_someone_watching(server, visit):
 
 def play_a_move(page):
     """Clicks until the move is made, and returns whether the game goes on."""
-    expect(page.locator("#prompt")).not_to_contain_text("bots are playing")
-    if "Your turn" not in page.locator("#prompt").inner_text():
+    if not is_our_turn(page):
         return False
     with page.expect_request(lambda request: request.method == "POST"):
         for _ in range(3):
@@ -202,9 +202,9 @@ def test_someone_with_a_bot(server, visit):
         author.click("Play a bot")
         author.inspect("choose")
         author.click("Deal")
-        for _ in range(4):
-            play_a_move(page)
-        author.sees("Your turn")
+        while not (all(play_a_move(page) for _ in range(4)) and is_our_turn(page)):
+            author.click("Play again")  # now and then a game is over that soon
+            author.click("Deal")
         table = page.locator("#board").inner_html()
         page.reload()
         assert page.locator("#board").inner_html() == table and page.locator("#board .back").count()

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import pytest
+from playwright.sync_api import expect
 
 from referee.games import find_game
-from referee.games.suite import Trial
-from referee.match.records import SavedGame
 from referee.match.replay import Replay
+from tests.support.odd_games import random_game
 
 TABLES = [(game, size) for game in ("battle", "durak") for size in find_game(game).table_sizes]
 
@@ -12,19 +14,8 @@ TABLES = [(game, size) for game in ("battle", "durak") for size in find_game(gam
 def test_the_offline_viewer_draws_the_cards_of_the_rules_own_views(
     referee, tmp_path, visit, game, seats
 ):
-    trial = Trial(find_game(game), seats, seed=1)
-    list(trial.positions())
-    record = SavedGame(
-        game,
-        trial.options,
-        "deal",
-        ["<b>", *map(str, range(1, seats))],
-        [0] * seats,
-        trial.deck,
-        [move for _, move, _ in trial.moves],
-        trial.game.winners,
-        notes=[{"seat": 0, "at": 0, "text": "</script><i>"}],
-    )
+    record = random_game(find_game(game), ["<b>", *map(str, range(1, seats))])
+    record.notes = [{"seat": 0, "at": 0, "text": "</script><i>"}]
     (tmp_path / "saved.jsonl").write_bytes(record.as_line() * 2)
     referee("replay", "saved.jsonl", "--html", "out.html")
     move = len(record.moves) // 2
@@ -52,3 +43,23 @@ def test_the_offline_viewer_draws_the_cards_of_the_rules_own_views(
     watcher.sees("<b>")
     if (game, seats) in (("battle", 12), ("durak", 5)):
         watcher.inspect(f"offline-{game}-{seats}")
+
+
+def test_a_game_whose_plug_in_is_gone_among_others(referee, tmp_path, visit):
+    record = random_game(find_game("battle"), ["one", "two"])
+    fault = {"seat": 1, "kind": "crash", "at": 2, "detail": "<b>why</b>"}
+    gone = replace(record, game="gone", moves=["<i>a</i>", "b"], winners=[0], faults=[fault])
+    (tmp_path / "saved.jsonl").write_bytes(gone.as_line() + record.as_line())
+    referee("replay", "saved.jsonl", "--html", "out.html", status=1)
+    watcher = visit(f"file://{tmp_path}")
+    page = watcher.page
+    page.goto(f"file://{tmp_path}/out.html")
+    page.keyboard.press("End")
+    for words in ("not installed here", "one wins.", "two faulted at move 3", "<b>why</b>"):
+        watcher.sees(words)
+    expect(page.locator(".plain-moves li")).to_have_text(gone.moves)
+    expect(page.get_by_role("button", name="Play")).to_be_hidden()
+    page.get_by_label("Game").select_option("1")
+    watcher.click("Next move")
+    watcher.sees("to the front")
+    assert not page.locator(".plain-moves").count()

@@ -1,8 +1,9 @@
 import json
+import re
 
 import pytest
 
-from tests.support import bots
+from tests.support import bots, odd_games
 from tests.support.cli import Cli
 
 
@@ -86,3 +87,49 @@ def test_debug_has_no_clock_and_stops_at_a_breakpoint(referee, games, tmp_path):
     ).stdout
     assert "('seat', 40)" in shown and shown.count("It plays") == 3
     assert "--seat" in referee("debug", "mine.py", "games", status=2).stderr
+
+
+@pytest.fixture(scope="module")
+def odd(tmp_path_factory):
+    """One game each of noughts, with an opening, and bazaar, and what the first bot was sent."""
+    folder = tmp_path_factory.mktemp("odd")
+    cli = Cli(folder, PYTHONPATH=odd_games.install(folder / "packages"))
+    bot = bots.write(folder / "echo.py", always="print(line, end='', file=sys.stderr)")
+    return {
+        "noughts": cli.match(bot, "random", "--game", "noughts", "--option", "opening_moves=2"),
+        "bazaar": cli.match(bot, "random", "--game", "bazaar"),
+    }
+
+
+def test_replay_and_debug_with_openings_teams_and_chance(referee, odd, tmp_path):
+    referee.environment["PYTHONPATH"] = odd_games.install(tmp_path / "packages")
+    told = referee("replay", save(referee, [odd[name].games[0] for name in odd])).stdout
+    assert told.count("The referee makes a random opening move") == 2
+    assert re.search(r"Scores: .*random 1,500 coins.*\n +\w+ wins with [\d,]+ coins", told)
+    for number, played in enumerate(odd.values(), 1):
+        sent = referee("debug", "random", "games", "-n", number, "--seat", 0, "--print").stdout
+        assert sent.count('"type":"turn"') > 1
+        assert all(line in played.log for line in sent.splitlines())
+    assert referee("debug", "random", "games", "-n", 2, "--seat", 2).stdout.count("It plays") == 3
+
+
+def test_games_whose_rules_changed_or_went_are_still_shown(referee, games, odd, tmp_path):
+    file = save(referee, [odd["noughts"].games[0], games[0], odd["bazaar"].games[0]])
+    gone = referee("replay", file, status=1)
+    assert gone.stdout.count("can't be replayed: its game is not installed") == 2
+    assert "ends the turn" in gone.stdout or "sends" in gone.stdout
+    assert all(move in gone.stdout for move in odd["bazaar"].games[0]["moves"])
+    assert "1,500 coins" in gone.stdout
+    assert "2 of 3 games could not be checked" in gone.stderr and gone.stderr.count("\n") == 1
+    assert "Wrote 3 games" in referee("replay", file, "--html", "out.html", status=1).stdout
+
+    packages = tmp_path / "packages"
+    referee.environment["PYTHONPATH"] = odd_games.install(packages, "1500", "1499")
+    changed = referee("replay", file, "--quiet", status=1).stderr
+    assert "1 of 3 games" in changed and "line 3: the rules of bazaar have changed" in changed
+    refusal = referee("debug", "random", file, "-n", 3, "--seat", 0, status=1).stderr
+    assert "have changed" in refusal and "`referee replay` still shows" in refusal
+
+    odd_games.install(packages, '"coins"', '"coins"\n    version = 2')
+    assert referee("replay", file).stdout.count("played under other rules") == 1
+    assert "other rules" in referee("debug", "random", file, "-n", 3, "--seat", 0, "--print").stderr
