@@ -1,16 +1,18 @@
 import orjson
 import pytest
 
-from referee.games import layout
+from referee.games import find_game, layout
 from referee.games.layout import Layout
 from referee.match.editions import Edition
 from referee.match.records import SavedGame
 from referee.match.replay import Replay
 from referee.match.scoring import Scale
+from referee.viewer.frames import frames_of
 from referee.viewer.outcome import side_scores, verdict
 from referee.viewer.presenter import Presenter
 from referee.viewer.reasons import public_reason
 from tests.inputs.odd_games import Noughts
+from tests.support.odd_games import random_game
 
 PARTNERS = ((0, 2), (1, 3))
 
@@ -44,6 +46,16 @@ def test_verdicts(record, words):
 def test_scores_go_by_side_with_the_best_first():
     record = ended("abcb", [1, 3], [-40, 62, -40, 62], PARTNERS)
     assert side_scores(record) == [("b", "62 chips"), ("a & c", "-40 chips")]
+
+
+def test_a_game_with_no_fingerprint_that_no_longer_replays_keeps_its_result():
+    record = random_game(find_game("battle"), ["a", "b"])
+    record.edition = Edition()
+    assert frames_of(record)["notices"] == []
+    record.moves[3] = "retreat"
+    shown = frames_of(record)
+    assert "move 4, 'retreat', is illegal" in shown["reason"]
+    assert (shown["moves"], shown["verdict"]) == (record.moves, verdict(record))
 
 
 @pytest.mark.parametrize(
