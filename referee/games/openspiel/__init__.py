@@ -10,17 +10,17 @@ import pyspiel
 from referee.games.base import Game
 from referee.games.errors import RuleError
 from referee.games.openspiel import board_games, card_games, hidden_games, open_games, poker
-from referee.games.openspiel.entry import Entry
+from referee.games.openspiel.listing import Listing
 from referee.games.openspiel.refusals import why_not_hosted
 from referee.games.openspiel.rules_page import rules_page
 from referee.games.registry import OPENSPIEL, NoSuchGame
 
-CATALOGUE: Mapping[str, Entry] = {
-    **board_games.ENTRIES,
-    **card_games.ENTRIES,
-    **hidden_games.ENTRIES,
-    **open_games.ENTRIES,
-    **poker.ENTRIES,
+CATALOGUE: Mapping[str, Listing] = {
+    **board_games.LISTINGS,
+    **card_games.LISTINGS,
+    **hidden_games.LISTINGS,
+    **open_games.LISTINGS,
+    **poker.LISTINGS,
 }
 """The games that are hosted. One is added only once its views and its scores have been checked."""
 
@@ -52,21 +52,21 @@ def _advice(typed: str) -> str:
 
 @cache
 def _class_of(short_name: str) -> type[Game]:
-    entry = CATALOGUE[short_name]
+    listing = CATALOGUE[short_name]
     game_type = next(each for each in pyspiel.registered_games() if each.short_name == short_name)
-    sizes = entry.sizes or range(game_type.min_num_players, game_type.max_num_players + 1)
+    sizes = listing.sizes or range(game_type.min_num_players, game_type.max_num_players + 1)
     defaults: dict[str, Any] = game_type.parameter_specification
     members = {
         "__module__": __name__,
         "name": OPENSPIEL + short_name,
-        "summary": entry.summary,
+        "summary": listing.summary,
         "table_sizes": sizes,
         "usual_size": defaults.get("players", sizes[0]),
-        "unit": entry.unit,
-        "known_options": entry.options_with(defaults),
+        "unit": listing.unit,
+        "known_options": listing.options_with(defaults),
         "game_type": game_type,
-        "entry": entry,
+        "listing": listing,
     }
-    game: Any = type(short_name.title().replace("_", ""), (entry.adapter,), members)
+    game: Any = type(short_name.title().replace("_", ""), (listing.adapter,), members)
     game.__doc__ = rules_page(game)
     return game  # type: ignore[no-any-return]

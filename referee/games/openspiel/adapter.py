@@ -16,7 +16,7 @@ from referee.games.errors import RuleError
 from referee.games.options import Option, Options, Value
 
 if TYPE_CHECKING:
-    from referee.games.openspiel.entry import Entry
+    from referee.games.openspiel.listing import Listing
 
 _SEAT_COUNTS = ("players", "numplayers", "num_players")
 _NAMES_THE_PLAYER = re.compile(
@@ -28,7 +28,7 @@ class Adapter(Game):
     """As it stands, this suits a game in which every move is made in the open."""
 
     game_type: ClassVar[Any]
-    entry: ClassVar["Entry"]
+    listing: ClassVar["Listing"]
     texts: ClassVar[tuple[str, ...]] = ("observation",)
     """Which of OpenSpiel's texts a view holds: `observation`, `information_state` or both."""
     has_partners: ClassVar[bool] = False

@@ -2,7 +2,7 @@
 
 from referee.games.errors import RuleError
 from referee.games.openspiel.adapter import Adapter
-from referee.games.openspiel.entry import Entry, flag, number, several, whole
+from referee.games.openspiel.listing import Listing, flag, number, several, whole
 from referee.games.options import Option, Options, Value
 
 
@@ -60,51 +60,51 @@ _KOMI = number("White's bonus", -50, 50)
 _MARK = "A move is your mark with its row and column, as in `x(0,2)`."
 _IN_A_ROW = "Marks in a row that win"
 
-ENTRIES = {
-    "amazons": Entry(
+LISTINGS = {
+    "amazons": Listing(
         "Amazons: move a queen, shoot an arrow, and be the last who can move",
         """A turn is three moves, each with a row and a column: the piece, as in `X From (1, 4)`,
         where it goes, and where it shoots.""",
     ),
-    "antichess": Entry("Chess in which you must capture, and win by losing every piece", _CHESS),
-    "breakthrough": Entry(
+    "antichess": Listing("Chess in which you must capture, and win by losing every piece", _CHESS),
+    "breakthrough": Listing(
         "Breakthrough: race your pawns to the far row",
         "A move is two squares, as in `d7e6`, with `*` after a capture.",
         _rectangle(4, 20),
     ),
-    "checkers": Entry(
+    "checkers": Listing(
         "Checkers",
         "A move is two squares, as in `d4f6`. Each jump of a chain is a move of its own.",
     ),
-    "chess": Entry("Chess", _CHESS, {"chess960": _CHESS960}),
-    "chinese_checkers": Entry(
+    "chess": Listing("Chess", _CHESS, {"chess960": _CHESS960}),
+    "chinese_checkers": Listing(
         "Chinese checkers: cross the star first",
         """Holes are numbered from 0, row by row. A step is `18->31` and a hop is `0=>5`. Each hop
         of a chain is a move of its own.""",
         {"max_moves": whole("Turns before the game is drawn", 1, 10_000)},
         sizes=range(2, 5),
     ),
-    "clobber": Entry(
+    "clobber": Listing(
         "Clobber: capture a neighbour, and be the last who can",
         "A move is two squares, as in `a5a4`.",
         _rectangle(2, 20),
     ),
-    "connect_four": Entry(
+    "connect_four": Listing(
         "Connect Four",
         "The top row comes first. A move is your mark and a column from 0, as in `x3` or `o3`.",
         {**_rectangle(2, 20), "x_in_row": whole(_IN_A_ROW, 2, 20)},
     ),
-    "crazyhouse": Entry(
+    "crazyhouse": Listing(
         "Chess in which captured pieces change sides and can be put back",
         f"{_CHESS} A piece is put back with a move like `N@f3`.",
         {"chess960": _CHESS960, "king_of_hill": flag("A king that reaches the centre wins")},
     ),
-    "cursor_go": Entry(
+    "cursor_go": Listing(
         "Go, played by steering a cursor",
         "The moves are `Up`, `Down`, `Left`, `Right`, `Place Stone` and `Pass`.",
         {**_side(3, 19), "komi": _KOMI},
     ),
-    "dots_and_boxes": Entry(
+    "dots_and_boxes": Listing(
         "Dots and Boxes",
         "`P1(h,0,1)` draws the horizontal line at row 0 and column 1, and `v` is vertical.",
         {
@@ -113,12 +113,12 @@ ENTRIES = {
             "utility_margin": flag("The score is the lead in boxes"),
         },
     ),
-    "go": Entry(
+    "go": Listing(
         "Go, with area scoring",
         "A move is your colour and a point, as in `B d4`, or `B PASS`.",
         {**_side(3, 19), "komi": _KOMI},
     ),
-    "gomoku": Entry(
+    "gomoku": Listing(
         "Gomoku: five in a row",
         "A move is a row and a column, as in `7,7`.",
         {
@@ -128,18 +128,18 @@ ENTRIES = {
             "wrap": flag("The board's edges join up"),
         },
     ),
-    "havannah": Entry(
+    "havannah": Listing(
         "Havannah: make a ring, or join two corners or three edges",
         "A move is a cell, such as `b3`.",
         {**_side(2, 10), "swap": _SWAP},
     ),
-    "hex": Entry(
+    "hex": Listing(
         "Hex: join your two sides of the board",
         "Seat 0 is `x` and joins the top to the bottom. A move is a cell, such as `b3`.",
         {**HEX_SIZE, "swap": _SWAP},
         Hex,
     ),
-    "hive": Entry(
+    "hive": Listing(
         "Hive: surround the other queen bee",
         "A move is a piece and the one that it comes to lie beside, as in `wQ wG2-`.",
         {
@@ -148,20 +148,20 @@ ENTRIES = {
             "uses_pillbug": flag("Play with the pillbug"),
         },
     ),
-    "lines_of_action": Entry(
+    "lines_of_action": Listing(
         "Lines of Action: bring all your pieces together",
         "A move is two squares, as in `b1-b3`, with `x` in place of the dash for a capture.",
     ),
-    "mancala": Entry(
+    "mancala": Listing(
         "Mancala, by the rules of Kalah",
         "A move is a pit: `1` to `6` for seat 0, and `8` to `13` for seat 1.",
     ),
-    "mnk": Entry(
+    "mnk": Listing(
         "Tic-tac-toe on a board of any size",
         _MARK,
         {"m": whole("Columns", 2, 19), "n": whole("Rows", 2, 19), "k": whole(_IN_A_ROW, 2, 19)},
     ),
-    "nim": Entry(
+    "nim": Listing(
         "Nim: take from one pile at a time",
         "The text lists the piles. A move is like `pile:2, take:1;`, with piles counted from 1.",
         {
@@ -170,13 +170,13 @@ ENTRIES = {
         },
         Nim,
     ),
-    "nine_mens_morris": Entry(
+    "nine_mens_morris": Listing(
         "Nine men's morris",
         """Points are numbered from 0, row by row. `Point 5` places a man or takes one, and `Move 5
         -> 13` moves one.""",
     ),
-    "othello": Entry("Othello", "A move is a square, such as `d3`, or `pass`."),
-    "oware": Entry(
+    "othello": Listing("Othello", "A move is a square, such as `d3`, or `pass`."),
+    "oware": Listing(
         "Oware: sow seeds, and capture the most",
         "A move is a house, in capitals for seat 0, as in `A`, and in small letters for seat 1.",
         {
@@ -185,27 +185,27 @@ ENTRIES = {
         },
         Oware,
     ),
-    "pentago": Entry(
+    "pentago": Listing(
         "Pentago: five in a row, on a board whose quarters turn",
         "A move is a square and the letter of a turn, as the text draws them, such as `b1s`.",
     ),
-    "shogi": Entry("Shogi", "The position is in SFEN. Moves are like `7g7f` and `P*5e`."),
-    "tic_tac_toe": Entry("Tic-tac-toe", _MARK),
-    "twixt": Entry(
+    "shogi": Listing("Shogi", "The position is in SFEN. Moves are like `7g7f` and `P*5e`."),
+    "tic_tac_toe": Listing("Tic-tac-toe", _MARK),
+    "twixt": Listing(
         "TwixT: link your two sides with knight's moves",
         "A move is your mark and a hole, as in `xb7`.",
         _side(5, 24),
         Twixt,
     ),
-    "ultimate_tic_tac_toe": Entry(
+    "ultimate_tic_tac_toe": Listing(
         "Tic-tac-toe on nine boards, where your move picks the other seat's board",
         "A move is like `Choose local board 4` or `Local board 4: x(0,2)`.",
     ),
-    "xiangqi": Entry(
+    "xiangqi": Listing(
         "Xiangqi, or Chinese chess",
         "A move is a piece and two squares, by row and column, as in `S(6,0)-(5,0)`.",
     ),
-    "y": Entry(
+    "y": Listing(
         "Y: join all three sides of a triangle", "A move is a cell, such as `b3`.", _side(2, 26)
     ),
 }

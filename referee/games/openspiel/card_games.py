@@ -7,8 +7,8 @@ import pyspiel
 from referee.games.base import View
 from referee.games.errors import RuleError
 from referee.games.openspiel.adapter import Adapter
-from referee.games.openspiel.entry import Entry, flag, one_of, whole
 from referee.games.openspiel.hands import WithHand, WithHandBySuit
+from referee.games.openspiel.listing import Listing, flag, one_of, whole
 from referee.games.options import Options, Value
 
 
@@ -195,8 +195,8 @@ def _check_deck(needed: int, deck: int, players: int) -> None:
 
 _COMPASS = "N, E, S and W are seats 0 to 3."
 
-ENTRIES = {
-    "hearts": Entry(
+LISTINGS = {
+    "hearts": Listing(
         "One deal of Hearts: take no hearts, and not the queen of spades",
         f"""{_COMPASS} A move is a card, such as `QS` or `TH`. In three deals of four, each seat
         first passes three cards, one a move, and these are not announced. Your score is 26 less the
@@ -213,13 +213,13 @@ ENTRIES = {
         },
         Hearts,
     ),
-    "spades": Entry(
+    "spades": Listing(
         "One deal of Spades: bid your tricks with a partner, and spades are trumps",
         f"""{_COMPASS} A bid is `Nil` or a number from `1` to `13`. A card is written with its suit
         first, as in `HT`.""",
         adapter=Spades,
     ),
-    "euchre": Entry(
+    "euchre": Listing(
         "One deal of Euchre: five tricks with a partner, and the jacks are high",
         f"""{_COMPASS} A bid is `Pass` or a suit such as `Clubs`, and then `Alone` or `Partner`. A
         card is written with its suit first, as in `CT`. The dealer's discard is not announced.""",
@@ -229,7 +229,7 @@ ENTRIES = {
         },
         Euchre,
     ),
-    "bridge": Entry(
+    "bridge": Listing(
         "One deal of contract bridge, with duplicate scoring",
         """North, East, South and West are seats 0 to 3. Calls and cards are written as the view
         writes them, such as `Pass`, `Dbl`, `RDbl`, `1♣`, `3NT` and `♠K`. The declarer also plays
@@ -244,14 +244,14 @@ ENTRIES = {
         },
         Bridge,
     ),
-    "tiny_bridge_4p": Entry(
+    "tiny_bridge_4p": Listing(
         "The bidding of bridge, with eight cards",
         """The deck is the ace, king, queen and jack of hearts and of spades. The text starts with
         your two cards, as in `SKHK`, and ends with the calls so far. The calls are `Pass`, `Dbl`
         and `1H` to `2NT`. The cards are then played perfectly for you.""",
         adapter=TinyBridge,
     ),
-    "oh_hell": Entry(
+    "oh_hell": Listing(
         "One deal of Oh Hell: take exactly the tricks that you bid",
         """A bid is a number such as `2`, and a card is written with its suit first, as in `H4`.
         Making your bid exactly scores 10 more.""",
@@ -264,7 +264,7 @@ ENTRIES = {
         },
         OhHell,
     ),
-    "skat": Entry(
+    "skat": Listing(
         "One deal of Skat with simple bidding: one seat plays against the other two",
         """The first seat to name a game, such as `spades`, `grand` or `null`, plays alone. The move
         to pass is `unknown/pass`. That seat takes the skat and discards two cards, which are not
@@ -272,7 +272,7 @@ ENTRIES = {
         deal, so each seat is rated alone.""",
         adapter=Skat,
     ),
-    "tarok": Entry(
+    "tarok": Listing(
         "One deal of Slovenian Tarok",
         """The view also has your `hand` and the `trick` so far, by the names that are the cards'
         moves, such as `Pagat`, `XIV` and `King of Hearts`. A bid is `Pass` or a contract such as
@@ -281,13 +281,13 @@ ENTRIES = {
         rated alone.""",
         adapter=Tarok,
     ),
-    "dou_dizhu": Entry(
+    "dou_dizhu": Listing(
         "Dou Dizhu: shed your cards first, as the landlord or against them",
         """Suits don't matter, and the jokers are `(BWJ)` and `(CJ)`. A bid is `Pass` or `Bid 1` to
         `Bid 3`. A play is its cards, as in `33344`. The view doesn't show the play to beat, so
         follow the events. The sides change from deal to deal, so each seat is rated alone.""",
     ),
-    "crazy_eights": Entry(
+    "crazy_eights": Listing(
         "Crazy Eights: match the suit or the rank, and shed your cards",
         """The moves are `Play H5`, `Draw`, `Pass` and, after an eight, `Nominate suit H`. The
         counts of cards start with your own. You lose points for the cards that you are left with:
@@ -301,7 +301,7 @@ ENTRIES = {
         },
         CrazyEights,
     ),
-    "cribbage": Entry(
+    "cribbage": Listing(
         "Cribbage, to 121 points",
         """You give cards to the crib with a move such as `Choose 9D TD`, which is not announced. In
         the play, a move is `Choose 6S` or `Pass`. Hands are scored for you. Your score is your
@@ -309,7 +309,7 @@ ENTRIES = {
         {"winner_bonus_reward": whole("The winner's bonus", 0, 10_000, default=1000)},
         Cribbage,
     ),
-    "gin_rummy": Entry(
+    "gin_rummy": Listing(
         "One deal of gin rummy",
         """A card is written like `Td`. The moves are `Draw upcard`, `Draw stock`, `Pass`, `Knock`,
         a card to discard or to lay off, and a meld such as `7s8s9s`.""",
@@ -324,7 +324,7 @@ ENTRIES = {
         },
         GinRummy,
     ),
-    "go_fish": Entry(
+    "go_fish": Listing(
         "Go Fish: ask for ranks, and collect books",
         """Ranks are letters from `a`, so `g2` among your cards is two of rank g. The move `1c` asks
         seat 1 for rank c. The text ends with what has happened since your last turn, newest first,
@@ -337,7 +337,7 @@ ENTRIES = {
         GoFish,
         sizes=range(2, 7),  # books are replaced during the deal, so more hands can empty the deck
     ),
-    "goofspiel": Entry(
+    "goofspiel": Listing(
         "Goofspiel: bid your cards, all at once, for a row of prizes",
         """The move `Bid: 7` bids your 7 for the `Current point card`. The highest bid takes it, and
         in a tie nobody does. The last cards are played for you. With `imp_info`, no bid is ever

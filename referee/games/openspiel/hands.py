@@ -59,6 +59,12 @@ class WithHandBySuit(WithHand):
             for rank in re.findall(_RANK, ranks)
         ]
 
+    @classmethod
+    def table_layout(cls, seat: int | None, view: View, event: Event | None) -> layout.Layout:
+        if seat is None:  # the hands are drawn as cards, so the text need not repeat them
+            view = view | {"state": re.sub(rf"(?m)^ *{_SUIT} .*\n+", "", view["state"])}
+        return super().table_layout(seat, view, event)
+
 
 def _face(card: str) -> str:
     """From any of OpenSpiel's spellings to the viewer's, such as TH."""

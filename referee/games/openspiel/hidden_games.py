@@ -5,7 +5,7 @@ import re
 from referee.games.errors import RuleError
 from referee.games.openspiel.adapter import Adapter, SecretMoves
 from referee.games.openspiel.board_games import HEX_SIZE, hex_parameters
-from referee.games.openspiel.entry import Entry, flag, number, one_of, several, whole
+from referee.games.openspiel.listing import Listing, flag, number, one_of, several, whole
 from referee.games.options import Options, Value
 
 
@@ -83,7 +83,7 @@ class SocialDeduction(Adapter):
 
 
 _OBSTYPE = one_of("Whether the view counts all tries", "reveal-nothing", "reveal-numturns")
-_LIARS_DICE = Entry(
+_LIARS_DICE = Listing(
     "Liar's Dice: bid on everyone's dice, or call the last bid a lie",
     """The text is your dice, and then the bids so far. The move `2-5` claims that at least two dice
     show a 5, and the highest face is wild. The move `Liar` ends the game.""",
@@ -96,7 +96,7 @@ _LIARS_DICE = Entry(
     },
     OpenBids,
 )
-_PHANTOM_TTT = Entry(
+_PHANTOM_TTT = Listing(
     "Tic-tac-toe in which you can't see the other seat's marks",
     """A move is your mark with its row and column, as in `x(0,2)`. If the square is taken, you see
     that and try again.""",
@@ -106,7 +106,7 @@ _PHANTOM_TTT = Entry(
     },
     SecretMoves,
 )
-_DARK_HEX = Entry(
+_DARK_HEX = Listing(
     "Hex in which you can't see the other seat's stones",
     """Seat 0 is `x` and joins the top to the bottom. A move is a cell, such as `b3`. If the cell is
     taken, you see that and try again.""",
@@ -120,7 +120,7 @@ _DARK_HEX = Entry(
 _FORGETFUL = ", with a view that forgets the past"
 _CHESS_VIEW = "The board is in FEN, with seat 0 as Black and seat 1 as White."
 
-ENTRIES = {
+LISTINGS = {
     "liars_dice": _LIARS_DICE,
     "liars_dice_ir": _LIARS_DICE._replace(summary="Liar's Dice" + _FORGETFUL),
     "phantom_ttt": _PHANTOM_TTT,
@@ -129,32 +129,32 @@ ENTRIES = {
     ),
     "dark_hex": _DARK_HEX,
     "dark_hex_ir": _DARK_HEX._replace(summary="Dark Hex" + _FORGETFUL),
-    "latent_ttt": Entry(
+    "latent_ttt": Listing(
         "Tic-tac-toe in which you see the other seat's move only after your own",
         """A move is your mark with its row and column, as in `x(0,2)`. If the square turns out to
         be taken, your turn is lost.""",
         adapter=SecretMoves,
     ),
-    "phantom_go": Entry(
+    "phantom_go": Listing(
         "Go in which you can't see the other seat's stones",
         """A move is your colour and a point, as in `B a1`, or `B PASS`. If the point can't be
         played, you see why and try again.""",
         {"board_size": whole("The board's side", 3, 19), "komi": number("White's bonus", -50, 50)},
         SecretMoves,
     ),
-    "dark_chess": Entry(
+    "dark_chess": Listing(
         "Chess in which you see only the squares that you can move to, and win by taking the king",
         f"{_CHESS_VIEW} A square that you can't see is `?`. Moves are written like `Nf3`.",
         adapter=DarkChess,
     ),
-    "kriegspiel": Entry(
+    "kriegspiel": Listing(
         "Chess in which you see only your own pieces, and hear an umpire",
         f"""{_CHESS_VIEW} Moves are written like `g1f3`. If the umpire calls one illegal, you try
         again. The information state has the last 200 tries, with `?` for the other seat's, and what
         the umpire said to each.""",
         adapter=Kriegspiel,
     ),
-    "rbc": Entry(
+    "rbc": Listing(
         "Reconnaissance Blind Chess: look at a few squares, and then move",
         f"""{_CHESS_VIEW} A digit counts squares that you can't see, and a space is an empty one. A
         turn is a look, such as `Sense b2`, and then a move such as `g1f3` or `pass`. After the
@@ -163,7 +163,7 @@ ENTRIES = {
         {"sense_size": whole("The side of the square that you look at", 1, 7)},
         BlindChess,
     ),
-    "battleship": Entry(
+    "battleship": Listing(
         "Battleship: hide your ships, and sink the other fleet",
         """The seats take turns to place their ships, with moves such as `place ship horizontally
         with top-left corner in (0, 0)`, which are not announced. A shot is `shoot at (3, 4)`, by
@@ -179,19 +179,19 @@ ENTRIES = {
         },
         Battleship,
     ),
-    "coordinated_mp": Entry(
+    "coordinated_mp": Listing(
         "Matching pennies, with a private signal that changes nothing",
         "The moves are `Heads` and `Tails`. Seat 0 wins if the two are the same.",
         adapter=SecretMoves,
     ),
-    "first_sealed_auction": Entry(
+    "first_sealed_auction": Listing(
         "A sealed auction in which the highest bidder pays their bid",
         """The text `p1 val 6` says that the prize is worth 6 to you. A move is a lower bid, such as
         `bid: 3`. The winner scores the difference, and a tie is settled by chance.""",
         {"max_value": whole("The most that the prize can be worth", 2, 1000)},
         SecretBids,
     ),
-    "sheriff": Entry(
+    "sheriff": Listing(
         "A smuggler offers bribes, and a sheriff decides whether to inspect",
         """Seat 0 secretly loads its cargo, with a move such as `PlaceIllegalItems(num=2)`. In each
         round it offers a `Bribe(amount=1)`, and the sheriff answers with
@@ -206,7 +206,7 @@ ENTRIES = {
         },
         SecretBids,
     ),
-    "bargaining": Entry(
+    "bargaining": Listing(
         "Divide books, hats and basketballs, each worth a secret amount to each seat",
         """A move asks for your share, as in `Offer: Book: 1, Hat: 0, Basketball: 2`, or is `Agree`.
         With no agreement, both seats score 0.""",
@@ -217,14 +217,14 @@ ENTRIES = {
         },
         OpenBids,
     ),
-    "negotiation": Entry(
+    "negotiation": Listing(
         "Divide a pool of items, each worth a secret amount to each seat",
         """`util vec` is what each item is worth to you. A move asks for your share, as in
         `Proposal: [2, 3, 0]`, or is `Proposal: Agreement reached!`. After a proposal you make an
         utterance, which means whatever you like. With no agreement, both seats score 0.""",
         {"enable_utterances": flag("Each proposal is followed by an utterance")},
     ),
-    "colored_trails": Entry(
+    "colored_trails": Listing(
         "Two seats offer a third a trade of the coloured chips that pay for steps to a flag",
         """`Pos` gives the square of each seat, and then that of the flag, counted row by row from
         0. Seats 0 and 1 each make an offer, such as `A for CC` or `Pass trade.`, which only seat 2
@@ -232,7 +232,7 @@ ENTRIES = {
         is what the trade gains you.""",
         adapter=ColoredTrails,
     ),
-    "social_deduction": Entry(
+    "social_deduction": Listing(
         "Find the imposters, by talk and by votes",
         """Each round brings a public signal, which may be false. Each seat then says something,
         such as `ACCUSE_PLAYER_3`, and votes, as in `VOTE_PLAYER_3`. The sides are secret and change

@@ -2,7 +2,7 @@
 
 from referee.games.errors import RuleError
 from referee.games.openspiel.adapter import Adapter
-from referee.games.openspiel.entry import Entry, flag, one_of, whole
+from referee.games.openspiel.listing import Listing, flag, one_of, whole
 from referee.games.options import Options, Value
 
 
@@ -14,15 +14,15 @@ class OshiZumo(Adapter):
         return super().parameters(players, options)
 
 
-def _one_choice(summary: str, moves: str) -> Entry:
-    return Entry(summary, f"Each seat makes one move: {moves}. The view says nothing of use.")
+def _one_choice(summary: str, moves: str) -> Listing:
+    return Listing(summary, f"Each seat makes one move: {moves}. The view says nothing of use.")
 
 
 _HORIZON = {"horizon": whole("Turns before the game ends", 2, 2000)}
 _RPS = "`Rock`, `Paper` or `Scissors`"
 
-ENTRIES = {
-    "backgammon": Entry(
+LISTINGS = {
+    "backgammon": Listing(
         "Backgammon, without the doubling cube",
         """A move is a number that OpenSpiel gives it and then both halves of the roll, as in `440 -
         Bar/20 8/7`, with `*` after a hit. A double is played as two moves.""",
@@ -34,22 +34,22 @@ ENTRIES = {
             ),
         },
     ),
-    "banqi": Entry(
+    "banqi": Listing(
         "Banqi: Chinese chess with pieces that start face down",
         """A piece that is face down is `?`, and nobody knows it. `Flip(0,1)` turns one up, by row
         and column, and any other move names two squares.""",
         {"max_no_progress": whole("Moves with no flip or capture before a draw", 1, 1000)},
     ),
-    "einstein_wurfelt_nicht": Entry(
+    "einstein_wurfelt_nicht": Listing(
         "EinStein würfelt nicht: a race in which a die picks the piece",
         "A move is a piece and a direction, as in `W1-diag`, with `*` after a capture.",
     ),
-    "maedn": Entry(
+    "maedn": Listing(
         "Mensch ärgere dich nicht, a kind of Ludo",
         "A move is like `1 - brings in new piece` or `2 - moves piece on field 0`.",
         {"twoPlayersOpposite": flag("Two seats start on opposite sides")},
     ),
-    "pig": Entry(
+    "pig": Listing(
         "Pig: roll for more, or keep what you have",
         "The moves are `roll` and `stop`. Rolling a 1 loses the turn's total.",
         {
@@ -59,19 +59,19 @@ ENTRIES = {
             **_HORIZON,
         },
     ),
-    "yacht": Entry(
+    "yacht": Listing(
         "Yacht: five dice, three rolls and twelve ways to score",
         """`Reroll dice: 0,3` rolls the first and the fourth die again. After `Keep all (proceed to
         scoring)` or the last roll, you pick a way to score.""",
         {"rolls_per_turn": whole("Rolls in a turn", 1, 10), "sort_dice": flag("Sort the dice")},
         sizes=range(2, 11),
     ),
-    "blotto": Entry(
+    "blotto": Listing(
         "Colonel Blotto: spread your coins over the fields, and win the most of them",
         "Each seat makes one move, such as `[0,1,9]`. The view says nothing of use.",
         {"coins": whole("Coins for each seat", 1, 20), "fields": whole("Fields", 2, 5)},
     ),
-    "oshi_zumo": Entry(
+    "oshi_zumo": Listing(
         "Oshi-Zumo: bid coins to push a wrestler off the far edge",
         "A move is like `Bid: 4`. Both bids are spent, and the higher one pushes `W` a step.",
         {
@@ -83,25 +83,25 @@ ENTRIES = {
         },
         OshiZumo,
     ),
-    "capture_the_flag": Entry(
+    "capture_the_flag": Listing(
         "Capture the flag, on a small grid",
         """The seats are `A` and `B`, and their flags are `a` and `b`. The moves are `North`,
         `East`, `South`, `West` and `Stay`.""",
         {"score_limit": whole("Captures that win", 1, 100), **_HORIZON},
     ),
-    "laser_tag": Entry(
+    "laser_tag": Listing(
         "Laser tag, on a small grid",
         """The seats are `A` and `B`, and `*` is a wall. The moves include `left turn`, `right turn`
         and `fire`. Each tag scores a point.""",
         {"zero_sum": flag("Being tagged costs a point"), **_HORIZON},
     ),
-    "markov_soccer": Entry(
+    "markov_soccer": Listing(
         "Soccer for two, on a small grid",
         """The seats are `a` and `b`, in capitals when they have the ball, and `O` is a loose ball.
         The moves are `up`, `down`, `left`, `right` and `stand`.""",
         _HORIZON,
     ),
-    "snake": Entry(
+    "snake": Listing(
         "Snakes that race each other for fruit",
         """A snake's head is its seat's number, and `*` is the fruit, which scores a point. The
         moves are `North`, `East`, `South` and `West`.""",

@@ -4,8 +4,8 @@ import re
 
 from referee.games.errors import RuleError
 from referee.games.openspiel.adapter import Adapter
-from referee.games.openspiel.entry import Entry, flag, one_of, several, whole
 from referee.games.openspiel.hands import WithHand
+from referee.games.openspiel.listing import Listing, flag, one_of, several, whole
 from referee.games.options import Options, Value
 
 _MOST_CHIPS = 1_000_000
@@ -105,8 +105,8 @@ _LEDUC_GUIDE = """
     first round and 4 in the second."""
 _NO_SUITS = flag("Cards are numbered by rank alone")
 
-ENTRIES = {
-    "kuhn_poker": Entry(
+LISTINGS = {
+    "kuhn_poker": Listing(
         "Poker at its smallest: one card each, and one bet",
         """The deck has one card more than there are seats, numbered from 0, and the highest wins.
         Each seat puts in one chip, and a bet is one more. The moves are `Pass` and `Bet`. The text
@@ -114,21 +114,21 @@ ENTRIES = {
         adapter=KuhnPoker,
         unit="chips",
     ),
-    "leduc_poker": Entry(
+    "leduc_poker": Listing(
         "Small poker: one card each, one on the board, and two rounds of bets",
         _LEDUC_GUIDE,
         {"suit_isomorphism": _NO_SUITS},
         LeducPoker,
         unit="chips",
     ),
-    "repeated_leduc_poker": Entry(
+    "repeated_leduc_poker": Listing(
         "Several hands of Leduc poker as one game",
         _LEDUC_GUIDE + " Between hands each seat plays `Continue`. Nobody's card is shown.",
         {"num_hands": whole("Hands in a game", 1, 1000), "suit_isomorphism": _NO_SUITS},
         RepeatedLeducPoker,
         unit="chips",
     ),
-    "universal_poker": Entry(
+    "universal_poker": Listing(
         "One hand of limit or no-limit poker, up to Texas hold'em, as its options describe it",
         """`Private` holds your cards and `Public` the board, written like `5dAh`. `Money` is what
         each seat has left. `Sequences` is the betting, with `c` for a call, `f` for a fold, `r` for

@@ -42,7 +42,7 @@ def rules_page(game: type[Adapter]) -> str:
         scores.append(_PARTNERS)
     paragraphs = [
         f"{game.summary}.",
-        cleandoc(game.entry.guide),
+        cleandoc(game.listing.guide),
         "## Views and moves",
         " ".join(moves),
         "## Scores",

@@ -9,7 +9,7 @@ from referee.games.options import Option, Value
 AS_IN_OPENSPIEL = "OpenSpiel's default"
 
 
-class Entry(NamedTuple):
+class Listing(NamedTuple):
     summary: str
     guide: str
     """For its rules page: how to read its view and its moves."""
