@@ -90,7 +90,7 @@ def _require_layout(trial: Trial, game: Game, watcher: int | None) -> None:
     name = f"table_layout({watcher}, …)"
     if not isinstance(table, layout.Layout):
         raise trial.flaw(f"{name} gave {table!r} instead of a `layout.Layout`.")
-    if len(table.seats) not in (0, trial.players):
+    if len(table.seats) > trial.players:
         raise trial.flaw(f"{name} has {len(table.seats)} seats at a table of {trial.players}.")
     for parts in (*table.seats, table.middle):
         if not isinstance(parts, list | tuple) or not all(map(_is_part, parts)):
@@ -108,8 +108,9 @@ def _is_part(part: object) -> bool:
 def _require_gesture(trial: Trial, seat: int, move: str) -> None:
     gesture = trial.rules.gesture(seat, move)
     is_right = isinstance(gesture, layout.Gesture) and isinstance(gesture.clicks, list | tuple)
-    if not is_right or not all(isinstance(text, str) for text in (*gesture.clicks, gesture.label)):
+    is_right = is_right and isinstance(gesture.label, str)
+    if not is_right or not all(isinstance(key, str | int) for key in gesture.clicks):
         raise trial.flaw(
             f"`gesture` gave {gesture!r} for {move!r}. It must be a `layout.Gesture`, with a list"
-            " of strings and a label."
+            " of keys and a label."
         )

@@ -177,6 +177,10 @@ class _Watcher:
             return True
         if real.unseen_by_watcher != twin.unseen_by_watcher or real.changes() != twin.changes():
             return True
+        # A reshuffle that is seeded from the deck may deal the same cards in another order.
+        is_reordered = sorted(self._real[index].told) == sorted(swapped.told)
+        if is_reordered and len(real.changes()[self._seat]) > 1:
+            return True
         return self._hides_a_showdown(swap, index, real)
 
     def _differs_in_announced_fact(self, real: Telling, swapped: Telling) -> bool:

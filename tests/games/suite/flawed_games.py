@@ -281,7 +281,7 @@ class PigDrawingBareNumbers(small.Pig):
         return layout.Layout([[banked] for banked in view["banked"]])
 
 
-@found_by(suite.tables_can_be_drawn, "a list of strings")
+@found_by(suite.tables_can_be_drawn, "a list of keys")
 class PigClickingAString(small.Pig):
     @classmethod
     def gesture(cls, seat, move):

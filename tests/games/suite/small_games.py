@@ -98,6 +98,21 @@ class EightsSeededByTheDeck(Eights):
         Random(f"{self.deck} {self.turns}").shuffle(cards)
 
 
+class EightsWithUnsortedHands(EightsSeededByTheDeck):
+    """Another reshuffle can give a seat the same two cards in the other order."""
+
+    hand_size = 4
+
+    @classmethod
+    def cards(cls, players):
+        return [rank + suit for rank in "2348" for suit in "CDHS"]
+
+    def draw(self, seat):
+        held = self.hands[seat]
+        super().draw(seat)
+        self.hands[seat] = held + [card for card in self.hands[seat] if card not in held]
+
+
 class EightsSeedingTheModule(Eights):
     def reshuffle(self, cards):
         random.seed(f"{self.deck} {self.turns}")
