@@ -28,6 +28,7 @@ COMMANDS = {
         "replay": "Check and show saved games.",
         "rate": "Rate the bots in saved games.",
     },
+    "Write a game": {"check-game": "Test a game's rules. `new --game-package` starts one."},
     "Run a server": {
         "serve": "Run the site and its workers on this machine.",
         "service": "Run one part of the server, for a site on many machines.",
@@ -40,7 +41,7 @@ _SUMMARIES = {name: text for section in COMMANDS.values() for name, text in sect
 
 def _load(name: str) -> click.Command:
     """The server's commands come by entry point, so that nothing here imports the server."""
-    module = f"{__name__}.commands.{name}"
+    module = f"{__name__}.commands.{name.replace('-', '_')}"
     if find_spec(module):
         command: click.Command = import_module(module).command
     else:

@@ -1,15 +1,19 @@
 import os
 import shlex
 import shutil
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
 
 from referee.cli.errors import Failure
+from referee.cli.files.game_package import game_name_for, write_game_package
 from referee.cli.options import complete_game
 from referee.cli.output.terminal import say
-from referee.games import find_game
-from referee.match.bots import sample_bots
+from referee.games import Game, find_game
+from referee.games.registry import OPENSPIEL
+from referee.match.bots import sample_bots, why_sample_cannot_play
 from referee.viewer.rulebook import rules_of
 from referee_sandbox.backends import Unavailable, open_sandbox
 from referee_sandbox.backends.toolchains import MissingToolchain, toolchains_for
@@ -28,30 +32,64 @@ class _LanguageName(click.Choice[str]):
 
 @click.command()
 @click.argument("folder", metavar="NAME", type=click.Path(path_type=Path))
-@click.option(
-    "--language", "-l", type=_LanguageName(_STARTERS), default="python", show_default=True
-)
-@click.option("--game", default="battle", show_default=True, shell_complete=complete_game)
-def command(folder: Path, language: str, game: str) -> None:
-    """Write a working, commented bot into a new folder.
+@click.option("--language", "-l", type=_LanguageName(_STARTERS), help="[default: python]")
+@click.option("--game", shell_complete=complete_game, help="[default: battle]")
+@click.option("--game-package", is_flag=True, help="Write a new game instead of a bot.")
+def command(folder: Path, language: str | None, game: str | None, game_package: bool) -> None:
+    """Write a working, commented bot or game into a new folder.
 
     \b
-    Example:
+    Examples:
       referee new my_bot --language rust --game durak
+      referee new --game-package my-game
     """
-    rules = find_game(game)
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         raise Failure(f"{folder} exists already. Choose another name.")
+    if not game_package:
+        _new_bot(folder, language or "python", find_game(game or "battle"))
+    elif game or language not in (None, "python"):
+        raise Failure("--game-package writes a game in Python. --game and --language are for bots.")
+    else:
+        _new_game(folder)
+
+
+def _new_bot(folder: Path, language: str, rules: type[Game]) -> None:
+    is_openspiels = rules.name.startswith(OPENSPIEL)
+    page = f"# {rules.name}\n\n{rules.__doc__}\n" if is_openspiels else rules_of(rules)
     folder.mkdir(parents=True, exist_ok=True)
     (starter,) = (path for path in sample_bots()[language].iterdir() if path.is_file())
     shutil.copyfile(starter, folder / starter.name)
-    (folder / "RULES.md").write_text(rules_of(rules), encoding="utf-8")
+    (folder / "RULES.md").write_text(page, encoding="utf-8")
 
     flag, advice = _how_to_run(language)
     bot = shlex.quote(str(folder))
-    flags = f"--game {rules.name}{flag}"
+    rival = "random" if why_sample_cannot_play("greedy", rules) else "greedy"
+    flags = f"--game {shlex.quote(rules.name)}{flag}"
     say(f"Wrote {folder / starter.name}, and the rules of {rules.name} beside it.", bold=True)
-    say(f"{advice}\nNext:\n  referee check {bot} {flags}\n  referee match {bot} greedy {flags}")
+    say(f"{advice}\nNext:\n  referee check {bot} {flags}\n  referee match {bot} {rival} {flags}")
+
+
+def _new_game(folder: Path) -> None:
+    name = game_name_for(folder)
+    rules = write_game_package(folder, name)
+    flag, advice = _how_to_run("python")
+    # Without the ./ an installer could take it for a package on PyPI.
+    place = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
+    say(f"Wrote the game {name}. Its rules are in {rules}.", bold=True)
+    say(f"{advice}\nNext, check it, install it beside Referee, and play it:")
+    say(f"  referee check-game {place}\n  {_installer()} {place}")
+    say(f"  referee match greedy random --game {name}{flag}")
+
+
+def _installer() -> str:
+    """The start of a command that installs a folder where this Referee will find it."""
+    environment = Path(sys.prefix)
+    python = shlex.quote(sys.executable)
+    if (environment / "pipx_metadata.json").exists():
+        return f"pipx inject --editable {shlex.quote(environment.name)}"
+    if find_spec("pip"):
+        return f"{python} -m pip install --editable"
+    return f"uv pip install --python {python} --editable"
 
 
 def _how_to_run(language: str) -> tuple[str, str]:
