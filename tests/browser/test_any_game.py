@@ -88,6 +88,7 @@ def hold_contest(site, teacher, game):
     teacher.sees("Ranked")
     teacher.page.goto(f"/contests/{game}")
     expect(teacher.page.locator(".leaderboard")).to_contain_text("mine")
+    teacher.sees("Points a game")
     teacher.inspect(f"{game}-leaderboard")
     teacher.page.goto(f"/contests/{game}/matches")
     teacher.click("Ladder")
