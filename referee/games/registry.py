@@ -92,7 +92,7 @@ def _find_in_openspiel(name: str) -> type[Game]:
     if not _has_openspiel():
         raise NoSuchGame(
             f"{name} needs OpenSpiel, which is not installed here. Install it beside Referee"
-            " with `pip install open_spiel`, or install Referee with its extra `openspiel`."
+            " with `pip install open_spiel==2.0.2`, or install Referee with its extra `openspiel`."
         )
     from referee.games import openspiel
 

@@ -29,11 +29,13 @@ def raised(game: str, error: BaseException, moves: Sequence[str] = ()) -> Broken
 
 
 @contextmanager
-def blamed_on(game: str, moves: Sequence[str] = ()) -> Iterator[None]:
+def blamed_on(
+    game: str, moves: Sequence[str] = (), *, but_not: type[Exception] = BrokenRules
+) -> Iterator[None]:
     """For a block that runs only the game's code."""
     try:
         yield
-    except BrokenRules:
+    except (BrokenRules, but_not):
         raise
     except (Exception, SystemExit) as error:
         raise raised(game, error, moves) from error

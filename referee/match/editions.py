@@ -92,7 +92,7 @@ def _edition_or_error(
 
 
 def _worked_out(rules: type[Game], players: int, options: Options) -> Edition:
-    with blamed_on(rules.name):
+    with blamed_on(rules.name, but_not=RuleError):  # options may not fit the table's size
         teams = teams_of(rules, players)
         limits = score_range_of(rules, players, options)
         low, high = map(float, limits or (0, 1))

@@ -1,3 +1,4 @@
+import shlex
 from typing import Any
 
 import click
@@ -92,6 +93,6 @@ def _say_game(facts: dict[str, Any]) -> None:
         low, high = facts["score_range"]
         say(f"  It is rated by score, from {low:g} to {high:g} {facts['unit']}.")
     for name, option in game.offered_options().items():
-        say(f"  --option {name}={spell(option.default)}")
+        say("  --option " + shlex.quote(f"{name}={spell(option.default)}"))
         say(f"      {option.meaning}: {option.allowed}.")
     say()

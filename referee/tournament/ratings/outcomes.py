@@ -93,6 +93,6 @@ def why_repeats_count_once(repeated: int, played: int) -> str:
     if repeated < played / 2:
         return said
     return (
-        f"{said} The game has too little chance for more games to help. If it has no cards, start"
-        f" it with a few random moves by the option {OPENING_MOVES}=4."
+        f"{said} The game has too little chance for more games to help. If it has the option"
+        f" {OPENING_MOVES}, start each deal with a few random moves by setting {OPENING_MOVES}=4."
     )

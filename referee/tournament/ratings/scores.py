@@ -11,7 +11,7 @@ from referee.match.scoring import Scale
 from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays, sums
 
 Z95 = 1.959964
-_WILDEST_AGAIN = 0.5
+_WILDEST_AGAIN = 0.25
 """How much of the wildest deal's square is added once more, for the tail that was not seen."""
 _FEW_DEALS = 4
 

@@ -81,6 +81,8 @@ class StoredFit(TypedDict):
     forecast: StoredForecast | None
     charted: dict[str, int]
     """Each version's games at the latest point of its chart."""
+    is_unplayable: NotRequired[bool]
+    """Whether its rules were not installed when it was planned, so that nothing was queued."""
 
 
 def empty_fit() -> StoredFit:

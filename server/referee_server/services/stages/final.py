@@ -138,6 +138,7 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
     is_suspended = bool(why_not_yet(contest, look.at))  # the deadline has been put off again
     is_over = final.is_complete and grading.is_complete
     fit = fits.stored_fit(final, versions, forecast_of(final, queued, pace), empty_fit())
+    fit["is_unplayable"] = is_unplayable
     new_matches = []
     if not (is_suspended or is_unplayable or contest.is_paused):
         room = max(0, MOST_QUEUED - sum(each.is_queued for each in graded))

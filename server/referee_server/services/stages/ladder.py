@@ -28,7 +28,7 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
     contest = stage.contest
     deadline = last_deadline(db, contest)
     is_over = deadline is not None and look.at > deadline
-    is_unplayable = not is_over and bool(stage.rules.why_unplayable())
+    is_unplayable = bool(stage.rules.why_unplayable())
     versions = db.scalars(bots.versions_in(contest)).all()
     playing = [each for each in versions if each.status == VersionStatus.ACTIVE]
     every_match = bookings.booked_matches(db, stage)
@@ -46,10 +46,12 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
     else:
         ahead = forecast_of(ladder, queued, pace)
     last_fit = stage.fit or empty_fit()
+    fit = fits.stored_fit(ladder, versions, ahead, last_fit)
+    fit["is_unplayable"] = is_unplayable
     return plans.Plan(
         look=look,
         is_over=is_over,
-        fit=fits.stored_fit(ladder, versions, ahead, last_fit),
+        fit=fit,
         crosstable=fits.packed_crosstable(ladder),
         newly_fitted=bookings.newly_played(every_match),
         new_matches=[(MatchKind.LADDER, pairing) for pairing in pairings],

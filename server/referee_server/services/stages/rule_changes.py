@@ -10,6 +10,7 @@ from referee.match.records import DamagedGame, SavedGame
 from referee.match.replay import Replay
 from referee.match.rules import Rules
 from referee_server.db import Contest, Match, MatchGames, StageKind, StoredStage, writing
+from referee_server.db.documents import empty_fit
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests import contests
 from referee_server.services.entries import house
@@ -25,20 +26,21 @@ def examine(db: Session, stage: StoredStage) -> None:
     played again too. This makes its own transaction.
     """
     rules = stage.rules
-    is_built_in = rules.game in BUILT_IN
     if not rules.why_unplayable():
-        if is_built_in or _latest_games_replay(db, stage):
+        if rules.game in BUILT_IN or _latest_games_replay(db, stage):
             rules = rules.as_installed()  # what 0.1.0 stored gets its fingerprint here
         else:
             earlier = replace(rules.edition, fingerprint=f"before {rules.edition.fingerprint}")
             rules = replace(rules, edition=earlier)
-    is_new = stage.kind == StageKind.LADDER and not stage.fit_number
-    if rules != stage.rules or is_new or not is_built_in:
+    was_unplayable = (stage.fit or empty_fit()).get("is_unplayable", False)
+    needs_new_plan = was_unplayable != bool(rules.why_unplayable())
+    is_new_ladder = stage.kind == StageKind.LADDER and not stage.fit_number
+    if rules != stage.rules or needs_new_plan or is_new_ladder:
         with writing(db):
             stage.rules = rules
-            if is_new:
+            if is_new_ladder:
                 house.withdraw_unfit_samples(db, stage.contest)
-            if not is_built_in:  # its game may have gone, or come back
+            if needs_new_plan:
                 contests.note_change(db, stage.contest_id)
 
 

@@ -50,7 +50,9 @@ _PLAIN = (
 )
 _MOMENTS = ("opens_at", "deadline")
 _QUOTES = "\"'“”"
-_OPTION = re.compile(r"""([^\s,;=:]+)(?:\s*[=:]\s*(["“][^"”]*["”]|'[^']*'|[^\s,;]*))?""")
+_OPTION = re.compile(
+    r"""([^\s,;=:]+)(?:\s*[=:]\s*(["“][^"”]*["”]|'[^']*'|\d+(?:[ ,]+\d+\b)+|[^\s,;]*))?"""
+)
 
 
 def _whole(label: str, name: str, default: int | None = None, about: str = "") -> IntegerField:
