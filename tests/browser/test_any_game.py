@@ -163,6 +163,7 @@ def test_a_grid_with_an_opening_and_then_without_its_plug_in(site, teacher):
     replay = page.url.partition("#")[0]
 
     def reinstall(old, new):
+        page.goto("about:blank")  # so that no request is cut off
         odd_games.install(site.packages, old, new)
         site.kill("site")
         site.start("site")
