@@ -109,7 +109,13 @@ def each_back_end(request, tmp_path):
 
 
 SHARE_A_SERVER = ("test_faults", "test_journeys", "test_who_sees_what", "test_viewer")
-PURE = ("games/", "tournament/", "release/test_names.py", "sandbox/intake/test_unpacking.py")
+PURE = (
+    "games/",
+    "tournament/",
+    "viewer/",
+    "release/test_names.py",
+    "sandbox/intake/test_unpacking.py",
+)
 """These start no bot."""
 QUICK = (
     *PURE,

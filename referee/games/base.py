@@ -59,6 +59,8 @@ class Game(ABC):
     """In a game of points, each seat's score once the game is over. Higher is better."""
     move_is_sealed: bool = False
     """Whether the move now due stays secret until others have moved. Nobody is told of it."""
+    announced_facts: ClassVar[Sequence[str]] = ()
+    """For the suite: the keys of events that rightly tell something about a hidden card."""
 
     @classmethod
     def cards(cls, players: int) -> list[Card]:

@@ -138,7 +138,7 @@ class SavedGame:
             str(fields.get("deal", "")),
             seats,
             seeds,
-            _list(fields, "deck", str | int),
+            _list(fields, "deck", str | int | float),
             _list(fields, "moves", str),
             winners,
             remarks["faults"],

@@ -9,9 +9,9 @@ from referee.basics.text import printable
 from referee.games import Event, Game, View, layout
 from referee.games.dealing import opening_length
 from referee.games.layout import Gesture
+from referee.games.shapes import WrongShape, check_parts
 from referee.match.replay import Replay, Step
 from referee.viewer.reasons import public_reason
-from referee.viewer.shapes import WrongShape, check_parts
 
 Areas = list[bytes]
 """A table: the parts in its middle, and then those in front of each seat, each list as JSON."""

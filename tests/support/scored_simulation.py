@@ -52,6 +52,14 @@ class Poker(NamedTuple):
         return ELO * magnification(SCALE, self.sides) * self.sides * share
 
 
+GAMES = {
+    "heavy tails": Poker(),
+    "rare disasters": Poker(luck_of_first=rare_disasters),
+    "four seats": Poker(sides=4),
+    "partners": Poker(teams=PARTNERS),
+}
+
+
 def _tables(rng, bots, sides, deals):
     """The bot on each side, by deal and rotation."""
     orders = np.array([seating(sides, sides, 0, rotation) for rotation in range(sides)])

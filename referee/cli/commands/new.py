@@ -12,7 +12,6 @@ from referee.cli.files.game_package import game_name_for, write_game_package
 from referee.cli.options import complete_game
 from referee.cli.output.terminal import say
 from referee.games import Game, find_game
-from referee.games.registry import OPENSPIEL
 from referee.match.bots import sample_bots, why_sample_cannot_play
 from referee.viewer.rulebook import rules_of
 from referee_sandbox.backends import Unavailable, open_sandbox
@@ -54,12 +53,10 @@ def command(folder: Path, language: str | None, game: str | None, game_package: 
 
 
 def _new_bot(folder: Path, language: str, rules: type[Game]) -> None:
-    is_openspiels = rules.name.startswith(OPENSPIEL)
-    page = f"# {rules.name}\n\n{rules.__doc__}\n" if is_openspiels else rules_of(rules)
     folder.mkdir(parents=True, exist_ok=True)
     (starter,) = (path for path in sample_bots()[language].iterdir() if path.is_file())
     shutil.copyfile(starter, folder / starter.name)
-    (folder / "RULES.md").write_text(page, encoding="utf-8")
+    (folder / "RULES.md").write_text(rules_of(rules), encoding="utf-8")
 
     flag, advice = _how_to_run(language)
     bot = shlex.quote(str(folder))

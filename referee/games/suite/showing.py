@@ -1,13 +1,14 @@
 """Checks on what a game hands to bots and to the viewer."""
 
+import json
 import math
 from collections.abc import Iterator, Sequence
 
 from referee.games import Game, layout
+from referee.games.shapes import WrongShape, check_parts
 from referee.games.suite.playing import is_finite_number
 from referee.games.suite.trial import Trial, check
 
-_PARTS = ("hand", "pile", "trick", "row", "grid", "counter", "text", "fields")
 _SEAT_POSITIONS = 1600
 """Every position of a short game is looked at from every seat, and a sample of a long one."""
 
@@ -92,17 +93,15 @@ def _require_layout(trial: Trial, game: Game, watcher: int | None) -> None:
         raise trial.flaw(f"{name} gave {table!r} instead of a `layout.Layout`.")
     if len(table.seats) > trial.players:
         raise trial.flaw(f"{name} has {len(table.seats)} seats at a table of {trial.players}.")
-    for parts in (*table.seats, table.middle):
-        if not isinstance(parts, list | tuple) or not all(map(_is_part, parts)):
-            raise trial.flaw(f"{name} has {parts!r} where a list of `layout`'s parts belongs.")
     if trouble := _not_json(table._asdict(), name):
         raise trial.flaw(f"{trouble}.")
-
-
-def _is_part(part: object) -> bool:
-    if not isinstance(part, dict) or part.get("kind") not in _PARTS:
-        return False
-    return all(map(_is_part, part.get("parts", ())))
+    for parts in (*table.seats, table.middle):
+        if not isinstance(parts, list | tuple):
+            raise trial.flaw(f"{name} has {parts!r} where a list of `layout`'s parts belongs.")
+        try:
+            check_parts(json.loads(json.dumps(parts)), trial.players)
+        except WrongShape as error:
+            raise trial.flaw(f"{name} {error}: {parts!r}.") from None
 
 
 def _require_gesture(trial: Trial, seat: int, move: str) -> None:

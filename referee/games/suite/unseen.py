@@ -185,7 +185,7 @@ class _Watcher:
 
     def _differs_in_announced_fact(self, real: Telling, swapped: Telling) -> bool:
         one, other = (json.loads(each.told).get("event") or {} for each in (real, swapped))
-        keys = getattr(self._trial.rules, "announced_facts", ())
+        keys = self._trial.rules.announced_facts
         return any(one.get(key) != other.get(key) for key in keys)
 
     def _hides_a_showdown(self, swap: Swap, index: int, real: _Moment) -> bool:

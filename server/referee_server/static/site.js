@@ -1,7 +1,7 @@
 import { card } from "../viewer/cards.js";
 
 for (const word of document.querySelectorAll("[data-card]")) {
-  const [, code, lost] = word.textContent.match(/^([2-9TJQKA][CDHS]|\d+|\?)(x?)$/) ?? [];
+  const [, code, lost] = word.textContent.match(/^([2-9TJQKA][CDHS]|[JQK]|\d+|\?)(x?)$/) ?? [];
   if (code) word.replaceWith(card(code === "?" ? null : Number(code) || code, lost && "lost"));
 }
 

@@ -7,14 +7,7 @@ import pytest
 from referee.match.scoring import Result, Scale
 from referee.tournament.ratings import outcome_of, rate
 from tests.support import scored_simulation as simulated
-from tests.support.scored_simulation import PARTNERS, Poker, rare_disasters
-
-GAMES = {
-    "heavy tails": Poker(),
-    "rare disasters": Poker(luck_of_first=rare_disasters),
-    "four seats": Poker(sides=4),
-    "partners": Poker(teams=PARTNERS),
-}
+from tests.support.scored_simulation import GAMES
 
 
 def rated(deals, scale=None):
