@@ -76,6 +76,7 @@ services:
       network: ${REFEREE_BUILD_NETWORK:-default}
       args:
         BASE_IMAGE: ${REFEREE_SERVER_BASE:-python:3.13-slim}
+        GAMES: ${REFEREE_GAMES:-}
     command: admin migrate
     restart: "no"
     depends_on:

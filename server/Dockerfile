@@ -12,6 +12,9 @@ COPY pyproject.toml requirements.lock /source/
 RUN pip install --no-cache-dir --quiet uv && uv venv --quiet /opt/referee && cd /source \
     && uv pip install --quiet --python /opt/referee -r pyproject.toml -c requirements.lock
 COPY . /source
-RUN uv pip install --quiet --python /opt/referee --no-deps /source \
+# More games: packages such as open_spiel, or folders such as games/my-game.
+ARG GAMES
+RUN uv pip install --quiet --python /opt/referee --no-deps /source && cd /source \
+    && { [ -z "$GAMES" ] || uv pip install --quiet --python /opt/referee -c requirements.lock $GAMES; } \
     && useradd --system referee && install -d -o referee -m 700 /data
 USER referee

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from tests.support import bots, parlour
+from tests.support import ROOT, bots, parlour
 from tests.support.cli import read_games
 
 TELLS_ALL = "print(json.dumps(message), file=sys.stderr)"
@@ -180,6 +180,14 @@ def test_games_under_different_rules_are_not_pooled(referee, tmp_path, old, new,
     assert is_the_same or ("not the same" in pooled.stderr and "have changed" in resumed.stderr)
     referee.environment["PYTHONPATH"] = ""
     assert referee.json("rate", "before.jsonl")["bots"][0]["mean_score"]["unit"] == "chips"
+
+
+def test_games_that_a_release_saved_still_replay_under_the_same_fingerprints(referee):
+    """Never change this file: it has dice, partners and an opening."""
+    stored = ROOT / "tests/inputs/games/saved.jsonl"
+    assert "6 games checked" in referee("replay", stored, "--quiet").stdout
+    today = referee.match("safe.py", "bold.py", "--game", "wager").games[0]
+    assert read_games(stored)[0]["fingerprint"] == today["fingerprint"]
 
 
 def test_sample_bots_say_what_a_game_lacks(referee):

@@ -109,9 +109,11 @@ def test_compose_opens_the_volume_of_the_first_release(stack, tmp_path):
 
 @pytest.mark.timeout(900)
 def test_compose_from_up_to_ranked_to_restored_with_a_worker_on_another_host(stack, referee):
+    stack.settings["GAMES"] = "open_spiel"
     stack("build")
     stack("up --detach --scale worker=2")
     wait_for(stack.is_up, "the site")
+    assert b"openspiel:hearts" in stack("exec -T site referee games").stdout
     assert re.search(rb"/join/\S+", stack("logs site").stdout)
     stack.admin("add-user first --organiser", PASSWORD.encode())
     token = stack.admin("token first").decode().strip()

@@ -87,6 +87,17 @@ def test_data_from_each_release_opens_whole(released, tmp_path, where, referee):
     assert teacher.json("contests/durak/final")["revisions"] == revisions, "the final was reopened"
 
 
+def test_a_stored_contest_of_points_opens_without_its_plug_in(tmp_path):
+    shutil.copytree(ROOT / "tests/server/released/0003", tmp_path / "data")
+    site = Local(tmp_path)
+    site.settle()
+    teacher = site.person("another-teacher", is_organiser=True)
+    assert teacher.board("bets")["first-bot"]["mean_score"]["unit"] == "chips"
+    assert teacher.json("contests/bets/grades")["students"][0]["against_intervals"]["random"]
+    match = teacher.json("contests/bets/matches")["matches"][0]["id"]
+    assert "not installed" in teacher.get(f"/matches/{match}/games/1").text
+
+
 def test_data_from_a_newer_release_is_refused_untouched(tmp_path):
     data = shutil.copytree(RELEASED[0], tmp_path / "data")
     with closing(sqlite3.connect(data / "referee.sqlite3")) as connection, connection:
