@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -33,10 +34,11 @@ class Standing:
     elo: float
     interval: tuple[float, float]
     games: int
+    deals: int
     score: float
     provisional: bool
     ranks: tuple[int, int]
-    """The best and the worst that it could hold."""
+    """The best and the worst that it could hold. All bots' ranges hold together 19 times in 20."""
     ahead_of_next: float | None
     """The chance that it is better than the next bot down. None if no games connect them."""
     group: int
@@ -76,12 +78,12 @@ def _skewed(variance: Floats, stretch: Floats, own: Floats) -> Floats:
 @dataclass(frozen=True)
 class Ratings:
     arrays: OutcomeArrays
-    _fit: Fit
+    fit: Fit
     pin: Pin | None
     scale: Scale | None
 
     @cached_property
-    def _elo_unit(self) -> float:
+    def elo_unit(self) -> float:
         """The Elo points in one unit of the fit's strengths."""
         return ELO * magnification(self.scale, self.arrays.sides)
 
@@ -96,7 +98,7 @@ class Ratings:
     @cached_property
     def _doubt(self) -> Floats:
         """How far the row's lead over the column might be overstated, as a standard deviation."""
-        fit = self._fit
+        fit = self.fit
         variance = np.diag(fit.covariance)
         apart = np.maximum(variance[:, None] + variance - 2 * fit.covariance, 0)
         first = _skewed(apart, fit.stretch_down[:, None], fit.own_variance[:, None])
@@ -105,12 +107,12 @@ class Ratings:
 
     @cached_property
     def _elo(self) -> Floats:
-        strength = self._fit.strength
+        strength = self.fit.strength
         if self.pin:
-            return self.pin.elo + self._elo_unit * (
+            return self.pin.elo + self.elo_unit * (
                 strength - float(strength[self.arrays.index[self.pin.name]])
             )
-        return MEAN + self._elo_unit * (strength - float(strength.mean()))
+        return MEAN + self.elo_unit * (strength - float(strength.mean()))
 
     @cached_property
     def _spread(self) -> tuple[Floats, Floats]:
@@ -118,7 +120,7 @@ class Ratings:
         if self.pin:
             anchor = self.arrays.index[self.pin.name]
             return self._doubt[:, anchor], self._doubt[anchor]
-        fit = self._fit
+        fit = self.fit
         field = self._field()
         means = fit.covariance[:, field].mean(axis=1)
         centred = np.maximum(np.diag(fit.covariance) - 2 * means + means[field].mean(), 0)
@@ -131,7 +133,7 @@ class Ratings:
 
         One newcomer with three games would otherwise make everybody's interval wide.
         """
-        own = self._fit.own_variance
+        own = self.fit.own_variance
         is_known = own <= _BARELY_KNOWN**2 * np.median(own)
         return np.asarray(is_known | (self._group != self._group[0]).any())
 
@@ -147,6 +149,13 @@ class Ratings:
     def crosstable(self, names: Iterable[str]) -> PairResults:
         return PairResults.of(self.arrays, list(names), self.scale)
 
+    def estimates(self, names: Iterable[str]) -> tuple[Floats, Floats]:
+        """Those bots' ratings and their covariance, in Elo, measured from their own mean."""
+        bots = [self.arrays.index[name] for name in names]
+        covariance = self.fit.covariance[np.ix_(bots, bots)] * self.elo_unit**2
+        centred = covariance - covariance.mean(axis=0) - covariance.mean(axis=1)[:, None]
+        return self._elo[bots] - self._elo[bots].mean(), centred + covariance.mean()
+
     def __contains__(self, name: str) -> bool:
         return name in self.arrays.index
 
@@ -157,17 +166,17 @@ class Ratings:
         a, b = self.arrays.index[first], self.arrays.index[second]
         if self._group[a] != self._group[b]:
             return None
-        lead = float(self._fit.strength[a] - self._fit.strength[b])
+        lead = float(self.fit.strength[a] - self.fit.strength[b])
         below, above = float(self._doubt[a, b]), float(self._doubt[b, a])
         z = lead / ((below if lead > 0 else above) or 1)
-        unit = self._elo_unit
+        unit = self.elo_unit
         interval = _rounded(unit * (lead - Z95 * below)), _rounded(unit * (lead + Z95 * above))
         return Difference(_rounded(unit * lead), interval, round((1 + math.erf(z / 2**0.5)) / 2, 4))
 
     def standings(self, names: Iterable[str] | None = None) -> list[Standing]:
         """Those bots, or all: best first, and the largest group first where there are several."""
         index = self.arrays.index
-        fit = self._fit
+        fit = self.fit
         chosen = [index[name] for name in (index if names is None else names) if name in index]
         sizes = np.bincount(self._group[chosen])
         chosen.sort(
@@ -180,7 +189,10 @@ class Ratings:
         )
         strength = fit.strength[chosen]
         group = self._group[chosen]
-        beats = strength[:, None] - strength > Z95 * self._doubt[np.ix_(chosen, chosen)]
+        beats = (
+            strength[:, None] - strength
+            > _z_for_ranks(len(chosen)) * self._doubt[np.ix_(chosen, chosen)]
+        )
         beats &= group[:, None] == group
         numbers = {each: number for number, each in enumerate(dict.fromkeys(group.tolist()), 1)}
         order = [self.arrays.names[bot] for bot in chosen]
@@ -188,8 +200,8 @@ class Ratings:
         for place, bot in enumerate(chosen):
             elo = self._elo[bot]
             below, above = self._spread
-            low = elo - Z95 * self._elo_unit * below[bot]
-            high = elo + Z95 * self._elo_unit * above[bot]
+            low = elo - Z95 * self.elo_unit * below[bot]
+            high = elo + Z95 * self.elo_unit * above[bot]
             lead = self.difference(*order[place : place + 2]) if place + 1 < len(order) else None
             settled = (
                 fit.deals[bot] >= SETTLED_DEALS
@@ -202,6 +214,7 @@ class Ratings:
                     elo=_rounded(elo),
                     interval=(_rounded(low), _rounded(high)),
                     games=round(fit.games[bot]),
+                    deals=round(fit.deals[bot]),
                     score=round(float(fit.points[bot] / fit.games[bot]), 4),
                     provisional=not settled or len(numbers) > 1,
                     ranks=(1 + int(beats[:, place].sum()), len(chosen) - int(beats[place].sum())),
@@ -211,6 +224,15 @@ class Ratings:
                 )
             )
         return standings
+
+
+def _z_for_ranks(bots: int) -> float:
+    """How many standard errors make one bot clearly better than another, in so large a field.
+
+    The worst case is a field of nearly equal bots. Each false lead then has 2 chances in `bots`
+    of shutting out a true rank, and there are `bots` × (`bots` − 1) leads.
+    """
+    return NormalDist().inv_cdf(1 - 0.025 / max(bots - 1, 1))
 
 
 def _rounded(elo: float) -> float:

@@ -19,6 +19,8 @@ class Entry:
     """Two bots with the same owner never share a rated table. None is nobody."""
     is_guest: bool = False
     """A slow yardstick. It is owed no games, and sits once with each other bot."""
+    can_win: bool = True
+    """A house bot can't take a prize."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +38,8 @@ class Pairing:
     """One of a new version's first few matches."""
     is_urgent: bool = False
     """Some version is still waiting for its very first match."""
+    is_for_spare_time: bool = False
+    """It gives way to all other work, even once it has begun."""
 
     @property
     def games(self) -> int:
