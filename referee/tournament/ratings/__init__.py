@@ -3,18 +3,34 @@
 from referee.tournament.ratings.crosstable import Cell, PairResults
 from referee.tournament.ratings.elo import MOST_BOTS, Difference, Pin, Ratings, Standing, rate
 from referee.tournament.ratings.outcomes import Outcome, outcome_of
+from referee.tournament.ratings.prospects import (
+    USUAL_PRIZE_PLACES,
+    Ending,
+    Prospects,
+    as_percent,
+    ending_of,
+    prospects_in_words,
+    prospects_of,
+)
 from referee.tournament.ratings.scores import MeanScore
 
 __all__ = [
     "MOST_BOTS",
+    "USUAL_PRIZE_PLACES",
     "Cell",
     "Difference",
+    "Ending",
     "MeanScore",
     "Outcome",
     "PairResults",
     "Pin",
+    "Prospects",
     "Ratings",
     "Standing",
+    "as_percent",
+    "ending_of",
     "outcome_of",
+    "prospects_in_words",
+    "prospects_of",
     "rate",
 ]

@@ -7,11 +7,14 @@ from functools import cached_property
 
 import numpy as np
 
-from referee.tournament.stages.choosing import filled, in_best_order, least_met
+from referee.tournament.stages.choosing import filled, in_best_order, least_met, with_fewest_games
 from referee.tournament.stages.meetings import Meetings
 from referee.tournament.stages.rated import guest_pairing
 from referee.tournament.stages.round_robin import RoundRobin
 from referee.tournament.stages.stage import Pairing
+
+_REAL_CHANCE = 0.01
+"""Of a prize. A late entry with less is no longer played as a contender."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -45,6 +48,42 @@ class Final(RoundRobin):
 
     def _room(self, meetings: Meetings) -> float:
         return math.inf if self.settled else super()._room(meetings)
+
+    @cached_property
+    def _is_closed(self) -> bool:
+        """It has standings, and nobody has come or gone since."""
+        has_anyone_left = any(had and name not in self.names for name, had in self.settled.items())
+        return bool(self.settled and self._is_settled.all() and not has_anyone_left)
+
+    def _room_to_aim(self, meetings: Meetings) -> int:
+        return 0 if self._is_closed else super()._room_to_aim(meetings)
+
+    @cached_property
+    def _late_targets(self) -> np.ndarray:
+        """In an aimed final, the games that each late entry gets whatever the limit is.
+
+        That is what a typical bot had. While it may yet take a prize, it is the most that any had.
+        """
+        had = [games for games in self.settled.values() if games]
+        if not had or self._is_settled.all():
+            return np.zeros(len(self._is_settled), int)
+        chances = self.prospects.prize if self.prospects and self._are_prizes_open else {}
+        names = self._meetings_so_far.names
+        is_in_reach = [chances.get(name, 0) >= _REAL_CHANCE for name in names]
+        return np.asarray(np.where(is_in_reach, max(had), int(np.median(had))) * ~self._is_settled)
+
+    def _owed_to_late_entries(self, meetings: Meetings) -> np.ndarray:
+        return np.asarray(np.maximum(self._late_targets - meetings.games, 0))
+
+    def _aimed_games_left(self, meetings: Meetings) -> int:
+        late = int(self._owed_to_late_entries(meetings).sum())
+        return max(super()._aimed_games_left(meetings), late)
+
+    def _aimed(self, meetings: Meetings) -> Iterator[Pairing]:
+        while (owed := self._owed_to_late_entries(meetings)).any():
+            first = with_fewest_games(meetings, np.flatnonzero(owed))
+            yield self._against_the_field(meetings, first, int(owed[first]))
+        yield from super()._aimed(meetings)
 
     def _pairings(self, meetings: Meetings) -> Iterator[Pairing]:
         """A small budget can leave islands, between which there is no order. Those are joined."""

@@ -2,17 +2,25 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from referee.tournament.ratings import Pin, Ratings, Standing, rate
+from referee.tournament.ratings import (
+    USUAL_PRIZE_PLACES,
+    Pin,
+    Prospects,
+    Ratings,
+    Standing,
+    prospects_of,
+    rate,
+)
 from referee.tournament.stages.meetings import Meetings
 from referee.tournament.stages.share import Share, most_deals_after, share_of
-from referee.tournament.stages.stage import Entry, Pairing, Stage
+from referee.tournament.stages.stage import Booking, Entry, Pairing, Stage
 
 GUEST_GAMES = 16
 
@@ -25,6 +33,7 @@ class RatedStage(Stage[Standing]):
     """Bots that have left. Their games stay in the ratings."""
     pins: Sequence[Pin] = ()
     """The first of these that has rated games fixes the scale."""
+    prize_places: int = USUAL_PRIZE_PLACES
 
     @abstractmethod
     def _pairings(self, meetings: Meetings) -> Iterator[Pairing]:
@@ -52,11 +61,23 @@ class RatedStage(Stage[Standing]):
         outcomes = (each for booking in self.bookings for each in booking.outcomes)
         return rate(outcomes, self.pins, self.scale)
 
+    @property
+    def contenders(self) -> list[str]:
+        """The bots that could take a prize."""
+        return [entry.name for entry in self.entries if entry.can_win]
+
+    @cached_property
+    def prospects(self) -> Prospects | None:
+        return prospects_of(self.ratings, self.contenders, self.prize_places)
+
     @cached_property
     def _meetings_so_far(self) -> Meetings:
+        return self._meetings_in(self.counted_bookings)
+
+    def _meetings_in(self, bookings: Iterable[Booking]) -> Meetings:
         guests = [entry.name for entry in (*self.entries, *self.former) if entry.is_guest]
         meetings = Meetings(self.entries, guests)
-        for booking in self.counted_bookings:
+        for booking in bookings:
             meetings.add(booking.lineup, booking.games)
         return meetings
 
@@ -71,7 +92,12 @@ class RatedStage(Stage[Standing]):
 
     @cached_property
     def share(self) -> Share:
-        return share_of(self.budget, len(self._meetings_so_far.names), self.table_size)
+        return share_of(self._shared_budget, len(self._meetings_so_far.names), self.table_size)
+
+    @property
+    def _shared_budget(self) -> float | None:
+        """The games that are shared out equally."""
+        return self.budget
 
     @property
     def games_left(self) -> int:

@@ -1,11 +1,14 @@
-"""A field that plays a budget of games, as evenly as it can."""
+"""A field that plays a budget of games, as evenly as it can or else aimed at the prizes."""
 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from referee.tournament.ratings import Ending, ending_of
+from referee.tournament.stages import aiming
 from referee.tournament.stages.choosing import filled, in_best_order, least_met, with_fewest_games
 from referee.tournament.stages.meetings import Meetings
 from referee.tournament.stages.rated import RatedStage, guest_pairing
@@ -16,6 +19,27 @@ from referee.tournament.stages.stage import Pairing
 class RoundRobin(RatedStage):
     """A bot that joins late gets its whole share, even if the others have used up the budget."""
 
+    aims_at_prizes: bool = False
+    """Only an opening is then shared out, and the budget is a limit. What is owed after the opening
+    depends on results, so `owed` gives one step of it, and must be asked again."""
+
+    @cached_property
+    def is_aimed(self) -> bool:
+        """With fewer than two contenders there is nothing to aim at, and play is balanced."""
+        regulars = set(self.contenders).difference(self.guests)
+        return self.aims_at_prizes and len(regulars) > 1 and self.table_size > 1
+
+    @property
+    def ending(self) -> Ending:
+        return ending_of(self.prospects, is_aimed=self.is_aimed, is_over=self.is_complete)
+
+    @property
+    def games_left(self) -> int:
+        """If it is aimed, this is the most that could be left."""
+        if not self.is_aimed:
+            return super().games_left
+        return max(super().games_left, self._aimed_games_left(self._meetings_so_far))
+
     def _pairings(self, meetings: Meetings) -> Iterator[Pairing]:
         if self.share.pair_deals:
             yield from self._every_pair(meetings)
@@ -25,6 +49,8 @@ class RoundRobin(RatedStage):
             while (waiting := np.flatnonzero(self._is_owed_guest(meetings, guest))).size:
                 table = filled(meetings, [int(waiting[0])], self._seats_beside_a_guest)
                 yield guest_pairing(meetings, table, guest)
+        if self.is_aimed:
+            yield from self._aimed(meetings)
 
     def _is_owed_guest(self, meetings: Meetings, guest: str) -> np.ndarray:
         return ~meetings.has_met_guest[guest]
@@ -69,3 +95,58 @@ class RoundRobin(RatedStage):
 
     def _room(self, meetings: Meetings) -> float:
         return math.inf if self.budget is None else self.budget - meetings.all_games
+
+    @property
+    def _limit(self) -> float:
+        if self.budget is None:
+            return aiming.usual_limit(len(self._meetings_so_far.names), self.table_size)
+        return self.budget
+
+    @property
+    def _opening(self) -> float:
+        return aiming.opening_of(self._limit, len(self._meetings_so_far.names), self.table_size)
+
+    @property
+    def _shared_budget(self) -> float | None:
+        return self._opening if self.is_aimed else self.budget
+
+    @property
+    def _are_prizes_open(self) -> bool:
+        return not (self.prospects and self.prospects.is_settled)
+
+    def _room_to_aim(self, meetings: Meetings) -> int:
+        """In games, which make whole deals."""
+        deals = max(self._limit - meetings.all_games, 0) // self.table_size
+        return int(deals) * self.table_size if deals and self._are_prizes_open else 0
+
+    def _aimed_games_left(self, meetings: Meetings) -> int:
+        return self._room_to_aim(meetings)
+
+    @cached_property
+    def _meetings_played(self) -> Meetings:
+        return self._meetings_in(each for each in self.bookings if each.is_played)
+
+    @cached_property
+    def _doubts(self) -> aiming.Doubts | None:
+        """None while the ratings are too few or too scattered to aim by."""
+        played = self._meetings_played
+        best_first = self.prospects.first if self.prospects else ()
+        ranked = [name for name in best_first if name in played.numbers]
+        if len(ranked) < 2:
+            return None
+        return aiming.Doubts(self.ratings, ranked, self.prize_places, played)
+
+    def _aimed(self, meetings: Meetings) -> Iterator[Pairing]:
+        end_of_step = aiming.GROWTH * self._meetings_played.all_games
+        while meetings.all_games < end_of_step and (room := self._room_to_aim(meetings)):
+            if self._doubts and meetings.all_matches % aiming.BALANCED_EVERY:
+                first = self._doubts.most_pressing(meetings)
+            else:
+                first = int(np.argmin(meetings.games))
+            yield self._against_the_field(meetings, first, room)
+
+    def _against_the_field(self, meetings: Meetings, bot: int, most_games: int) -> Pairing:
+        table = aiming.against_the_field(meetings, bot, self.table_size)
+        deals = aiming.aimed_deals(self._opening, meetings, self.table_size)
+        deals = min(deals, math.ceil(most_games / self.table_size))
+        return Pairing(in_best_order(meetings, table, deals), deals)
