@@ -13,7 +13,6 @@ from referee_sandbox.running.process import Ending
 START_SECONDS = 10
 OUTPUT_MB = 16
 """For start-up, and again for each game."""
-FAULTS_TO_FORFEIT = 5
 
 # How runtimes say that an allocation was refused. Java keeps its own heap under the limit.
 _NO_MEMORY = re.compile(

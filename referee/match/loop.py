@@ -2,7 +2,6 @@
 
 import math
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
@@ -10,7 +9,7 @@ from referee.games.points import side_of
 from referee.match.bot_seat import Usage
 from referee.match.bots import ReadyBot
 from referee.match.deals import Deal, seating
-from referee.match.faults import FAULTS_TO_FORFEIT, Fault, FaultKind
+from referee.match.forfeits import Forfeits
 from referee.match.lineup import Lineup
 from referee.match.records import SavedGame
 from referee.match.rules import Rules
@@ -49,9 +48,8 @@ class MatchLoop:
         self._side_of_seat = [side_of(rules.teams, seat) for seat in range(rules.players)]
         self._tick = tick
         self.usage = {bot.name: Usage() for bot in bots}
-        self.forfeits: dict[str, Fault] = {}
+        self.forfeits = Forfeits()
         self.on_game: Callable[[SavedGame], None] = lambda _: None
-        self._streaks: Counter[str] = Counter()
 
     def play(self, deals: Sequence[int], since: float | None = None) -> Iterator[list[SavedGame]]:
         """Each whole deal, in order.
@@ -114,21 +112,14 @@ class MatchLoop:
         order = seating(len(self._bots), self._rules.sides, deal.number, deal.number + each_pass)
         names = [self._bots[order[side]].name for side in self._side_of_seat]
         record = new_record(self._rules, deal, names)
-        for name, fault in self.forfeits.items():
+        for name, fault in self.forfeits.faults.items():
             add_fault(record, record.seats.index(name), fault)
+            record.faults[-1]["forfeit"] = True
+        started = time.monotonic()
         Table(self._game, deal, record, lineup.seat(record)).play()
-        if len(record.faults) > len(self.forfeits):
+        if len(record.faults) > len(self.forfeits.faults):
             for bot in self._bots:
                 self._sandbox.require_sound_files(bot.program)
-        if record.faults or self._streaks:
-            self._count_faults(record)
+        self.forfeits.count(record, time.monotonic() - started)
         self.on_game(record)
         return record
-
-    def _count_faults(self, record: SavedGame) -> None:
-        faults = {record.seats[fault["seat"]]: fault for fault in record.faults}
-        self._streaks = Counter({name: self._streaks[name] + 1 for name in faults})
-        for name, fault in faults.items():
-            if self._streaks[name] >= FAULTS_TO_FORFEIT and name not in self.forfeits:
-                why = f"It forfeited, after faults in {FAULTS_TO_FORFEIT} games in a row. The last:"
-                self.forfeits[name] = Fault(FaultKind(fault["kind"]), f"{why} {fault['detail']}")

@@ -1,7 +1,7 @@
 """Saved games: one JSON object a line. docs/matches.md has the format."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NotRequired, Self, TypedDict
@@ -11,7 +11,7 @@ import orjson
 from referee.games import Card, Options
 from referee.games.points import points_for_scores, points_for_winning, scores_by_side
 from referee.match.editions import Edition
-from referee.match.scoring import Result, course_of, result_of
+from referee.match.scoring import Result, course_of, result_of, without
 
 FORMAT = 1
 LONGEST_LINE = 64 * 1024 * 1024
@@ -28,6 +28,8 @@ class FaultRecord(TypedDict):
     at: int
     """How many moves came before it."""
     detail: NotRequired[str]
+    forfeit: NotRequired[bool]
+    """True if the bot was not even asked to play this game."""
 
 
 class Remark(TypedDict):
@@ -105,7 +107,8 @@ class SavedGame:
 
     def result(self) -> Result:
         course = course_of(self.deck, self.chance, self.moves)
-        return result_of(self.seats, self.winners, self.scores, self.edition.teams, course)
+        result = result_of(self.seats, self.winners, self.scores, self.edition.teams, course)
+        return without(result, forfeiters(self.seats, self.faults)) if self.faults else result
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
@@ -171,6 +174,15 @@ def seats_and_winners(fields: dict[str, Any]) -> tuple[list[str], list[int]]:
     if len(set(winners)) < len(winners) or not all(0 <= seat < len(seats) for seat in winners):
         raise DamagedGame("`winners` must be distinct seat numbers, counted from 0")
     return seats, winners
+
+
+def forfeiters(seats: Sequence[str], faults: Iterable[Mapping[str, Any]]) -> set[str]:
+    """The bots that were not asked to play. Release 0.1.0 said so only in a fault's detail."""
+    return {
+        seats[fault["seat"]]
+        for fault in faults
+        if fault.get("forfeit") or str(fault.get("detail")).startswith("It forfeited,")
+    }
 
 
 def scores_in(fields: dict[str, Any]) -> list[float]:

@@ -3,7 +3,7 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -49,6 +49,19 @@ def result_of(
     sides = tuple(seats[team[0]] for team in teams)
     by_side = tuple(scores_by_side(teams, scores)) if scores else ()
     return Result(sides, tuple(winning_sides(teams, winners)), by_side, course)
+
+
+def without(result: Result, forfeiters: Collection[str]) -> Result:
+    """A forfeit says nothing new about anybody, so the game is rated among the others, if any."""
+    kept = [side for side, name in enumerate(result.sides) if name not in forfeiters]
+    if len(kept) == len(result.sides):
+        return result
+    sides = tuple(result.sides[side] for side in kept)
+    if len(set(sides)) < 2:
+        return Result(result.sides, ())
+    winners = tuple(kept.index(side) for side in result.winners if side in kept)
+    scores = tuple(result.scores[side] for side in kept) if result.scores else ()
+    return Result(sides, winners, scores, result.course)
 
 
 def course_of(deck: Sequence[Card], chance: str, moves: Sequence[str]) -> str:

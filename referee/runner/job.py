@@ -15,6 +15,7 @@ from referee.basics.errors import HostError
 from referee.match.bot_seat import Usage
 from referee.match.bots import ReadyBot
 from referee.match.faults import Fault
+from referee.match.forfeits import FaultHistory, Forfeits
 from referee.match.loop import MatchLoop
 from referee.match.records import SavedGame
 from referee.match.rules import Rules
@@ -32,6 +33,7 @@ class Task:
     seed: str
     deals: Sequence[int]
     forfeits: dict[str, Fault] = field(default_factory=dict)
+    histories: dict[str, FaultHistory] = field(default_factory=dict)
 
 
 class Played(NamedTuple):
@@ -43,6 +45,7 @@ class Played(NamedTuple):
 class Done(NamedTuple):
     usage: dict[str, Usage]
     forfeits: dict[str, Fault]
+    histories: dict[str, FaultHistory]
 
 
 class _Stop(Exception):
@@ -87,7 +90,7 @@ class Job:
     def _play(self, sandbox: Sandbox, task: Task) -> None:
         sandbox.release_idle()
         match = MatchLoop(sandbox, self._rules, task.bots, task.seed, self._tick)
-        match.forfeits = task.forfeits
+        match.forfeits = Forfeits(task.histories, task.forfeits)
         match.on_game = self._count
         try:
             for deal in match.play(task.deals, self._started):
@@ -96,7 +99,7 @@ class Job:
             pass
         finally:
             self._report()
-        self._pipe.send(Done(match.usage, match.forfeits))
+        self._pipe.send(Done(match.usage, match.forfeits.faults, dict(match.forfeits.histories)))
         self._tick()
 
     def _count(self, _: SavedGame) -> None:

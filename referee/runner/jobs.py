@@ -15,6 +15,7 @@ from typing import Any, Self
 from referee.basics.errors import HostError
 from referee.match.bot_seat import Usage
 from referee.match.faults import Fault
+from referee.match.forfeits import FaultHistory
 from referee.match.loop import BLOCK_DEALS
 from referee.match.rules import Rules
 from referee.runner.job import REPORT_SECONDS, STOP_SIGNALS, Done, Job, Played, Task, WholeDeal
@@ -40,6 +41,7 @@ class Jobs:
         self._busy: dict[Connection, _Running] = {}
         self.usage: dict[str, Usage] = defaultdict(Usage)
         self.forfeits: dict[str, Fault] = {}
+        self._histories: dict[str, FaultHistory] = defaultdict(FaultHistory)
         self.games_played = 0
         self.interrupted = self._stopping = False
 
@@ -89,6 +91,7 @@ class Jobs:
                 and (task := next(tasks, None))
             ):
                 pipe = self._idle_job()
+                task.histories = {bot.name: self._histories[bot.name] for bot in task.bots}
                 pipe.send(task)
                 running.append(self._busy.setdefault(pipe, _Running(task)))
             if not running:
@@ -112,7 +115,7 @@ class Jobs:
                 report: Played | Done | HostError = pipe.recv()
             except (EOFError, ConnectionResetError):
                 killed = HostError("A process that was playing games was killed.")
-                report = Done({}, {}) if self._stopping or self.interrupted else killed
+                report = Done({}, {}, {}) if self._stopping or self.interrupted else killed
             if isinstance(report, Played):
                 self.games_played += report.games
                 self._busy[pipe].deals += report.deals
@@ -123,6 +126,7 @@ class Jobs:
             for name, usage in report.usage.items():
                 self.usage[name].add(usage)
             self.forfeits |= report.forfeits
+            self._histories |= report.histories
 
     def _stop(self) -> None:
         if not self._stopping:

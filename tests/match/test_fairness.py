@@ -111,9 +111,12 @@ def test_otherwise_the_referee_plays_its_seats_and_it_cannot_win(referee, tmp_pa
     assert "60 games checked" in referee("replay", "saved.jsonl", "--quiet").stdout
 
 
-def test_five_faults_in_a_row_forfeit_the_rest_unasked(referee):
-    played = referee.match(INPUTS / "bots/raises.py", "random", games=200)
-    assert played.faults == {"crash": 200} and played.log.count("KeyError") == 5
+def test_a_hopeless_bot_forfeits_the_rest_and_is_rated_only_on_the_games_it_tried(referee):
+    played = referee.match(INPUTS / "bots/raises.py", "random", games=400)
+    tried = played.log.count("KeyError")
+    assert played.faults == {"crash": 400} and 5 <= tried <= 60
+    assert sum(game["faults"][0].get("forfeit", False) for game in played.games) == 400 - tried
+    assert [bot["games"] for bot in referee.json("rate", "saved.jsonl")["bots"]] == [tried, tried]
 
 
 def test_a_bot_that_faults_in_one_seat_only_is_started_afresh_each_time(referee, tmp_path):

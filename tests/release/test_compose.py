@@ -127,7 +127,10 @@ def test_compose_from_up_to_ranked_to_restored_with_a_worker_on_another_host(sta
     stack("stop worker tables scheduler")
     assert b"Traceback" not in stack("logs").stdout
     board, backup = stack.board(), stack.admin("backup -")
-    assert_ratings_are_those_of(board, stack.ask("GET", "contests/battle/games").content, referee)
+    leaderboard = stack.get("contests/battle/leaderboard")
+    assert_ratings_are_those_of(
+        leaderboard, stack.ask("GET", "contests/battle/games").content, referee
+    )
     stack("down --volumes")
     stack("up --detach postgres redis")
     stack("run --rm -T migrate admin restore -", backup)

@@ -5,15 +5,17 @@ Only the worker is simulated. It starts no bot, so whole contests take a moment.
 
 import csv
 import io
+import math
 import random
 import time
+from functools import cache
 
 from sqlalchemy import select, update
 
 from referee.match.check import CheckReport
 from referee.match.deals import Deal, seating
 from referee.match.records import SavedGame
-from referee_server.db import Match, MatchKind, Role
+from referee_server.db import Match, MatchKind, Role, Version
 from referee_server.services.entries import bots, checks
 from referee_server.services.matches import queue
 from referee_server.services.matches.results import name_of_place, pack_result, store_result
@@ -33,6 +35,11 @@ def this_moment():
     return moment
 
 
+def winner_of(match, order, seed):
+    """`order` has each seat's place in the lineup. Tests put in bots of unequal strength here."""
+    return random.Random(seed).randrange(len(order))
+
+
 def _games(match, deals):
     """The same lineup on the same deal always ends the same way."""
     rules = match.rules
@@ -40,8 +47,8 @@ def _games(match, deals):
         deal = Deal(rules.game_class, rules.players, match.seed, number).id
         for rotation in range(len(match.lineup)):
             order = seating(len(match.lineup), rules.players, number, rotation)
-            winner = random.Random(f"{match.lineup} {deal} {rotation}").randrange(rules.players)
             seats = list(map(name_of_place, order))
+            winner = winner_of(match, order, f"{match.lineup} {deal} {rotation}")
             yield SavedGame(
                 rules.game, rules.options, deal, seats, [0] * len(seats), [], winners=[winner]
             )
@@ -171,3 +178,23 @@ class Classroom(Local):
         number = self.revisions()[0]["number"]
         sheet = self.organiser.get(f"/contests/class/final/{number}/grades.csv").data
         return list(csv.DictReader(io.StringIO(sheet.decode("utf-8-sig"))))
+
+
+def with_strengths(room, monkeypatch):
+    """Makes games go by strength. An upload's is its file's name, as in `0.5.py`."""
+    house = {"random": -1.0, "greedy": 0.0, "search": 0.8}
+    luck = random.Random(1)
+
+    @cache
+    def weight(version_id):
+        with room.database.session() as db:
+            version = db.get_one(Version, version_id)
+            name = version.bot.name
+            return math.exp(house[name] if version.bot.is_house else float(version.file_name[:-3]))
+
+    def by_strength(match, order, _seed):
+        weights = [weight(match.lineup[place]) for place in order]
+        return luck.choices(range(len(order)), weights)[0]
+
+    monkeypatch.setattr(f"{__name__}.winner_of", by_strength)
+    return room

@@ -112,14 +112,20 @@ class Api:
             return requests.get(f"{self.url}/healthz", timeout=5).ok
 
 
-def assert_ratings_are_those_of(board, exported, cli):
+def assert_ratings_are_those_of(leaderboard, exported, cli):
+    board, pin = leaderboard["bots"], leaderboard["pin"]
     games = [json.loads(line) for line in exported.splitlines()]
     sizes = Counter(game["deal"] for game in games)
     assert all(sizes[game["deal"]] == len(set(game["seats"])) for game in games), (
         "a deal is doubled or cut"
     )
     (cli.folder / "export.jsonl").write_bytes(exported)
-    rated = {bot["name"]: bot for bot in cli.json("rate", "export.jsonl")["bots"]}
+    rated = {
+        bot["name"]: bot
+        for bot in cli.json(
+            "rate", "export.jsonl", "--pin", f"{pin['name']}={pin['elo']}" if pin else ""
+        )["bots"]
+    }
     assert board
     for row in board:
         theirs = rated[row["name"]]
@@ -204,7 +210,7 @@ class Site(Store, Api):
         current = Match.stage_id.in_(select(StoredStage.id).filter_by(is_current=True))
         unrated = select(Match.id).filter_by(state="done", fit_number=None).where(current)
         wait_for(lambda: not (self.count(state="running") or self.read(unrated)), "a lull")
-        board = self.get(f"contests/{slug}/leaderboard")["bots"]
+        board = self.get(f"contests/{slug}/leaderboard")
         games = assert_ratings_are_those_of(
             board, self.ask("GET", f"contests/{slug}/games").content, self.cli
         )

@@ -15,9 +15,16 @@ from referee.cli.errors import Failure
 from referee.cli.output.terminal import counted, remark
 from referee.games import RuleError
 from referee.match.editions import Edition
-from referee.match.records import DamagedGame, edition_in, read_lines, scores_in, seats_and_winners
+from referee.match.records import (
+    DamagedGame,
+    edition_in,
+    forfeiters,
+    read_lines,
+    scores_in,
+    seats_and_winners,
+)
 from referee.match.rules import Rules
-from referee.match.scoring import Result, Scale, course_of, result_of
+from referee.match.scoring import Result, Scale, course_of, result_of, without
 from referee.tournament.ratings import Outcome, outcome_of
 
 
@@ -151,6 +158,7 @@ class _Reader:
         game = result_of(
             tuple(map(intern, seats)), winners, scores_in(fields), edition.teams, _course_in(fields)
         )
+        game = without(game, _forfeiters_in(fields))
         deal = None if fields.get("deal") is None else str(fields["deal"])
         return deal, self._shared.setdefault(game, game)
 
@@ -160,3 +168,10 @@ def _course_in(fields: dict[str, Any]) -> str:
         return course_of(fields["deck"], fields.get("chance", ""), fields["moves"])
     except (KeyError, TypeError):  # a rating needs neither the deck nor the moves
         return ""
+
+
+def _forfeiters_in(fields: dict[str, Any]) -> set[str]:
+    try:
+        return forfeiters(fields["seats"], fields.get("faults") or ())
+    except (LookupError, TypeError, AttributeError) as error:
+        raise DamagedGame("an entry of `faults` is incomplete") from error

@@ -1,26 +1,70 @@
 """A round robin that versions join and leave as it runs. Each gets a share of its own."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from referee.tournament.stages.choosing import in_best_order, least_met, with_fewest_games
+from referee.tournament.budget import USUAL_GAMES_EACH
+from referee.tournament.ratings import Standing
+from referee.tournament.ratings.elo import SETTLED_DEALS
+from referee.tournament.stages.choosing import filled, in_best_order, least_met, with_fewest_games
 from referee.tournament.stages.meetings import Bots, Meetings
 from referee.tournament.stages.rated import RatedStage, guest_pairing
-from referee.tournament.stages.stage import Pairing
+from referee.tournament.stages.stage import Booking, Pairing
 from referee.tournament.stages.turns import UNKNOWN_SECONDS, Turns
 
 PLACEMENT_MATCHES = 7
 LEAD_SECONDS = 30
 """An owner who has lately taken so much more time than one who is owed games sits out."""
+PART_FOR_A_PLACE = 0.9
+"""Of its share. A little less than all, since a share changes as versions come and go."""
+GUEST_SETTLING_GAMES = 100
 # Where in the field a newcomer's first opponents stand, from the weakest to the strongest.
 _SPREAD = (0.5, 0.85, 0.15, 0.67, 0.33, 1.0, 0.0)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ladder(RatedStage):
+    def standings(self) -> list[Standing]:
+        """A version that has not had its games is provisional, and comes after all that have.
+
+        Otherwise an entrant could upload until a lucky start put them first.
+        """
+        return self._placed + self._provisional
+
+    @cached_property
+    def _placed(self) -> list[Standing]:
+        games: Counter[str] = Counter()
+        for booking in self.bookings:
+            games.update(dict.fromkeys(booking.lineup, booking.games * booking.is_played))
+        ready = (
+            each.name
+            for each in super().standings()
+            if each.group == 1
+            and each.deals >= SETTLED_DEALS
+            and games[each.name] >= self._games_for_a_place(each.name)
+        )
+        return [replace(each, provisional=False) for each in self.ratings.standings(ready)]
+
+    @cached_property
+    def _provisional(self) -> list[Standing]:
+        placed = {each.name for each in self._placed}
+        rest = (each for each in super().standings() if each.name not in placed)
+        return [replace(each, provisional=True, ahead_of_next=None) for each in rest]
+
+    def _games_for_a_place(self, name: str) -> float:
+        if name in self.guests:
+            return self._guest_games
+        return PART_FOR_A_PLACE * min(self.share.games, USUAL_GAMES_EACH)
+
+    @property
+    def _guest_games(self) -> int:
+        enough = max(GUEST_SETTLING_GAMES, SETTLED_DEALS * (self._seats_beside_a_guest + 1))
+        return min(self.share.games, enough)
+
     def expected_seconds(self, lineup: Sequence[str]) -> list[float]:
         """What each bot took in its latest match."""
         return [self._latest_seconds.get(name, UNKNOWN_SECONDS) for name in lineup]
@@ -64,9 +108,28 @@ class Ladder(RatedStage):
 
     def _pairings(self, meetings: Meetings) -> Iterator[Pairing]:
         turns = self._turns_so_far(meetings)
+        with_guests: list[Booking | Pairing] = [
+            each for each in self.counted_bookings if not set(self.guests).isdisjoint(each.lineup)
+        ]
         while pairing := self._next(meetings, turns):
-            if not pairing.has_guest:
+            if pairing.has_guest:
+                with_guests.append(pairing)
+            else:
                 turns.add(pairing.lineup, self.expected_seconds(pairing.lineup))
+            yield pairing
+        for guest in self.guests if meetings.names else ():
+            theirs = [each.games for each in with_guests if guest in each.lineup]
+            yield from self._settling(meetings, guest, theirs)
+
+    def _settling(self, meetings: Meetings, guest: str, games: list[int]) -> Iterator[Pairing]:
+        """A guest's further matches, given the length of each so far. It meets the better bots."""
+        best = np.argsort(-np.nan_to_num(self._elo), kind="stable")[: 1 + len(meetings.names) // 4]
+        while sum(games) < self._guest_games:
+            table = filled(
+                meetings, [int(best[len(games) % len(best)])], self._seats_beside_a_guest
+            )
+            pairing = replace(guest_pairing(meetings, table, guest), is_for_spare_time=True)
+            games.append(pairing.games)
             yield pairing
 
     def _next(self, meetings: Meetings, turns: Turns) -> Pairing | None:

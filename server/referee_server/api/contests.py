@@ -29,11 +29,12 @@ def contest(slug: str) -> Contest:
 @api.get("/contests/<slug>/leaderboard")
 @api.output(schemas.LeaderboardSchema)
 def leaderboard(slug: str) -> dict[str, Any]:
-    """The ladder, best first. A match is pending until its result is in the ratings."""
+    """The ladder: best first, and provisional last. A match is pending until it is rated."""
     board = leaderboards.leaderboard(db(), access().contest(slug))
     return {
         "bots": board.rows,
         "unrated": [version.bot.name for version in board.unrated],
+        "pin": board.pin and board.pin._asdict(),
         "repeated_games": board.fit.get("repeated_games", 0),
         "pending_matches": board.pending_matches,
         "forecast": board.fit["forecast"],

@@ -55,6 +55,8 @@ class ContestChangesSchema(Schema):
     final_games = _whole("final_games", allow_none=True)
     final_hours = _hours("final_hours")
     grading_games = _whole("grading_games")
+    prize_places = _whole("prize_places")
+    aims_at_prizes = Boolean()
     edition = Raw(metadata={"description": "Ignored."})
     shut_out = Raw(metadata={"description": "Ignored."})
 

@@ -145,6 +145,8 @@ class ContestSchema(Schema):
     final_games = Integer(allow_none=True)
     final_hours = Float(allow_none=True)
     grading_games = Integer()
+    prize_places = Integer()
+    aims_at_prizes = Boolean()
 
 
 class ContestsSchema(Schema):
@@ -156,6 +158,7 @@ class StandingSchema(RatingSchema):
     owner = String()
     bot = Integer()
     version = Integer()
+    rank = Integer(allow_none=True, metadata={"description": "On a ladder. Null if provisional."})
     ranks = List(Integer())
     ahead_of_next = Float(allow_none=True)
     group = Integer()
@@ -164,6 +167,7 @@ class StandingSchema(RatingSchema):
 
 class LeaderboardSchema(Schema):
     bots = List(Nested(StandingSchema))
+    pin = Dict(allow_none=True, metadata={"description": "The name and elo that fix the scale."})
     unrated = List(String(), metadata={"description": "Active bots that have no rated game yet."})
     repeated_games = Integer(metadata={"description": "They repeat others, so they count once."})
     pending_matches = Integer()

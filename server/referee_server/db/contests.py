@@ -1,4 +1,4 @@
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from referee.match.rules import Rules
@@ -7,6 +7,7 @@ from referee_server.db.kinds import Watchers
 from referee_server.db.people import User
 
 DISK_MB = 4096
+PRIZE_PLACES = 3
 
 
 class Contest(Base):
@@ -32,6 +33,11 @@ class Contest(Base):
     final_games: Mapped[int | None]
     final_hours: Mapped[float | None]
     grading_games: Mapped[int] = mapped_column(default=200)
+    prize_places: Mapped[int] = mapped_column(
+        default=PRIZE_PLACES, server_default=str(PRIZE_PLACES)
+    )
+    aims_at_prizes: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether the final plays on among the contenders until the prize places are settled."""
     created_at: Mapped[MadeAt]
 
 

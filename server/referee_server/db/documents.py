@@ -54,6 +54,11 @@ class Row(StoredStanding):
     entrant: int | None
 
 
+class LadderRow(Row):
+    rank: int | None
+    """A provisional version has none."""
+
+
 class Gain(TypedDict):
     """How much better a version is than its bot's version number `over`."""
 
@@ -76,6 +81,9 @@ class StoredFit(TypedDict):
     excluded: list[int]
     """The versions of disqualified bots, whose matches are left out."""
     pinned: str | None
+    """The version whose rating fixed the scale."""
+    anchor: NotRequired[tuple[str, float]]
+    """A ladder's version and rating that do so unless an organiser pins a house bot."""
     games: int
     repeated_games: NotRequired[int]
     forecast: StoredForecast | None

@@ -1,6 +1,6 @@
 from typing import Any
 
-from sqlalchemy import ForeignKey, Index
+from sqlalchemy import ForeignKey, Index, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from referee.match.rules import Rules
@@ -40,6 +40,8 @@ class Match(Base):
     state: Mapped[MatchState] = mapped_column(default=MatchState.WAITING)
     queue_order: Mapped[float]
     """The lowest is played first."""
+    is_for_spare_time: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """It is played only while no other work waits, and is stopped when some comes."""
     lease: Mapped[str | None]
     held_until: Mapped[float] = mapped_column(default=0)
     """When a running match's lease ends, or a failed one may be tried again."""

@@ -17,9 +17,12 @@ from referee_server.services.entries import files
 from referee_server.services.matches import queue
 from referee_server.services.matches.results import name_of_place
 
+_LOOK_SECONDS = 0.25
+"""How often a match for spare time looks whether other work has come."""
+
 
 class Abandoned(Exception):
-    """The lease is lost, or the worker is stopping."""
+    """The lease is lost, the worker is stopping, or other work comes first."""
 
 
 class GameMissing(HostError):
@@ -36,7 +39,7 @@ class Claim:
         bots = ", ".join(each.version.label for each in match.participants)
         self.title = f"{match.kind} match {match.id} ({bots})"
         self.abandon = threading.Event()
-        self._started = time.monotonic()
+        self._started = self._looked_at = time.monotonic()
 
     @cached_property
     def rules(self) -> Rules:
@@ -53,10 +56,16 @@ class Claim:
     def tick(self) -> None:
         if self.abandon.is_set():
             raise Abandoned
+        if self.match.is_for_spare_time and time.monotonic() > self._looked_at + _LOOK_SECONDS:
+            with self.database.session() as db:
+                if queue.has_awaited_work(db):
+                    raise Abandoned
+            self._looked_at = time.monotonic()
 
     def storing(self) -> AbstractContextManager[tuple[Session, Match]]:
         """A transaction for the result. It is refused in a shutdown, which may have hit bots."""
-        self.tick()
+        if self.abandon.is_set():
+            raise Abandoned
         return self.holding()
 
     @contextmanager

@@ -6,11 +6,12 @@ from referee.basics.errors import BadBot
 from referee.basics.text import Log
 from referee.match.bots import ReadyBot
 from referee.match.check import MOVE_LOG_ROOM, check_bot
+from referee.match.forfeits import FaultHistory, Forfeits
 from referee.match.loop import MatchLoop
 from referee_sandbox.backends import Sandbox
 from referee_sandbox.cache import size_on_disk
 from referee_server.services.entries import bots, checks, quota
-from referee_server.services.matches import queue
+from referee_server.services.matches import history, queue
 from referee_server.services.matches.results import (
     LOG_BYTES,
     name_of_place,
@@ -60,6 +61,7 @@ def play(claim: Claim, sandbox: Sandbox) -> str:
     planned = claim.match
     players = claim.passed_bots(sandbox)
     loop = MatchLoop(sandbox, claim.rules, players, planned.seed, claim.tick)
+    loop.forfeits = Forfeits(_fault_histories(claim))
     for usage in loop.usage.values():
         usage.log = Log(LOG_BYTES)
         usage.move_log_room = MOVE_LOG_ROOM
@@ -70,3 +72,13 @@ def play(claim: Claim, sandbox: Sandbox) -> str:
         store_result(db, match, result, claim.seconds)
         queue.charge_entrant(db, match)
     return f"{result.games} games"
+
+
+def _fault_histories(claim: Claim) -> dict[str, FaultHistory]:
+    if not (stage_id := claim.match.stage_id):
+        return {}
+    with claim.database.session() as db:
+        return {
+            name_of_place(place): history.fault_history(db, stage_id, version_id)
+            for place, version_id in enumerate(claim.match.lineup)
+        }

@@ -64,7 +64,9 @@ def test_a_disqualified_bots_games_leave_the_ratings(each_site, referee):
     site.organiser.does(f"/bots/{bot}/disqualify", out="yes", why="copied")
     site.settle()
     assert b"first-bot" not in exported(site) and entrant.send(OTHER).status_code == 403
-    assert_ratings_are_those_of(list(entrant.board().values()), exported(site), referee)
+    assert_ratings_are_those_of(
+        entrant.json("contests/battle/leaderboard"), exported(site), referee
+    )
     site.organiser.does(f"/bots/{bot}/disqualify", out="no")
     site.settle()
     assert "first-bot" in entrant.board()

@@ -30,7 +30,7 @@ def test_an_upload_is_checked_ranked_and_exported(each_site, referee):
         ("first", second)
     }
     games = assert_ratings_are_those_of(
-        board["bots"], site.visitor.api("GET", "contests/battle/games").data, referee
+        board, site.visitor.api("GET", "contests/battle/games").data, referee
     )
     assert {name for game in games for name in game["seats"]} == {
         "random",

@@ -67,7 +67,8 @@ def test_data_from_each_release_opens_whole(released, tmp_path, where, referee):
     site = Local(tmp_path, **where)
     entrant = Person(site.app, "first", (released / "token").read_text())
     exported = entrant.api("GET", "contests/battle/games").data
-    assert len(assert_ratings_are_those_of(list(entrant.board().values()), exported, referee)) > 20
+    board = entrant.json("contests/battle/leaderboard")
+    assert len(assert_ratings_are_those_of(board, exported, referee)) > 20
     referee("replay", "export.jsonl", "--quiet")
     version = entrant.board()["first-bot"]["version"]
     assert b"thinking" in entrant.get(f"/versions/{version}/file").data

@@ -62,7 +62,7 @@ def test_a_game_of_points_from_the_ladder_to_the_grade_sheet(each_site, install,
     assert list(board) == ["bold", "random", "safe"]
     assert board["safe"]["mean_score"]["interval"][1] < 0
     exported = teacher.api("GET", "contests/class/games").data
-    assert_ratings_are_those_of(list(board.values()), exported, referee)
+    assert_ratings_are_those_of(teacher.json("contests/class/leaderboard"), exported, referee)
     assert teacher.json("contests/class/crosstable")["cells"][0][2][2]["mean"] > 1
     assert "Chips a game" in teacher.get("/contests/class").text
     assert_every_page_opens(site)

@@ -64,3 +64,34 @@ def test_an_owner_gets_no_more_time_by_uploading_a_slow_bot_again():
         ladder = Ladder(entries=entries, former=[Entry("v1", "slow")], bookings=history, seats=2)
         history.append(played(next(ladder.owed())))
     assert sum("v2" in each.lineup for each in history) == 1, "only its first match is owed at once"
+
+
+def test_a_new_version_takes_no_place_until_it_has_had_its_games():
+    history = list(map(with_higher_numbers_stronger, play_out(Ladder(entries=field(4), seats=2))))
+    history = [
+        replace(each, outcomes=[(won, 20 * n) for won, n in each.outcomes]) for each in history
+    ]
+    ladder = Ladder(entries=[*field(4), Entry("new", "someone")], bookings=history, seats=2)
+    was_provisional = []
+    while pairing := next(ladder.owed(), None):
+        always_wins = [
+            (
+                outcome_of([(pairing.lineup, [pairing.lineup.index(max(pairing.lineup))])]),
+                pairing.games,
+            )
+        ]
+        ladder = replace(ladder, bookings=[*ladder.bookings, played(pairing, outcomes=always_wins)])
+        (new,) = (each for each in ladder.standings() if each.name == "new")
+        assert new.elo == max(each.elo for each in ladder.standings())
+        assert ladder.standings()[-1 if new.provisional else 0] == new
+        assert new.provisional == (new.games < 900)
+        was_provisional.append(new.provisional)
+    assert was_provisional[0] and not was_provisional[-1]
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_a_guest_is_settled_in_spare_time_once_nobody_else_is_owed_anything(seats):
+    tables = list(Ladder(entries=[*field(2), Entry("guest", is_guest=True)], seats=seats).owed())
+    spare = [each for each in tables if each.is_for_spare_time]
+    assert spare == tables[-len(spare) :] and all("guest" in each.lineup for each in spare)
+    assert 100 <= sum(each.games for each in tables if "guest" in each.lineup) < 120

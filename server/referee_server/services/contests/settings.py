@@ -24,6 +24,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "final_games": (1, 10**9),
     "final_hours": (0.001, 10_000),
     "grading_games": (0, 100_000),
+    "prize_places": (1, 100),
 }
 LONGEST_DESCRIPTION = 4000
 LIMITS = ("move_ms", "reserve_ms", "memory_mb")

@@ -3,6 +3,7 @@
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session, selectinload
 
+from referee.match.forfeits import FaultHistory
 from referee_server.db import (
     Bot,
     Contest,
@@ -57,3 +58,16 @@ def rating_points(access: Access, bot: Bot) -> list[RatingPoint]:
     query = select(RatingPoint).filter_by(stage_id=ladder_of(access.db, bot.contest).id)
     theirs = RatingPoint.version_id.in_([each.id for each in bot.versions])
     return list(access.db.scalars(query.where(theirs).order_by(RatingPoint.id)))
+
+
+def fault_history(db: Session, stage_id: int, version_id: int) -> FaultHistory:
+    """From a version's latest matches in a stage, so that one bad streak forfeits nothing."""
+    query = select(Match.games, Participant.faults).join(Participant)
+    query = query.where(
+        Participant.version_id == version_id,
+        Match.stage_id == stage_id,
+        Match.state == MatchState.DONE,
+    )
+    latest = db.execute(query.order_by(Participant.match_id.desc()).limit(5)).all()
+    clean_games = sum(games - faults for games, faults in latest)
+    return FaultHistory(clean_games, streak=0 if clean_games else sum(games for games, _ in latest))

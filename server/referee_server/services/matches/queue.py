@@ -103,12 +103,25 @@ def claimable(role: Role, moment: float) -> ColumnElement[bool]:
     )
 
 
+def _is_awaited(role: Role, moment: float) -> ColumnElement[bool]:
+    return and_(claimable(role, moment), Match.is_for_spare_time.is_(False))
+
+
+def has_awaited_work(db: Session) -> bool:
+    """Whether a match for spare time must give way."""
+    return bool(db.scalar(select(Match.id).where(_is_awaited(Role.MATCHES, now(db))).limit(1)))
+
+
+def _next_for_spare_time(db: Session, role: Role, moment: float) -> Match | None:
+    return db.scalar(select(Match).where(claimable(role, moment)).order_by(Match.id).limit(1))
+
+
 def _next(db: Session, role: Role, moment: float) -> Match | None:
     """Checks go first: entrants in turn, and each one's newest upload before their older ones.
 
     What an entrant who is resting has asked for goes last.
     """
-    is_free = claimable(role, moment)
+    is_free = _is_awaited(role, moment)
     its_turn_at = case(
         (Entrant.rested_at > Match.created_at, Entrant.rested_at), else_=Match.created_at
     )
@@ -135,7 +148,7 @@ def _next(db: Session, role: Role, moment: float) -> Match | None:
 def claim(db: Session, role: Role, lease_seconds: float, worker: str | None = None) -> Match | None:
     moment = now(db)
     drop_outdated(db)
-    while match := _next(db, role, moment):
+    while match := _next(db, role, moment) or _next_for_spare_time(db, role, moment):
         if match.state == MatchState.RUNNING:
             match.error = "Its worker stopped answering."
         if match.tries >= MOST_TRIES:

@@ -106,7 +106,7 @@ def _public(game: SavedGame) -> dict[str, Any]:
     fields.pop("notes", None)
     fields.pop("logs", None)
     fields["faults"] = [
-        {key: fault[key] for key in ("seat", "kind", "at")} for fault in game.faults
+        {key: value for key, value in fault.items() if key != "detail"} for fault in game.faults
     ]
     return fields
 

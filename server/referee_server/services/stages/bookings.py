@@ -19,6 +19,7 @@ class BookedMatch(NamedTuple):
     is_queued: bool
     """Waiting or running. One that is set aside is not."""
     is_fitted: bool
+    is_for_spare_time: bool
     seconds: float
     booking: Booking
 
@@ -39,6 +40,7 @@ def booked_matches(db: Session, stage: StoredStage) -> list[BookedMatch]:
         Match.outcomes,
         Match.points_by_deal,
         Match.fit_number,
+        Match.is_for_spare_time,
     )
     matches = []
     for row in db.execute(query.filter_by(stage_id=stage.id).order_by(Match.id)):
@@ -58,7 +60,11 @@ def booked_matches(db: Session, stage: StoredStage) -> list[BookedMatch]:
         )
         is_queued = row.state in (MatchState.WAITING, MatchState.RUNNING)
         is_fitted = row.fit_number is not None
-        matches.append(BookedMatch(row.id, row.kind, is_queued, is_fitted, row.seconds, booking))
+        matches.append(
+            BookedMatch(
+                row.id, row.kind, is_queued, is_fitted, row.is_for_spare_time, row.seconds, booking
+            )
+        )
     return matches
 
 
@@ -70,7 +76,10 @@ def without_disqualified(
 
 
 def entries_of(versions: Iterable[Version]) -> list[Entry]:
-    return [Entry(rated_name(each.id), each.bot.entrant_id, each.bot.is_guest) for each in versions]
+    return [
+        Entry(rated_name(each.id), each.bot.entrant_id, each.bot.is_guest, not each.bot.is_house)
+        for each in versions
+    ]
 
 
 def _pins_of(playing: Sequence[Version], former: Sequence[Version]) -> list[Pin]:

@@ -1,6 +1,7 @@
 """Keeps a contest's ladder going, and starts its final when the ladder is over."""
 
 import time
+from dataclasses import replace
 
 from sqlalchemy.orm import Session
 
@@ -11,6 +12,7 @@ from referee_server.db.documents import empty_fit
 from referee_server.services.contests.contests import last_deadline
 from referee_server.services.entries import bots
 from referee_server.services.stages import bookings, final, fits, plans
+from referee_server.services.stages.anchors import anchor_of
 from referee_server.services.stages.pace import forecast_of, next_pairings, pace_of
 
 
@@ -36,6 +38,9 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
     pace = pace_of(matches, workers)
     budget = Budget(contest.ladder_games, contest.ladder_hours).in_games(pace.games_a_second)
     ladder = bookings.rated_stage(Ladder, stage, versions, playing, matches, budget)
+    last_fit = stage.fit or empty_fit()
+    if anchor := anchor_of(versions, playing, last_fit, stage.rules.sides):
+        ladder = replace(ladder, pins=[*ladder.pins, anchor])
     queued = [each for each in matches if each.is_queued]
     standings = ladder.standings()  # now, so that `fit_seconds` includes it
     pairings = []
@@ -45,9 +50,10 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
         ahead = forecast(0, ladder.share.games, pace.games_a_second, standings)
     else:
         ahead = forecast_of(ladder, queued, pace)
-    last_fit = stage.fit or empty_fit()
     fit = fits.stored_fit(ladder, versions, ahead, last_fit)
     fit["is_unplayable"] = is_unplayable
+    if anchor:
+        fit["anchor"] = (anchor.name, anchor.elo)
     return plans.Plan(
         look=look,
         is_over=is_over,

@@ -8,7 +8,7 @@ import orjson
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from referee.tournament.ratings import PairResults
+from referee.tournament.ratings import PairResults, Pin
 from referee.tournament.ratings.scores import magnification
 from referee_server.db import (
     Contest,
@@ -19,8 +19,17 @@ from referee_server.db import (
     StoredStage,
     Version,
     rated_name,
+    version_id_of,
 )
-from referee_server.db.documents import Gain, Rating, Row, StoredFit, StoredStanding, empty_fit
+from referee_server.db.documents import (
+    Gain,
+    LadderRow,
+    Rating,
+    Row,
+    StoredFit,
+    StoredStanding,
+    empty_fit,
+)
 from referee_server.services.contests.contests import ladder_of
 from referee_server.services.entries import bots
 from referee_server.services.matches import queue
@@ -46,18 +55,22 @@ def as_row(standing: StoredStanding, version: Version) -> Row:
 
 @dataclass
 class Leaderboard:
-    rows: list[Row]
+    rows: list[LadderRow]
     unrated: list[Version]
     """Active, and waiting for their first games."""
     pending_matches: int
     fit: StoredFit
     is_over: bool
+    pin: Pin | None
+    """What fixes the scale, with the bot's name as the downloaded games have it."""
+
+    @property
+    def places(self) -> int:
+        return sum(not row["provisional"] for row in self.rows)
 
     def rank_of(self, version: Version | None) -> int | None:
-        """None also while there are bots that no games connect, and so no one order."""
-        if not version or any(row["group"] > 1 for row in self.rows):
-            return None
-        return next((n for n, row in enumerate(self.rows, 1) if row["version"] == version.id), None)
+        ranks = (row["rank"] for row in self.rows if version and row["version"] == version.id)
+        return next(ranks, None)
 
 
 def leaderboard(db: Session, contest: Contest) -> Leaderboard:
@@ -70,7 +83,17 @@ def leaderboard(db: Session, contest: Contest) -> Leaderboard:
         for each in fit["standings"]
         if each["name"] in active
     ]
-    return Leaderboard(rows, list(active.values()), pending, fit, ladder.is_over)
+    rows.sort(key=lambda row: row["provisional"])  # a fit by 0.1.0 has them in order of Elo
+    ranked: list[LadderRow] = [
+        {**row, "rank": None if row["provisional"] else place} for place, row in enumerate(rows, 1)
+    ]
+    return Leaderboard(ranked, list(active.values()), pending, fit, ladder.is_over, _pin(db, fit))
+
+
+def _pin(db: Session, fit: StoredFit) -> Pin | None:
+    version = db.get(Version, version_id_of(fit["pinned"])) if fit["pinned"] else None
+    rating = version and rating_of(fit, version)
+    return Pin(version.label, rating["elo"]) if version and rating else None
 
 
 def _pending(db: Session, contest: Contest, ladder: StoredStage) -> int:

@@ -26,7 +26,7 @@ class Pace(NamedTuple):
 
 
 def pace_of(matches: Sequence[BookedMatch], workers: int) -> Pace:
-    played = [each for each in matches if each.booking.is_played]
+    played = [each for each in matches if each.booking.is_played and not each.is_for_spare_time]
     if not (seconds := sum(each.seconds for each in played)):
         return Pace(workers, None, match_seconds=1)
     recent = played[-_RECENT_MATCHES:]
@@ -49,10 +49,13 @@ def next_pairings(
             return min(sum(stage.expected_seconds(lineup)), MATCH_SECONDS)
         return 0
 
-    room_seconds -= sum(length(each.booking.lineup) for each in queued)
+    awaited = [each for each in queued if not each.is_for_spare_time]
+    room_seconds -= sum(length(each.booking.lineup) for each in awaited)
     pairings: list[Pairing] = []
     for pairing in stage.owed():
-        count = len(queued) + len(pairings)
+        count = len(queued if pairing.is_for_spare_time else awaited) + len(pairings)
+        if pairing.is_for_spare_time and count >= pace.workers:
+            break
         is_enough = count >= wanted or room_seconds <= 0
         if count >= MOST_QUEUED or (is_enough and not pairing.is_urgent):
             break

@@ -115,6 +115,7 @@ def _queue(db: Session, stage: StoredStage, kind: MatchKind, pairing: Pairing) -
     match.rules = stage.rules
     match.seed = pairing.seed or match.seed
     match.first_deal = pairing.first_deal
+    match.is_for_spare_time = pairing.is_for_spare_time
     if pairing.has_guest:
         match.most_seconds = GUEST_SECONDS
     if pairing.is_placement:

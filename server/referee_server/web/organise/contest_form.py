@@ -24,7 +24,7 @@ from referee.tournament.budget import USUAL_GAMES_EACH
 from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.intake.recipe import CUSTOM
 from referee_server.db import Contest, Watchers
-from referee_server.db.contests import DISK_MB
+from referee_server.db.contests import DISK_MB, PRIZE_PLACES
 from referee_server.services.contests.settings import (
     LIMITS,
     LONGEST_DESCRIPTION,
@@ -47,6 +47,8 @@ _PLAIN = (
     "final_games",
     "final_hours",
     "grading_games",
+    "prize_places",
+    "aims_at_prizes",
 )
 _MOMENTS = ("opens_at", "deadline")
 _QUOTES = "\"'“”"
@@ -131,6 +133,17 @@ class ContestForm(DeadlineForm):
         "Grading games", "grading_games", 200, "For each finalist against each house bot."
     )
 
+    prize_places = IntegerField(
+        "Prize places",
+        [Optional(), NumberRange(*RANGES["prize_places"])],
+        default=PRIZE_PLACES,
+        description="Each entrant's chance of taking one is shown.",
+    )
+    aims_at_prizes = BooleanField(
+        "Aim the final at the prize places: its contenders play on until those places are settled,"
+        " or until its games or hours run out"
+    )
+
     def offer_games(self, contest: Contest | None = None) -> None:
         """A contest's own game stays on the list after its plug-in has gone."""
         names = [*game_names(), *openspiel_names(), *([contest.rules.game] if contest else [])]
@@ -156,6 +169,7 @@ class ContestForm(DeadlineForm):
         columns = {name: self[name].data for name in (*_PLAIN, "title", "languages")}
         columns["replays"] = Watchers(columns["replays"])
         columns["disk_mb"] = columns["disk_mb"] or DISK_MB
+        columns["prize_places"] = columns["prize_places"] or PRIZE_PLACES
         columns["description"] = self.about.data
         zone = self.time_zone.data
         for name in _MOMENTS:
