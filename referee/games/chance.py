@@ -7,6 +7,7 @@ from random import Random, SystemRandom
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
+_FEW_WAYS = 4
 
 
 class Chance(Random):
@@ -20,15 +21,22 @@ class Chance(Random):
         self.seed(key)
 
     def seed(self, a: object = None, version: int = 2) -> None:
-        self.setstate((str(SystemRandom().getrandbits(128) if a is None else a), 0, None))
+        self.setstate((str(SystemRandom().getrandbits(128) if a is None else a), 0, None, (), 1))
 
     def getstate(self) -> tuple[Any, ...]:
-        return self.key, self.draws, self.gauss_next
+        return self.key, self.draws, self.gauss_next, self._picks, self._ways
 
     def setstate(self, state: tuple[Any, ...]) -> None:
         self.key: str = state[0]
         self.draws: int = state[1]
         self.gauss_next: float | None = state[2]
+        self._picks: tuple[int, ...] = state[3]
+        self._ways: int = state[4]
+
+    @property
+    def tosses(self) -> list[int]:
+        """All that it drew, if that is too little to make a game new, as a toss for who starts is."""
+        return list(self._picks) if len(self._picks) == self.draws else []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.key,), self.getstate()
@@ -49,7 +57,11 @@ class Chance(Random):
     def _below(self, count: int) -> int:
         if count <= 0:
             raise ValueError("There is nothing to choose from.")
-        return self.getrandbits(count.bit_length() + 64) % count  # the spare bits make it even
+        pick = self.getrandbits(count.bit_length() + 64) % count  # the spare bits make it even
+        if self._ways * count <= _FEW_WAYS and len(self._picks) < _FEW_WAYS:
+            self._ways *= count
+            self._picks += (pick,)
+        return pick
 
     def randrange(self, start: int, stop: int | None = None, step: int = 1) -> int:
         first, end = (0, start) if stop is None else (start, stop)

@@ -1,11 +1,14 @@
 """Which rules a game's code gives. Results keep this, so they outlast the code and any change."""
 
+import inspect
+import io
 import json
 import math
 import os
 import subprocess
 import sys
 from collections.abc import Mapping
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache
 from typing import Any, Self
@@ -24,10 +27,8 @@ OWN_CHANCE = (
     " or from `self.chance`, never from the `random` module or the clock, and sort a set before"
     " its order matters."
 )
-_IN_ANOTHER_PROCESS = (
-    "import json, sys; sys.path = json.loads(sys.argv[2]);"
-    " from referee.match.fingerprint import answer_another_process; answer_another_process()"
-)
+_WIDEST_RANGE = 1e10
+"""In typical spreads of the scores. Past it, differences would be lost in rounding."""
 
 
 @dataclass(frozen=True)
@@ -65,10 +66,12 @@ class Edition:
         """Raises ValueError, TypeError or KeyError if a field has the wrong shape."""
         scale = None
         if given := fields.get("scale"):
-            low, high, spread = (float(given[name]) for name in ("low", "high", "spread"))
-            if not (low < high and spread > 0 and math.isfinite(high - low + spread)):
+            low, high, mean, spread = (
+                float(given[name]) for name in ("low", "high", "mean", "spread")
+            )
+            if not (low < high and spread > 0 and math.isfinite(high - low + mean + spread)):
                 raise ValueError(given)
-            scale = Scale(low, high, str(given["unit"]), spread)
+            scale = Scale(low, high, str(given["unit"]), mean, spread)
         teams = tuple(tuple(map(int, team)) for team in fields.get("teams") or ())
         return cls(int(fields.get("version", 1)), str(fields.get("fingerprint", "")), teams, scale)
 
@@ -92,6 +95,7 @@ def _edition_or_error(
 
 
 def _worked_out(rules: type[Game], players: int, options: Options) -> Edition:
+    _require_class_methods(rules)
     with blamed_on(rules.name, but_not=RuleError):  # options may not fit the table's size
         teams = teams_of(rules, players)
         limits = score_range_of(rules, players, options)
@@ -108,14 +112,28 @@ def _worked_out(rules: type[Game], players: int, options: Options) -> Edition:
             " numbers, the lower first."
         )
     findings = _confirmed_findings(rules, players, options)
-    # The range bounds the spread too, in case random play hardly ever scores.
-    spread = max(findings.spread, (high - low) / 2000) if findings.spread else (high - low) / 2
+    if findings.flaw:
+        raise RuleError(f"{rules.name} can't be rated: {findings.flaw}.")
+    spread = findings.spread or (high - low) / 2
+    if high - low > _WIDEST_RANGE * spread:
+        raise RuleError(
+            f"{rules.name} can't be rated: its score_range is far wider than its scores."
+        )
     return Edition(
         version=rules.version if isinstance(rules.version, int) else 1,
         fingerprint=findings.fingerprint,
         teams=tuple(map(tuple, teams)) if len(teams) < players else (),
-        scale=Scale(low, high, str(rules.unit), spread) if limits else None,
+        scale=Scale(low, high, str(rules.unit), findings.mean, spread) if limits else None,
     )
+
+
+def _require_class_methods(rules: type[Game]) -> None:
+    """Such a method would be ignored. One with other parameters is a plug-in's own business."""
+    for name in ("score_range", "teams", "move_values"):
+        own = inspect.getattr_static(rules, name)
+        wanted = len(inspect.signature(getattr(Game, name)).parameters) + 1
+        if inspect.isfunction(own) and len(inspect.signature(own).parameters) == wanted:
+            raise RuleError(f"In {rules.name}, `{name}` must have @classmethod above it.")
 
 
 def _confirmed_findings(rules: type[Game], players: int, options: Options) -> Findings:
@@ -123,10 +141,10 @@ def _confirmed_findings(rules: type[Game], players: int, options: Options) -> Fi
     plug_in = plug_ins().get(rules.name.lower()) if is_plug_in(rules) else None
     if not plug_in:
         return _findings(rules, players, options)
-    request = json.dumps([plug_in.address, players, options])
+    request = json.dumps([plug_in.address, players, options, sys.path])
     hash_seed = "2" if os.environ.get("PYTHONHASHSEED") == "1" else "1"
     with subprocess.Popen(
-        [sys.executable, "-P", "-c", _IN_ANOTHER_PROCESS, request, json.dumps(sys.path)],
+        [sys.executable, "-P", "-m", "referee.match.second_opinion", request],
         env=os.environ | {"PYTHONHASHSEED": hash_seed},
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
@@ -138,7 +156,13 @@ def _confirmed_findings(rules: type[Game], players: int, options: Options) -> Fi
             printed = other.communicate()[0].decode(errors="replace")
     if other.returncode:
         raise BrokenRules(f"{rules.name} could not be tried in a new process:\n{printed[-2000:]}")
-    if printed.split()[-1] != findings.fingerprint:
+    fingerprint, foreign = json.loads(printed.splitlines()[-1])
+    if foreign:
+        raise RuleError(
+            f"{rules.name} imports {', '.join(foreign)}, which bots don't have. A plug-in may import"
+            " only its own package, the standard library, numpy and referee.games."
+        )
+    if fingerprint != findings.fingerprint:
         raise RuleError(
             f"{rules.name} can't be rated, because its rules use chance of their own. {OWN_CHANCE}"
         )
@@ -146,7 +170,7 @@ def _confirmed_findings(rules: type[Game], players: int, options: Options) -> Fi
 
 
 def _findings(rules: type[Game], players: int, options: Options) -> Findings:
-    with blamed_on(rules.name):
+    with blamed_on(rules.name), redirect_stdout(io.StringIO()):  # an author's own `print`s
         findings = examine(rules, players, options)
         if findings.error:
             raise findings.error

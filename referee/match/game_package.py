@@ -15,12 +15,16 @@ def address_of(game: type[Game]) -> str:
     return plug_in.address if plug_in else f"{game.__module__}:{game.__name__}"
 
 
+def packages_of(game: type[Game], address: str) -> set[str]:
+    """Its own package, and those that it inherits from."""
+    modules = [address.partition(":")[0], *(each.__module__ for each in game.__mro__)]
+    return {module.partition(".")[0] for module in modules} - {"referee", *sys.stdlib_module_names}
+
+
 def package_of(game: type[Game]) -> dict[str, bytes]:
-    """The `.py` files of its package and of those it inherits from, and a record of its name."""
-    modules = [address_of(game).partition(":")[0], *(each.__module__ for each in game.__mro__)]
-    packages = {module.partition(".")[0] for module in modules}
+    """The `.py` files of its packages, and a record of its name."""
     files = {}
-    for package in sorted(packages - {"referee", *sys.stdlib_module_names}):
+    for package in sorted(packages_of(game, address_of(game))):
         module = sys.modules[package]
         for folder in map(Path, getattr(module, "__path__", ())):
             for path in folder.rglob("*.py"):

@@ -1,7 +1,7 @@
 """Saved games: one JSON object a line. docs/matches.md has the format."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NotRequired, Self, TypedDict
@@ -11,7 +11,7 @@ import orjson
 from referee.games import Card, Options
 from referee.games.points import points_for_scores, points_for_winning, scores_by_side
 from referee.match.editions import Edition
-from referee.match.scoring import Result, course_of, result_of, without
+from referee.match.scoring import Result, course_of, result_of
 
 FORMAT = 1
 LONGEST_LINE = 64 * 1024 * 1024
@@ -59,6 +59,8 @@ class SavedGame:
     scores: list[float] = field(default_factory=list)
     chance: str = ""
     """The key of the game's `chance`, if it drew on it."""
+    tosses: list[int] = field(default_factory=list)
+    """What it drew, if that came to no more than two tosses of a coin."""
     edition: Edition = field(default_factory=Edition)
 
     def as_json(self) -> dict[str, Any]:
@@ -74,7 +76,7 @@ class SavedGame:
             "winners": self.winners,
             "faults": self.faults,
         }
-        for name in ("scores", "chance", "clock", "reserves", "notes", "logs"):
+        for name in ("scores", "chance", "tosses", "clock", "reserves", "notes", "logs"):
             if value := getattr(self, name):
                 fields[name] = value
         return fields | self.edition.as_json()
@@ -106,9 +108,9 @@ class SavedGame:
         return sum(theirs) / len(theirs)
 
     def result(self) -> Result:
-        course = course_of(self.deck, self.chance, self.moves)
-        result = result_of(self.seats, self.winners, self.scores, self.edition.teams, course)
-        return without(result, forfeiters(self.seats, self.faults)) if self.faults else result
+        course = course_of(self.deck, self.chance, self.tosses, self.moves)
+        teams = self.edition.teams
+        return result_of(self.seats, self.winners, self.scores, teams, course, self.faults)
 
     @classmethod
     def from_json(cls, fields: dict[str, Any]) -> Self:
@@ -151,6 +153,7 @@ class SavedGame:
             remarks["logs"],
             scores_in(fields),
             str(fields.get("chance", "")),
+            _list(fields, "tosses", int, []),
             edition_in(fields),
         )
 
@@ -174,15 +177,6 @@ def seats_and_winners(fields: dict[str, Any]) -> tuple[list[str], list[int]]:
     if len(set(winners)) < len(winners) or not all(0 <= seat < len(seats) for seat in winners):
         raise DamagedGame("`winners` must be distinct seat numbers, counted from 0")
     return seats, winners
-
-
-def forfeiters(seats: Sequence[str], faults: Iterable[Mapping[str, Any]]) -> set[str]:
-    """The bots that were not asked to play. Release 0.1.0 said so only in a fault's detail."""
-    return {
-        seats[fault["seat"]]
-        for fault in faults
-        if fault.get("forfeit") or str(fault.get("detail")).startswith("It forfeited,")
-    }
 
 
 def scores_in(fields: dict[str, Any]) -> list[float]:

@@ -9,7 +9,7 @@ from referee.games import Event, Game, RuleError, find_game
 from referee.games.base import announced
 from referee.games.chance import Chance
 from referee.games.dealing import new_game
-from referee.games.registry import NoSuchGame
+from referee.games.registry import NoSuchGame, is_plug_in
 from referee.match.broken_rules import BrokenRules
 from referee.match.editions import edition_of
 from referee.match.records import DamagedGame, SavedGame
@@ -93,6 +93,8 @@ class Replay:
                 raise OtherRules(
                     f"the rules of {self.record.game} have changed since it was played: {why}"
                 ) from error
+            if self._blames_changes and is_plug_in(self.rules):
+                why += ". Either the record is damaged, or a rule that is seldom met has changed"
             raise DamagedGame(why) from error
 
 

@@ -3,15 +3,16 @@
 import hashlib
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import orjson
 
 from referee.games import Card
 from referee.games.points import Teams, scores_by_side, winning_sides
 
+_CLEAR_SPREADS = 2
 _FEW_ORDERS = math.log(10**9)
 """A deck with more orders than this hardly ever comes twice, so its games are not compared."""
 
@@ -23,12 +24,24 @@ class Scale:
     low: float
     high: float
     unit: str
+    mean: float
+    """When all play at random."""
     spread: float
-    """How far a side's score typically is from its table's mean, when all play at random."""
+    """How far a side's score then typically is from its table's mean."""
 
     @property
     def width(self) -> float:
         return self.high - self.low
+
+    @property
+    def clear_win(self) -> float:
+        """What a bot scores when all the others have faulted. `high` could be a huge windfall."""
+        return min(self.high, float(f"{self.mean + _CLEAR_SPREADS * self.spread:.3g}"))
+
+    @property
+    def fault_surcharge(self) -> float:
+        """How much worse the lowest score is than a clear loss. Nobody else gains from that part."""
+        return max(0, self.mean - _CLEAR_SPREADS * self.spread - self.low)
 
 
 class Result(NamedTuple):
@@ -38,20 +51,39 @@ class Result(NamedTuple):
     scores: Sequence[float] = ()
     course: str = ""
     """The same for games with the same deck and moves. Empty if chance makes each game new."""
+    faulted: Sequence[int] = ()
+    """The sides that have the lowest score for a fault."""
 
 
 def result_of(
-    seats: Sequence[str], winners: Sequence[int], scores: Sequence[float], teams: Teams, course: str
+    seats: Sequence[str],
+    winners: Sequence[int],
+    scores: Sequence[float],
+    teams: Teams,
+    course: str,
+    faults: Sequence[Mapping[str, Any]] = (),
 ) -> Result:
     """`teams` is empty if each seat plays alone."""
-    if not teams:
-        return Result(tuple(seats), tuple(winners), tuple(scores), course)
-    sides = tuple(seats[team[0]] for team in teams)
-    by_side = tuple(scores_by_side(teams, scores)) if scores else ()
-    return Result(sides, tuple(winning_sides(teams, winners)), by_side, course)
+    result = Result(tuple(seats), tuple(winners), tuple(scores), course)
+    if teams:
+        sides = tuple(seats[team[0]] for team in teams)
+        by_side = tuple(scores_by_side(teams, scores)) if scores else ()
+        result = Result(sides, tuple(winning_sides(teams, winners)), by_side, course)
+    if not faults:
+        return result
+    result = _without(result, {seats[each["seat"]] for each in faults if _is_forfeit(each)})
+    faulty = {seats[each["seat"]] for each in faults} if result.scores else set()
+    return result._replace(
+        faulted=tuple(side for side, name in enumerate(result.sides) if name in faulty)
+    )
 
 
-def without(result: Result, forfeiters: Collection[str]) -> Result:
+def _is_forfeit(fault: Mapping[str, Any]) -> bool:
+    """Release 0.1.0 said so only in the detail."""
+    return bool(fault.get("forfeit")) or str(fault.get("detail")).startswith("It forfeited,")
+
+
+def _without(result: Result, forfeiters: Collection[str]) -> Result:
     """A forfeit says nothing new about anybody, so the game is rated among the others, if any."""
     kept = [side for side, name in enumerate(result.sides) if name not in forfeiters]
     if len(kept) == len(result.sides):
@@ -64,10 +96,12 @@ def without(result: Result, forfeiters: Collection[str]) -> Result:
     return Result(sides, winners, scores, result.course)
 
 
-def course_of(deck: Sequence[Card], chance: str, moves: Sequence[str]) -> str:
-    if chance or not moves:
+def course_of(
+    deck: Sequence[Card], chance: str, tosses: Sequence[int], moves: Sequence[str]
+) -> str:
+    if (chance and not tosses) or not moves:
         return ""
     repeats = sum(math.lgamma(count + 1) for count in Counter(deck).values())
     if math.lgamma(len(deck) + 1) - repeats > _FEW_ORDERS:
         return ""
-    return hashlib.blake2b(orjson.dumps([deck, moves]), digest_size=6).hexdigest()
+    return hashlib.blake2b(orjson.dumps([deck, tosses, moves]), digest_size=6).hexdigest()

@@ -1,5 +1,6 @@
 """How a game came out, once faults are taken into account."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from referee.games import Game
@@ -26,7 +27,9 @@ def settle(record: SavedGame, game: Game) -> Settlement | None:
     if faulted and len({record.seats[team[0]] for team in sound_teams}) <= 1:
         if not (scale and sound):
             return Settlement(sound, [])
-        return Settlement(sound, [_plain(scale.high if s in sound else scale.low) for s in seats])
+        return Settlement(
+            sound, [_plain(scale.clear_win if s in sound else scale.low) for s in seats]
+        )
     if game.winners is None:
         return None
     if not set(game.winners) <= set(seats):
@@ -35,7 +38,10 @@ def settle(record: SavedGame, game: Game) -> Settlement | None:
     winners = sorted(seat for team in won for seat in team)
     if not scale:
         return Settlement(winners or sound, [])
-    scores = [_plain(score) for score in game.scores]
+    given = getattr(game, "scores", None)
+    if given is None or isinstance(given, Mapping):
+        raise broken(record.game, "ended without setting `scores` to a list", record.moves)
+    scores = [_plain(score) for score in given]
     if len(scores) != len(seats) or not all(scale.low <= each <= scale.high for each in scores):
         allowed = f"a score from {scale.low:g} to {scale.high:g} for each seat"
         raise broken(record.game, f"gave the scores {scores}, and not {allowed},", record.moves)

@@ -106,6 +106,7 @@ class Table:
         record.winners, record.scores = settlement
         if self._chance.draws:
             record.chance = self._deal.chance_key
+            record.tosses = self._chance.tosses
         if is_plug_in(self._rules):
             _require_replay(self._rules, record)
 

@@ -3,6 +3,7 @@
 import os
 import pickle
 import signal
+import sys
 import time
 from collections.abc import Sequence
 from contextlib import suppress
@@ -72,6 +73,7 @@ class Job:
         for number in STOP_SIGNALS:
             signal.signal(number, lambda *_: setattr(self, "_stopping", True))
         signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        sys.stdout = sys.stderr  # a game's own `print`s must not get into the result
         self._started = time.monotonic()
         with suppress(_Stop, BrokenPipeError, EOFError):
             try:

@@ -1,13 +1,17 @@
 """A tournament's saved games, each of which also holds what is needed to go on."""
 
 import codecs
+import sys
 from collections.abc import Iterator
+from contextlib import redirect_stdout
 from itertools import chain
 from typing import IO, NamedTuple
 
 import orjson
 
+from referee.games.registry import find_game, plug_ins
 from referee.match.records import LONGEST_LINE, DamagedGame, SavedGame
+from referee.match.replay import Replay
 from referee.match.rules import Rules
 from referee.runner.job import WholeDeal
 
@@ -56,12 +60,26 @@ def read_deals(file: IO[bytes]) -> Iterator[tuple[Mark, WholeDeal]]:
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             why = error if isinstance(error, DamagedGame) else "this is not a tournament's game"
             raise CannotGoOn(f"{file.name}, line {number}: {why}. Save to another file.") from error
+        if mark.rules.game in plug_ins():
+            _require_replay(deal[-1], f"{file.name}, line {number}")
         if len(deal) == len(mark.bots):
             yield mark, deal
             deal = []
             end_of_whole = file.tell()
     file.truncate(end_of_whole)
     file.seek(end_of_whole)
+
+
+def _require_replay(game: SavedGame, place: str) -> None:
+    """A fingerprint can miss a change to a rule that is seldom met."""
+    try:
+        with redirect_stdout(sys.stderr):
+            list(Replay(game, find_game(game.game)).steps())
+    except DamagedGame as error:
+        raise CannotGoOn(
+            f"{place}: {error}. So the rules of {game.game} have changed since, and these games"
+            " can't be rated together with new ones. Save to another file."
+        ) from error
 
 
 def _whole_lines(file: IO[bytes]) -> Iterator[tuple[int, bytes]]:

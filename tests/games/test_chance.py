@@ -39,7 +39,7 @@ def test_what_a_key_gives_never_changes():
 
 
 @pytest.mark.parametrize(
-    ("game", "fingerprint"), [("battle", "a9fd80cbbda3e8ce"), ("durak", "3e5c9382dc86469a")]
+    ("game", "fingerprint"), [("battle", "84ff46def5b826df"), ("durak", "0bdb04192d65a7d7")]
 )
 def test_fingerprints_never_change_unless_the_rules_do(game, fingerprint):
     """Every ladder of that game would begin again."""

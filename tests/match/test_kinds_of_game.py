@@ -67,7 +67,9 @@ def test_bare_scores_from_elsewhere_are_rated_as_scores(referee, tmp_path):
 
 def test_a_fault_gets_the_lowest_score(referee):
     played = referee.match("1.py", "safe.py", "--game", "wager")
-    assert [game["scores"] for game in played.games] == [[-100, 100], [100, -100]]
+    windfall = played.games[0]["scores"][1]
+    assert [game["scores"] for game in played.games] == [[-100, windfall], [windfall, -100]]
+    assert 1 < windfall < 20
     referee("replay", "saved.jsonl", "--quiet")
 
 
@@ -140,20 +142,61 @@ def test_an_exception_in_the_rules_is_reported_with_its_traceback(referee, comma
     given = ["1.py"] * (1 if command == "check" else 2)
     if command == "check":  # its opponent plays at random, so the mistake must come sooner
         folder = referee.folder / "packages"
-        parlour.install(folder, "self.moves == self.total + 1 == 15", "self.moves == 3")
+        parlour.install(folder, "self.moves == self.total + 1 == 50", "self.moves == 3")
     error = referee(command, *given, "--game", "rarebug", status=4).stderr
     assert "rules of rarebug raised KeyError" in error and "in after_ones" in error
 
 
 def test_rules_that_leave_a_seat_no_move_blame_no_bot(referee):
     error = referee("match", "1.py", "1.py", "--game", "raredeadend", status=4).stderr
-    assert "gave no move and no winners at move 15" in error
+    assert "gave no move and no winners at move 50" in error
 
 
 def test_a_score_outside_the_range_is_the_rules_mistake(referee, tmp_path):
     parlour.install(tmp_path / "packages", "big_pot = 20", "big_pot = 200")
     error = referee("match", "safe.py", "bold.py", "--game", "wager", status=4).stderr
     assert "from -100 to 100" in error
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "said"),
+    [
+        ("@classmethod\n    def score_range", "def score_range", "must have @classmethod"),
+        ("import random", "import random, click", "imports click"),
+        ("== max(scores)", "== min(scores)", "negate a penalty"),
+        ("[gain, -gain]", "[gain, gain]", "same score"),
+        ("self.scores = scores", "self.scores = dict(enumerate(scores))", "`scores` to a list"),
+        ('["safe", "bold"]', "[1, 2]", "must be a string"),
+        (
+            "big_pot = 20",
+            "big_pot = 20\n    move_values = classmethod(lambda *_: 1 / 0)",
+            "ZeroDiv",
+        ),
+    ],
+)
+def test_an_authors_slip_is_named_and_gives_no_result(referee, tmp_path, old, new, said):
+    parlour.install(tmp_path / "packages", old, new)
+    answer = referee("match", "random", "greedy", "--game", "wager", status=None)
+    assert answer.returncode and said in answer.stderr and not answer.stdout
+
+
+def test_what_the_rules_print_stays_out_of_the_result(referee, tmp_path):
+    parlour.install(tmp_path / "packages", "self.choices = []", "self.choices = print('hi') or []")
+    assert referee.match("safe.py", "bold.py", "--game", "wager").faults == {}
+    assert referee.json("check", "safe.py", "--game", "wager")["status"] == "passed"
+
+
+def test_a_toss_for_who_starts_does_not_make_a_game_new(referee):
+    played = referee.match("perfect.py", "1.py", "--game", "toss", games=60)
+    assert played.summary["repeated_games"] == 56
+    assert referee.json("rate", "saved.jsonl")["repeated_games"] == 56
+
+
+def test_a_tournament_does_not_go_on_after_a_change_that_the_fingerprint_misses(referee, tmp_path):
+    ones = ("tournament", "1.py", "1.py", "--game", "ones", "--games", 4, "--save", "all.jsonl")
+    referee(*ones)
+    parlour.install(tmp_path / "packages", "        pass", "        self.total += 9")
+    assert "have changed since" in referee(*ones, status=2).stderr
 
 
 def test_a_plug_in_may_use_the_newer_names_for_its_own_ends(referee):

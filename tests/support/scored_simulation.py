@@ -12,7 +12,7 @@ from referee.tournament.ratings.fit import ELO
 from referee.tournament.ratings.scores import magnification
 from referee.tournament.sequential import SequentialTestOfScores, Verdict
 
-SCALE = Scale(-5000, 5000, "chips", spread=30)
+SCALE = Scale(-5000, 5000, "chips", mean=0, spread=30)
 PARTNERS = ((0, 2), (1, 3))
 
 

@@ -1,3 +1,5 @@
+import sys
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import Any
 
@@ -40,7 +42,8 @@ def command(given: str, save: Path | None, as_json: bool, **flags: Any) -> None:
             check_language(source.recipe.language, setup.languages)
             return make_bot(sandbox, rules.game_class, name, source)
 
-        report = check_bot(sandbox, rules, build, setup.seed or new_seed())
+        with redirect_stdout(sys.stderr):  # a game's own `print`s must not get into the result
+            report = check_bot(sandbox, rules, build, setup.seed or new_seed())
     if report.games and save:
         write(save, GAMES, (game.as_line() for game in report.games))
     if as_json:

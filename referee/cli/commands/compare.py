@@ -157,6 +157,8 @@ def command(
         )
         if difference:
             say(f"Over {counted(tally.games, 'game')} of {rules.game}: {lead(difference)}.")
+            if rest:
+                say(f"Each took its turn against {', '.join(bot.name for bot in rest)}.")
             for name, mean in means.items():
                 say(f"{name} scores {mean_in_words(mean)} {mean.unit} a game.")
             say("A test that stops when it is sure tends to overstate the gap.", dim=True)

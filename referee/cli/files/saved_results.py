@@ -15,16 +15,9 @@ from referee.cli.errors import Failure
 from referee.cli.output.terminal import counted, remark
 from referee.games import RuleError
 from referee.match.editions import Edition
-from referee.match.records import (
-    DamagedGame,
-    edition_in,
-    forfeiters,
-    read_lines,
-    scores_in,
-    seats_and_winners,
-)
+from referee.match.records import DamagedGame, edition_in, read_lines, scores_in, seats_and_winners
 from referee.match.rules import Rules
-from referee.match.scoring import Result, Scale, course_of, result_of, without
+from referee.match.scoring import Result, Scale, course_of, result_of
 from referee.tournament.ratings import Outcome, outcome_of
 
 
@@ -65,6 +58,8 @@ def _require_one_set_of_rules(editions: dict[tuple[_Setting, Edition], str]) -> 
         raise Failure(
             f"These are games of {' and '.join(sorted(games))}. Rate each game by itself."
         )
+    if len({setting for setting, _ in editions if setting.game}) > 1:
+        remark("These games differ in their options or their seats, and are rated together.")
     first_of: dict[object, tuple[Edition, str]] = {}
     for (setting, edition), place in editions.items():
         for key in (None, setting, (setting, bool(edition.fingerprint))):
@@ -81,8 +76,8 @@ def _scale_of(rated: list[Result], editions: Iterable[tuple[_Setting, Edition]])
         return None
     if not all(game.scores for game in rated):
         raise Failure("Some of these games have `scores` and some have none. Rate them apart.")
-    scales = {edition.scale or _installed_scale(setting) for setting, edition in editions}
-    if len(scales) > 1:
+    scales = [edition.scale or _installed_scale(setting) for setting, edition in editions]
+    if len({scale and (scale.low, scale.high) for scale in scales}) > 1:
         raise Failure(
             "These games are scored on different scales, because their options or their numbers"
             " of seats differ. Rate them apart."
@@ -108,7 +103,10 @@ def _scale_from_scores(rated: list[Result], low: float, high: float) -> Scale:
     if high - low > 1e100:
         raise DamagedGame("Some scores are too large to rate.")
     squares = ((score - fmean(game.scores)) ** 2 for game in rated for score in game.scores)
-    return Scale(low, high if high > low else low + 1, "points", math.sqrt(fmean(squares)) or 1)
+    mean = fmean(fmean(game.scores) for game in rated)
+    return Scale(
+        low, high if high > low else low + 1, "points", mean, math.sqrt(fmean(squares)) or 1
+    )
 
 
 class _Reader:
@@ -155,23 +153,21 @@ class _Reader:
             orjson.dumps(options, option=orjson.OPT_SORT_KEYS),
         )
         self.editions.setdefault((setting, edition), place)
-        game = result_of(
-            tuple(map(intern, seats)), winners, scores_in(fields), edition.teams, _course_in(fields)
-        )
-        game = without(game, _forfeiters_in(fields))
+        names = tuple(map(intern, seats))
+        scores = scores_in(fields)
+        try:
+            faults = fields.get("faults") or ()
+            game = result_of(names, winners, scores, edition.teams, _course_in(fields), faults)
+        except (LookupError, TypeError, AttributeError) as error:
+            raise DamagedGame("an entry of `faults` is incomplete") from error
         deal = None if fields.get("deal") is None else str(fields["deal"])
         return deal, self._shared.setdefault(game, game)
 
 
 def _course_in(fields: dict[str, Any]) -> str:
     try:
-        return course_of(fields["deck"], fields.get("chance", ""), fields["moves"])
+        return course_of(
+            fields["deck"], fields.get("chance", ""), fields.get("tosses", []), fields["moves"]
+        )
     except (KeyError, TypeError):  # a rating needs neither the deck nor the moves
         return ""
-
-
-def _forfeiters_in(fields: dict[str, Any]) -> set[str]:
-    try:
-        return forfeiters(fields["seats"], fields.get("faults") or ())
-    except (LookupError, TypeError, AttributeError) as error:
-        raise DamagedGame("an entry of `faults` is incomplete") from error

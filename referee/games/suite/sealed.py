@@ -73,13 +73,14 @@ def _follow(
             return (
                 f"A sealed move leaks. Two games differ only in move {variant.number}, where seat"
                 f" {variant.seat} sealed {variant.real_move!r} or {variant.other_move!r}. Before"
-                f" the others have moved, {difference(real, varied)}."
+                f" the others have moved, {difference(real, varied)}. For a sealed move, `apply`"
+                " should return None, and the views must not show it."
             )
     return None
 
 
 def _told_to_others(trial: Trial, game: Game, event: Event | None, owner: int) -> str:
-    told: dict[str, object] = {"the event that `apply` returns": event, "seat": game.seat}
+    told: dict[str, object] = {"apply(move)": event, "seat": game.seat}
     if game.seat != owner:
         told[f"seat {game.seat}'s legal"] = game.legal
     for seat in range(trial.players):

@@ -35,6 +35,8 @@ class OutcomeArrays:
     points: Floats
     scores: Floats
     """Zeros, unless it is a game of points."""
+    faults: Floats
+    """Zeros too, unless it is one."""
     first: NDArray[np.bool_]
     """Each bot's first side at the table."""
 
@@ -50,9 +52,12 @@ class OutcomeArrays:
         bots = np.zeros(taken.shape, np.intp)
         bots[taken] = [index[name] for row in rows for name in row.bots]
         scores = np.zeros(taken.shape)
+        faults = np.zeros(taken.shape)
         if scale:
             scores[taken] = list(chain.from_iterable(row.scores for row in rows))
-            leads = scores - scores.sum(axis=1, keepdims=True) / sizes
+            faults[taken] = [each for row in rows for each in row.faults or [0] * len(row.bots)]
+            shared = scores + faults * scale.fault_surcharge  # the fit charges that part later
+            leads = shared - shared.sum(axis=1, keepdims=True) / sizes
             points = taken * (games[:, None] / sizes + leads / ((sizes - 1) * scale.width))
         else:
             points = np.zeros(taken.shape)
@@ -72,6 +77,7 @@ class OutcomeArrays:
             bots=bots,
             points=points,
             scores=scores,
+            faults=faults,
             first=first,
         )
 

@@ -112,7 +112,7 @@ class Ratings:
             return self.pin.elo + self.elo_unit * (
                 strength - float(strength[self.arrays.index[self.pin.name]])
             )
-        return MEAN + self.elo_unit * (strength - float(strength.mean()))
+        return MEAN + self.elo_unit * (strength - float((strength + self.fit.surcharge).mean()))
 
     @cached_property
     def _spread(self) -> tuple[Floats, Floats]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from referee.match.scoring import Scale
 from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays, pair_sums, sums
-from referee.tournament.ratings.scores import Z95, Strays, magnification
+from referee.tournament.ratings.scores import Z95, Strays, fault_surcharges, magnification
 
 ELO = 400 / math.log(10)
 PRIOR = (ELO / 1000) ** 2
@@ -25,6 +25,8 @@ class Fit:
     """The fitted model. Each field has one number for each bot, except the covariance matrix."""
 
     strength: Floats
+    surcharge: Floats
+    """In a game of points, what faults took off its strength after the fit."""
     covariance: Floats
     own_variance: Floats
     """What a bot's variance would be if all the others' strengths were known."""
@@ -61,10 +63,14 @@ def fit_strengths(arrays: OutcomeArrays, scale: Scale | None) -> Fit:
     inverse = np.linalg.inv(information + prior)
     own_variance = np.diag(scatter) / (own_information + PRIOR) ** 2
     stretch_down, stretch_up = _stretches(arrays, chances, own_information, own_variance)
+    surcharge, its_variance = np.zeros((2, arrays.size))
+    if scale:
+        surcharge, its_variance = fault_surcharges(arrays, scale)
     return Fit(
-        strength=strength,
-        covariance=inverse @ scatter @ inverse,
-        own_variance=own_variance,
+        strength=strength - surcharge,
+        surcharge=surcharge,
+        covariance=inverse @ scatter @ inverse + np.diag(its_variance),
+        own_variance=own_variance + its_variance,
         stretch_down=stretch_down,
         stretch_up=stretch_up,
         information=own_information,

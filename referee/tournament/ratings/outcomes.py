@@ -19,10 +19,12 @@ class TableScore(NamedTuple):
     scores: Sequence[float] = ()
     courses: Sequence[str] = ()
     """Of the games that could be played again move for move."""
+    faults: Sequence[float] = ()
+    """In a game of points, if there were any."""
 
 
 Outcome = tuple[tuple[Any, ...], ...]
-"""The fields of a TableScore for each table, without the last two if they are empty."""
+"""The fields of a TableScore for each table, without the empty ones at the end."""
 Counted = Iterable[tuple[Outcome, int]]
 
 
@@ -39,12 +41,15 @@ def outcome_of(games: Iterable[Result]) -> Outcome:
 def _table_score(bots: tuple[str, ...], results: list[Result]) -> tuple[Any, ...]:
     wins = dict.fromkeys(bots, 0.0)
     scores = dict.fromkeys(bots, 0.0)
+    faults = dict.fromkeys(bots, 0.0)
     courses = []
     for result in results:
         for winner in result.winners:
             wins[result.sides[winner]] += 1 / len(result.winners)
         for name, score in zip(result.sides, result.scores, strict=False):
             scores[name] += score
+        for side in result.faulted:
+            faults[result.sides[side]] += 1
         if result.course:
             order = ".".join(str(bots.index(name)) for name in result.sides)
             courses.append(f"{order} {result.course}")
@@ -52,10 +57,15 @@ def _table_score(bots: tuple[str, ...], results: list[Result]) -> tuple[Any, ...
     def by_side(totals: dict[str, float]) -> tuple[float, ...]:
         return tuple([round(totals[name] / bots.count(name), 9) for name in bots])
 
-    has_scores = bool(results[0].scores)
-    if not (has_scores or courses):
-        return bots, len(results), by_side(wins)
-    return bots, len(results), by_side(wins), by_side(scores) * has_scores, tuple(sorted(courses))
+    table = TableScore(
+        bots,
+        len(results),
+        by_side(wins),
+        by_side(scores) if results[0].scores else (),
+        tuple(sorted(courses)),
+        by_side(faults) if any(faults.values()) else (),
+    )
+    return table[: 6 if table.faults else 5 if table.scores or table.courses else 3]
 
 
 def worth_of_each(outcomes: Sequence[tuple[Outcome, int]]) -> list[float]:

@@ -101,6 +101,22 @@ def mean_score_of(
     return as_mean_score(means[0], margins[0], scale)
 
 
+def fault_surcharges(arrays: OutcomeArrays, scale: Scale) -> tuple[Floats, Floats]:
+    """The strength that each bot loses for the rest of its faults' cost, and its variance.
+
+    If the others at the table gained it, one rare fault could decide the order of sound bots.
+    """
+    sides = max(arrays.sides, 2)
+    cost = scale.fault_surcharge / scale.width * (sides / (sides - 1)) ** 2
+    outcome, bot, faults = arrays.by_deal(arrays.faults * arrays.first)
+    games = arrays.by_deal(arrays.games[:, None] * arrays.first)[2]
+    repeats = arrays.counts[outcome]
+    all_games = sums(bot, repeats * games, arrays.size)
+    rate = sums(bot, repeats * faults, arrays.size) / all_games
+    squares = sums(bot, repeats * (faults - games * rate[bot]) ** 2, arrays.size)
+    return cost * rate, cost**2 * squares / all_games**2
+
+
 def mean_scores(arrays: OutcomeArrays, scale: Scale) -> list[MeanScore]:
     """Each bot's."""
     outcome, bot, totals = arrays.by_deal(arrays.scores * arrays.first)

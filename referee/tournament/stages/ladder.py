@@ -35,6 +35,11 @@ class Ladder(RatedStage):
         """
         return self._placed + self._provisional
 
+    @property
+    def contenders(self) -> list[str]:
+        placed = {each.name for each in self._placed}
+        return [name for name in super().contenders if name in placed]
+
     @cached_property
     def _placed(self) -> list[Standing]:
         games: Counter[str] = Counter()

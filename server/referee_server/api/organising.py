@@ -188,6 +188,7 @@ def grades_of(slug: str) -> dict[str, Any]:
             "status": _IN_BRIEF[graded.status],
             "detail": graded.status,
             "rank": graded.rank,
+            "ranks": graded.ranks,
             "against": graded.against,
             "against_intervals": graded.against_intervals,
             "points": None,

@@ -108,6 +108,7 @@ class StudentSchema(Schema):
     status = described_text("rated, late, failed, no upload or disqualified")
     detail = described_text("The status as the grade sheet gives it.")
     rank = Integer(allow_none=True)
+    ranks = List(Integer(), allow_none=True, metadata={"description": "The best and worst."})
     against = Dict(
         metadata={"description": "The share of the wins against each house bot, or the mean score."}
     )

@@ -161,6 +161,8 @@ class StandingSchema(RatingSchema):
     rank = Integer(allow_none=True, metadata={"description": "On a ladder. Null if provisional."})
     ranks = List(Integer())
     ahead_of_next = Float(allow_none=True)
+    chance_of_first = Float(allow_none=True)
+    chance_of_prize = Float(allow_none=True)
     group = Integer()
     is_house = Boolean()
 
@@ -189,6 +191,10 @@ class RevisionSchema(Schema):
     why = String()
     published_at = Float(allow_none=True)
     bots = List(Nested(StandingSchema), attribute="content.rows")
+    settling = Dict(
+        attribute="content.settling",
+        metadata={"description": "prize_places, is_settled, ending and in_words."},
+    )
 
 
 class FinalSchema(Schema):

@@ -2,12 +2,12 @@ from sqlalchemy import ForeignKey, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from referee.match.rules import Rules
+from referee.tournament.ratings import USUAL_PRIZE_PLACES
 from referee_server.db.base import NEVER_REUSE_IDS, Base, Id, MadeAt
 from referee_server.db.kinds import Watchers
 from referee_server.db.people import User
 
 DISK_MB = 4096
-PRIZE_PLACES = 3
 
 
 class Contest(Base):
@@ -34,7 +34,7 @@ class Contest(Base):
     final_hours: Mapped[float | None]
     grading_games: Mapped[int] = mapped_column(default=200)
     prize_places: Mapped[int] = mapped_column(
-        default=PRIZE_PLACES, server_default=str(PRIZE_PLACES)
+        default=USUAL_PRIZE_PLACES, server_default=str(USUAL_PRIZE_PLACES)
     )
     aims_at_prizes: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether the final plays on among the contenders until the prize places are settled."""

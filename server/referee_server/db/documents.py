@@ -40,6 +40,9 @@ class StoredStanding(Rating):
     ranks: Sequence[int]
     ahead_of_next: float | None
     group: int
+    chance_of_first: NotRequired[float | None]
+    chance_of_prize: NotRequired[float | None]
+    """Both are among the entrants' bots."""
 
 
 class Row(StoredStanding):
@@ -80,6 +83,7 @@ class StoredFit(TypedDict):
     progress: dict[str, Gain]
     excluded: list[int]
     """The versions of disqualified bots, whose matches are left out."""
+    prize_places: NotRequired[int]
     pinned: str | None
     """The version whose rating fixed the scale."""
     anchor: NotRequired[tuple[str, float]]
@@ -112,6 +116,17 @@ class StoredGrade(TypedDict):
     """Its points and its games against each house bot, by that bot's name."""
     mean_scores: NotRequired[dict[str, StoredMeanScore]]
     """The same in a game of points."""
+    ranks: NotRequired[Sequence[int]]
+    """The best and the worst that it could hold among the entrants' bots."""
+
+
+class Settling(TypedDict):
+    """How sure a final's prize places are."""
+
+    prize_places: int
+    is_settled: bool
+    ending: str
+    in_words: str
 
 
 class RevisionContent(TypedDict):
@@ -121,8 +136,9 @@ class RevisionContent(TypedDict):
     excluded: list[int]
     games: int
     repeated_games: NotRequired[int]
+    settling: NotRequired[Settling]
     rules: dict[str, Any]
     budget: NotRequired[list[float | None]]
-    """The final's games and hours, as they were set then."""
+    """The final's games and hours as they were set then, and the places that it aimed at."""
     games_had: NotRequired[dict[str, int]]
     """Each entry's games, without those against a guest."""

@@ -8,6 +8,7 @@ from markupsafe import Markup
 from referee.games.options import spell
 from referee.tournament.budget import duration
 from referee.tournament.ratings.outcomes import why_repeats_count_once
+from referee.tournament.ratings.prospects import as_percent
 from referee.tournament.ratings.scores import figures, mean_with_margin
 from referee.viewer.page import embedded
 from referee_sandbox.intake.languages import LANGUAGES
@@ -52,6 +53,7 @@ def set_up(app: Flask) -> None:
         when=in_words,
         duration=duration,
         spell=spell,
+        chance=as_percent,
         figures=lambda mean, interval: [_minus(each) for each in figures(mean, interval)],
         with_margin=lambda mean, interval: _minus(mean_with_margin(mean, interval)),
         number=lambda value: f"{round(value, 1):,.12g}",

@@ -110,6 +110,14 @@ class Race(Game):
         return {"total": self.total}
 
 
+class Toss(Race):
+    name = "toss"
+
+    def __init__(self, players, deck, options):
+        super().__init__(players, deck, options)
+        self.seat = self.chance.randint(0, 1)
+
+
 class OwnDice(Race):
     name = "owndice"
 
@@ -128,14 +136,14 @@ class SetOrder(Race):
 
 
 class Ones(Race):
-    """Something odd happens after fifteen ones in a row, which random play never meets."""
+    """Something odd happens after fifty ones in a row, which random play never meets."""
 
     name = "ones"
     moves = 0
 
     def apply(self, move):
         self.moves += 1
-        if self.moves == self.total + 1 == 15:
+        if self.moves == self.total + 1 == 50:
             self.after_ones()
         return super().apply(move)
 
@@ -147,7 +155,7 @@ class RareDice(Ones):
     name = "raredice"
 
     def after_ones(self):
-        self.total += random.randrange(40)
+        self.total += random.randrange(9)
 
 
 class RareBug(Ones):

@@ -108,6 +108,7 @@ def rated_stage(
         bookings=[each.booking for each in matches],
         seats=stored.rules.sides,
         scale=stored.rules.edition.scale,
+        prize_places=stored.contest.prize_places,
         budget=budget,
         pins=_pins_of(playing, former),
     )

@@ -118,7 +118,9 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
     pace = pace_of(rated, workers)
     budget = Budget(contest.final_games, contest.final_hours).in_games(pace.games_a_second)
     final = bookings.rated_stage(Final, stage, versions, playing, counted, budget)
-    final = replace(final, settled=revisions.settled_games(db, stage))
+    final = replace(
+        final, aims_at_prizes=contest.aims_at_prizes, settled=revisions.settled_games(db, stage)
+    )
     grading = Grading(
         entries=bookings.entries_of(each for each in playing if not each.bot.is_house),
         house=[rated_name(each.id) for each in playing if each.bot.is_house],

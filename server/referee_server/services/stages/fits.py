@@ -9,7 +9,7 @@ import numpy as np
 
 from referee.match.scoring import Scale
 from referee.tournament.budget import Forecast
-from referee.tournament.ratings import PairResults, Standing
+from referee.tournament.ratings import PairResults, Prospects, Standing
 from referee.tournament.stages import RatedStage
 from referee_server.db import Version, rated_name
 from referee_server.db.documents import (
@@ -37,13 +37,15 @@ def _rating(standing: Standing) -> Rating:
     )
 
 
-def _stored(standing: Standing) -> StoredStanding:
+def _stored(standing: Standing, prospects: Prospects | None) -> StoredStanding:
     return {
         **_rating(standing),
         "name": standing.name,
         "ranks": standing.ranks,
         "ahead_of_next": standing.ahead_of_next,
         "group": standing.group,
+        "chance_of_first": prospects.first.get(standing.name) if prospects else None,
+        "chance_of_prize": prospects.prize.get(standing.name) if prospects else None,
     }
 
 
@@ -77,7 +79,8 @@ def stored_fit(
     ratings = stage.ratings
     former = ratings.standings(each.name for each in stage.former)
     return StoredFit(
-        standings=list(map(_stored, stage.standings())),
+        standings=[_stored(each, stage.prospects) for each in stage.standings()],
+        prize_places=stage.prize_places,
         retired={each.name: _rating(each) for each in former},
         progress=_gains(stage, versions),
         excluded=[each.id for each in versions if each.bot.is_disqualified],

@@ -17,7 +17,9 @@ from referee_server.services.stages.grades import Graded, grades_in, students_in
 
 _COLUMNS_BEFORE_SCORES = "entrant users names emails bot version uploaded rank elo low high games"
 _COLUMNS_OF_POINTS = "mean_score mean_low mean_high unit"
-_COLUMNS_AFTER_SCORES = "faults status identical"
+_COLUMNS_AFTER_SCORES = (
+    "faults status identical best_rank worst_rank chance_of_first chance_of_prize"
+)
 
 
 def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
@@ -81,6 +83,9 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
             row["identical"] = copies[version.id]
         if standing := graded.standing:
             row["rank"] = graded.rank
+            row["best_rank"], row["worst_rank"] = graded.ranks or ("", "")
+            row["chance_of_first"] = standing.get("chance_of_first")
+            row["chance_of_prize"] = standing.get("chance_of_prize")
             row["elo"] = standing["elo"]
             row["low"], row["high"] = standing["interval"]
             row["games"] = standing["games"]

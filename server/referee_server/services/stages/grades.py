@@ -57,6 +57,8 @@ class Graded:
     version: Version | None = None
     rank: int | None = None
     """Among the entrants' bots."""
+    ranks: Sequence[int] | None = None
+    """The best and the worst that it could hold among them."""
     standing: Row | None = None
     against: dict[str, float] = field(default_factory=dict)
     """Its share of the wins against each house bot, or its mean score in a game of points."""
@@ -123,6 +125,7 @@ def _entries(db: Session, revision: Revision) -> list[Graded]:
             entry.status = GradeStatus.NOT_CONNECTED
         elif version.id in places:
             entry.rank = places[version.id] + 1
+            entry.ranks = grade.get("ranks")
             entry.standing = ranked[places[version.id]]
             is_provisional = entry.standing["provisional"]
             entry.status = GradeStatus.PROVISIONAL if is_provisional else GradeStatus.RATED

@@ -7,9 +7,16 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee.match.deals import new_seed
+from referee.tournament.ratings.prospects import ending_of, prospects_in_words
 from referee.tournament.stages import Final, Grading
 from referee_server.db import Contest, Match, Participant, Revision, StoredStage, User, rated_name
-from referee_server.db.documents import RevisionContent, StoredFit, StoredGrade, stored_mean
+from referee_server.db.documents import (
+    RevisionContent,
+    Settling,
+    StoredFit,
+    StoredGrade,
+    stored_mean,
+)
 from referee_server.services.audit_log import log_act
 from referee_server.services.stages.finalists import Finalists
 from referee_server.services.stages.leaderboards import as_row
@@ -23,7 +30,8 @@ def latest(db: Session, contest: Contest, *, published: bool = False) -> Revisio
 
 
 def _budget(contest: Contest) -> list[float | None]:
-    return [contest.final_games, contest.final_hours]
+    aim = [contest.prize_places] if contest.aims_at_prizes else []
+    return [contest.final_games, contest.final_hours, *aim]
 
 
 def settled_games(db: Session, final: StoredStage) -> dict[str, int]:
@@ -59,7 +67,9 @@ def content_of(
             theirs["house"][opponent] = [score.points, score.games]
             if score.mean_score:
                 theirs.setdefault("mean_scores", {})[opponent] = stored_mean(score.mean_score)
-    return RevisionContent(
+    for standing in final.ratings.standings(final.contenders):
+        stored[standing.name]["ranks"] = standing.ranks
+    content = RevisionContent(
         rows=[as_row(each, versions[each["name"]]) for each in fit["standings"]],
         grades=stored,
         excluded=[each.id for each in finalists.disqualified],
@@ -69,6 +79,16 @@ def content_of(
         budget=_budget(stage.contest),
         games_had=final.games_had,
     )
+    if prospects := final.prospects:
+        ending = ending_of(prospects, is_aimed=final.aims_at_prizes)
+        names = {name: version.bot.name for name, version in versions.items()}
+        content["settling"] = Settling(
+            prize_places=final.prize_places,
+            is_settled=prospects.is_settled,
+            ending=ending,
+            in_words=prospects_in_words(prospects, ending, names),
+        )
+    return content
 
 
 def _entries(content: RevisionContent) -> set[str]:
@@ -83,6 +103,11 @@ def _results(content: RevisionContent) -> object:
         for house_bot, (points, games) in content["grades"][name]["house"].items()
     }
     return _entries(content), scores, {row["version"]: row["games"] for row in content["rows"]}
+
+
+def _aim(content: RevisionContent) -> object:
+    settling = content.get("settling")
+    return settling and (settling["prize_places"], settling["ending"])
 
 
 def _what_changed(before: RevisionContent, after: RevisionContent) -> str:
@@ -108,6 +133,8 @@ def add_if_new(db: Session, final: StoredStage, content: RevisionContent) -> Non
         why = "The final was run again."
     elif _results(last.content) != _results(content):
         why = _what_changed(last.content, content)
+    elif _aim(last.content) and _aim(last.content) != _aim(content):
+        why = "The prize places, or the aim at them, were changed."
     else:
         return
     revision = Revision(

@@ -21,10 +21,11 @@ from referee.games.options import spell
 from referee.games.registry import openspiel_names
 from referee.match import rules as limits
 from referee.tournament.budget import USUAL_GAMES_EACH
+from referee.tournament.ratings import USUAL_PRIZE_PLACES
 from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.intake.recipe import CUSTOM
 from referee_server.db import Contest, Watchers
-from referee_server.db.contests import DISK_MB, PRIZE_PLACES
+from referee_server.db.contests import DISK_MB
 from referee_server.services.contests.settings import (
     LIMITS,
     LONGEST_DESCRIPTION,
@@ -136,7 +137,7 @@ class ContestForm(DeadlineForm):
     prize_places = IntegerField(
         "Prize places",
         [Optional(), NumberRange(*RANGES["prize_places"])],
-        default=PRIZE_PLACES,
+        default=USUAL_PRIZE_PLACES,
         description="Each entrant's chance of taking one is shown.",
     )
     aims_at_prizes = BooleanField(
@@ -169,7 +170,7 @@ class ContestForm(DeadlineForm):
         columns = {name: self[name].data for name in (*_PLAIN, "title", "languages")}
         columns["replays"] = Watchers(columns["replays"])
         columns["disk_mb"] = columns["disk_mb"] or DISK_MB
-        columns["prize_places"] = columns["prize_places"] or PRIZE_PLACES
+        columns["prize_places"] = columns["prize_places"] or USUAL_PRIZE_PLACES
         columns["description"] = self.about.data
         zone = self.time_zone.data
         for name in _MOMENTS:
