@@ -2,11 +2,15 @@
 
 from collections import Counter
 from dataclasses import replace
-from functools import cache
-from itertools import product
+from functools import cache, cached_property
+from itertools import combinations, product
+from random import Random
 
 import numpy as np
 
+from referee.games.battle.rules import Battle
+from referee.match.deals import Deal, seating
+from referee.tournament.ratings import outcome_of, rate
 from referee.tournament.ratings.fit import ELO
 from referee.tournament.stages import Booking, Entry, Final
 
@@ -17,6 +21,12 @@ def _splits(size):
     orders = product(range(size), repeat=size)
     ways = Counter(tuple(winners.count(bot) for bot in range(size)) for winners in orders)
     return list(ways), np.array(list(ways)), np.array(list(ways.values()))
+
+
+@cache
+def _first_step(entries, seats, **settings):
+    """It depends on no result, so all worlds can share it."""
+    return list(Final(entries=entries, seats=seats, **settings).owed())
 
 
 class World:
@@ -32,7 +42,7 @@ class World:
         rng = np.random.default_rng(seed)
         return cls(rng, rng.normal(0, spread, bots))
 
-    @property
+    @cached_property
     def truth(self):
         """The ratings that an endless balanced schedule would give."""
         return 1500 + self.elo - self.elo.mean()
@@ -66,8 +76,83 @@ class World:
         return stage
 
     def final(self, seats, **settings):
-        return self.play_out(Final(entries=self.entries, seats=seats, **settings))
+        stage = Final(entries=tuple(self.entries), seats=seats, **settings)
+        opening = _first_step(stage.entries, seats, **settings)
+        stage = replace(stage, bookings=[self.played(pairing) for pairing in opening])
+        return self.play_out(stage) if stage.is_aimed else stage
 
     def coverage(self, standings):
         truth = self.truth
         return np.mean([s.interval[0] <= truth[int(s.name)] <= s.interval[1] for s in standings])
+
+
+def _endless_ratings(outcomes):
+    standings = rate((outcome, 1e6 * share) for outcome, share in outcomes).standings()
+    return np.array([each.elo for each in sorted(standings, key=lambda each: int(each.name))])
+
+
+class CircularWorld(World):
+    """For two seats. Each bot has a style on a circle, worth up to `edge` Elo against another's."""
+
+    def __init__(self, seed, bots, spread, edge):
+        rng = np.random.default_rng(seed)
+        super().__init__(rng, rng.normal(0, spread, bots))
+        style = rng.uniform(0, 2 * np.pi, bots)
+        lead = self.elo[:, None] - self.elo + edge * np.sin(style[:, None] - style)
+        self._beats = 1 / (1 + np.exp(-lead / ELO))
+
+    def chances(self, bots):
+        return self._beats[bots, bots[::-1]]
+
+    @cached_property
+    def truth(self):
+        pairs = combinations(sorted(entry.name for entry in self.entries), 2)
+        return _endless_ratings(
+            (((pair, 1, tuple(self.chances([int(name) for name in pair]))),), 1) for pair in pairs
+        )
+
+
+class BattleWorld(World):
+    """Draws from real deals of Battle, between bots that are `greedy` but for some random moves."""
+
+    def __init__(self, seed, bots, seats, deals_a_table):
+        super().__init__(np.random.default_rng(seed), np.zeros(bots))
+        self._bank = _battle_bank(bots, seats, deals_a_table)
+
+    def outcomes(self, names, deals):
+        shares = self._bank[names]
+        counts = self.rng.multinomial(deals, list(shares.values())).tolist()
+        return [(outcome, count) for outcome, count in zip(shares, counts, strict=True) if count]
+
+    @cached_property
+    def truth(self):
+        return _endless_ratings(each for shares in self._bank.values() for each in shares.items())
+
+
+@cache
+def _battle_bank(bots, seats, deals):
+    """For each table, the share of its deals that had each outcome."""
+    slips = {str(bot): 0.7 * bot / bots for bot in range(bots)}
+    bank = {}
+    for table in combinations(sorted(slips), seats):
+        counts = Counter(_battle_deal(table, slips, number) for number in range(deals))
+        bank[table] = {outcome: count / deals for outcome, count in counts.items()}
+    return bank
+
+
+def _battle_deal(table, slips, number):
+    seats = len(table)
+    deal = Deal(Battle, seats, " ".join(table), number)
+    rng = Random(deal.id)
+    results = []
+    for rotation in range(seats):
+        names = [table[bot] for bot in seating(seats, seats, number, rotation)]
+        game = Battle(seats, deal.deck, Battle.read_options({}))
+        while legal := game.legal:
+            if rng.random() < slips[names[game.seat]]:
+                game.apply(rng.choice(legal))
+            else:
+                looks = Battle.move_values(game.seat, game.view(game.seat), legal)
+                game.apply(legal[looks.index(max(looks))])
+        results.append((names, game.winners))
+    return outcome_of(results)

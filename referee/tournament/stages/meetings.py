@@ -68,7 +68,9 @@ class Meetings:
 
     def free_to_join(self, table: Sequence[int]) -> Bots:
         """The bots whose owner has no bot at the table."""
-        return np.flatnonzero(~np.isin(self.owner, self.owner[list(table)]))
+        is_seated = np.zeros(len(self.owner), bool)
+        is_seated[self.owner[list(table)]] = True
+        return np.flatnonzero(~is_seated[self.owner])
 
     def lineup_of(self, table: Sequence[int]) -> tuple[str, ...]:
         return tuple(self.names[bot] for bot in table)

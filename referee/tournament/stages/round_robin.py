@@ -124,7 +124,9 @@ class RoundRobin(RatedStage):
 
     @cached_property
     def _meetings_played(self) -> Meetings:
-        return self._meetings_in(each for each in self.bookings if each.is_played)
+        played = [each for each in self.bookings if each.is_played]
+        is_all_played = len(played) == len(self.counted_bookings)
+        return self._meetings_so_far if is_all_played else self._meetings_in(played)
 
     @cached_property
     def _doubts(self) -> aiming.Doubts | None:
