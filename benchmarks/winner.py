@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from referee.tournament.budget import USUAL_GAMES_EACH
+from referee.tournament.stages.share import share_of
 from tests.support.aimed import BattleWorld, CircularWorld, World
 
 SPREAD = 200
@@ -19,6 +20,11 @@ BALANCED = ("balanced", False, 1)
 AIMED = ("aimed", True, 1)
 AIMED_AT_HALF = ("aimed, half the games", True, 0.5)
 BANDS = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1.001)
+
+
+def usual_games(bots, seats):
+    """A budget near the usual one that a balanced schedule uses up, so that it is not cheated."""
+    return share_of(USUAL_GAMES_EACH * bots / seats, bots, seats).games * bots / seats
 
 
 def measures(world, final):
@@ -58,7 +64,7 @@ def compare(title, make_world, seats, runs, schedules=(BALANCED, AIMED)):
         found = []
         for seed in range(runs):
             world = make_world(seed)
-            budget = part * USUAL_GAMES_EACH * len(world.entries) / seats
+            budget = part * usual_games(len(world.entries), seats)
             final = world.final(seats, budget=budget, aims_at_prizes=aims)
             found.append(measures(world, final))
             for kind, chance, came_true in claims(world, final):
@@ -94,7 +100,7 @@ def normal_fields(spread, runs_by_bots, schedules):
 
 
 def spread_out():
-    normal_fields(SPREAD, {150: 120, 30: 200}, (BALANCED, AIMED, AIMED_AT_HALF))
+    normal_fields(SPREAD, {150: 150, 30: 200}, (BALANCED, AIMED, AIMED_AT_HALF))
 
 
 def tight():
@@ -109,7 +115,7 @@ def circles():
 
 
 def battle():
-    for bots, seats, deals in ((16, 2, 150), (8, 4, 60)):
+    for bots, seats, deals in ((12, 2, 400), (7, 4, 240)):
         worlds = partial(BattleWorld, bots=bots, seats=seats, deals_a_table=deals)
         compare(f"{bots} bots of Battle", worlds, seats, 100)
 

@@ -18,7 +18,7 @@ from referee.runner.jobs import Jobs
 from referee.runner.tally import Tally
 from referee.runner.tournament_file import DIGEST_LENGTH, CannotGoOn, Mark, read_deals, write_deal
 from referee.tournament.budget import Budget, Forecast, forecast
-from referee.tournament.ratings import Outcome, Ratings, Standing
+from referee.tournament.ratings import USUAL_PRIZE_PLACES, Outcome, Standing
 from referee.tournament.stages import Booking, Entry, Pairing, RoundRobin
 
 _WORTH_PLANNING_AGAIN = 1.01
@@ -28,6 +28,7 @@ _WORTH_PLANNING_AGAIN = 1.01
 class Progress(NamedTuple):
     games: int
     ahead: Forecast
+    may_stop_early: bool
 
 
 def least_games(bots: int, seats: int) -> int:
@@ -38,8 +39,15 @@ def least_games(bots: int, seats: int) -> int:
 
 class Tournament:
     def __init__(
-        self, rules: Rules, bots: Sequence[ReadyBot], budget: Budget, seed: str | None
+        self,
+        rules: Rules,
+        bots: Sequence[ReadyBot],
+        budget: Budget,
+        seed: str | None,
+        top: int | None = None,
     ) -> None:
+        """With `top` it aims at so many places, and the budget is only a limit."""
+        self._top = top
         self._rules = rules
         self._budget = budget
         self._bots = {bot.name: bot for bot in sorted(bots, key=lambda bot: bot.name)}
@@ -50,6 +58,7 @@ class Tournament:
         self._outcomes: dict[tuple[str, ...], Counter[Outcome]] = defaultdict(Counter)
         self._dealt: dict[str, set[int]] = defaultdict(set)
         """The deals that each table's seed has been used for."""
+        self._deals_in_play = 0
         self._earlier_seconds = 0.0
         self._earlier_games = 0
         self._started = time.monotonic()
@@ -94,9 +103,10 @@ class Tournament:
         self._outcomes[lineup][self.tally.count(deal)] += 1
 
     def _stage(self, budget: float | None) -> RoundRobin:
+        # Sorted, since even a fit's rounding must not depend on which job finished first.
         bookings = [
-            Booking(lineup, deals, is_played=True, outcomes=list(self._outcomes[lineup].items()))
-            for lineup, deals in self._booked_deals.items()
+            Booking(lineup, deals, is_played=True, outcomes=sorted(self._outcomes[lineup].items()))
+            for lineup, deals in sorted(self._booked_deals.items())
         ]
         entries = [Entry(name) for name in self._bots]
         return RoundRobin(
@@ -105,10 +115,13 @@ class Tournament:
             seats=self._rules.sides,
             scale=self._rules.edition.scale,
             budget=budget,
+            prize_places=self._top or USUAL_PRIZE_PLACES,
+            aims_at_prizes=self._top is not None,
         )
 
-    def ratings(self) -> Ratings:
-        return self._stage(None).ratings
+    def so_far(self) -> RoundRobin:
+        """For its ratings and prospects."""
+        return self._stage(None)
 
     def play(
         self, jobs: Jobs, file: IO[bytes] | None, on_progress: Callable[[Progress], None]
@@ -120,17 +133,18 @@ class Tournament:
         def report() -> None:
             nonlocal refit_at, standings
             if (began := time.monotonic()) > refit_at and self.tally.games:
-                standings = self.ratings().standings()
+                standings = self.so_far().ratings.standings()
                 refit_at = began + max(2, 50 * (time.monotonic() - began))
             games = self._earlier_games + jobs.games_played
             left = max(0, self._expected_games - games)
-            on_progress(
-                Progress(games, forecast(left, self._games_each, self._pace(jobs), standings))
-            )
+            ahead = forecast(left, self._games_each, self._pace(jobs), standings)
+            on_progress(Progress(games, ahead, may_stop_early=self._top is not None))
 
-        tasks = (self._task(pairing) if pairing else None for pairing in self._pairings(jobs))
+        pairings = self._aimed_pairings(jobs) if self._top else self._pairings(jobs)
+        tasks = (self._task(pairing) if pairing else None for pairing in pairings)
         for task, number, deal in jobs.play(tasks, report, in_order=False):
             self._count(tuple(bot.name for bot in task.bots), deal)
+            self._deals_in_play -= 1
             if file:
                 digests = {bot.name: bot.digest[:DIGEST_LENGTH] for bot in task.bots}
                 mark = Mark(self.seed, number, self._rules, digests, round(self._seconds, 1))
@@ -172,10 +186,34 @@ class Tournament:
                 yield from whole.owed()
                 spent_total = total
 
+    def _aimed_pairings(self, jobs: Jobs) -> Iterator[Pairing | None]:
+        """Yields the matches to play, or None while it waits for a step's last results.
+
+        Each step is planned from all the earlier ones, so the number of jobs makes no difference.
+        """
+        while True:
+            booked = self._booked_games
+            self._expect(stage := self._stage(self._budget.in_games(self._pace(jobs))))
+            is_everyone_rated = all(name in stage.ratings for name in self._bots)
+            for pairing in stage.owed():
+                # The pace misleads if the contenders are the slowest bots, so the clock has a say.
+                if is_everyone_rated and self._is_out_of_time:
+                    return
+                yield pairing
+            if self._booked_games == booked:
+                return
+            while self._deals_in_play:
+                yield None
+
+    @property
+    def _is_out_of_time(self) -> bool:
+        return self._budget.hours is not None and self._seconds >= self._budget.hours * 3600
+
     def _task(self, pairing: Pairing) -> Task:
         seed = self._seed_of(pairing.lineup)
         dealt = self._dealt[seed]
         numbers = list(islice((number for number in count() if number not in dealt), pairing.deals))
         dealt.update(numbers)
         self._booked_deals[pairing.lineup] += pairing.deals
+        self._deals_in_play += pairing.deals
         return Task([self._bots[name] for name in pairing.lineup], seed, numbers)

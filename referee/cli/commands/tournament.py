@@ -1,4 +1,3 @@
-from dataclasses import asdict
 from pathlib import Path
 from typing import IO, Any
 
@@ -20,7 +19,13 @@ from referee.cli.loading import find_bots, load_bot, open_for
 from referee.cli.options import FILE_TO_WRITE, MOST_GAMES, BotName, Number, Setup, play_options
 from referee.cli.output.faults import say_faults
 from referee.cli.output.progress import tournament_progress
-from referee.cli.output.standings import say_crosstable, say_repeats, say_standings
+from referee.cli.output.standings import (
+    prospects_as_json,
+    say_crosstable,
+    say_repeats,
+    say_standings,
+    standing_as_json,
+)
 from referee.cli.output.terminal import counted, indented, remark, say, say_json
 from referee.match.bots import ReadyBot, names_for
 from referee.match.rules import Rules
@@ -28,8 +33,9 @@ from referee.runner.jobs import Jobs
 from referee.runner.tournament import Tournament, least_games
 from referee.runner.tournament_file import CannotGoOn
 from referee.tournament.budget import USUAL_GAMES_EACH, Budget
-from referee.tournament.ratings import MOST_BOTS
+from referee.tournament.ratings import MOST_BOTS, ending_of
 from referee.tournament.sheets import as_csv
+from referee.tournament.stages.aiming import USUAL_BUDGETS
 from referee_sandbox.backends import Sandbox
 from referee_sandbox.intake.archives import CLUTTER
 
@@ -45,12 +51,20 @@ from referee_sandbox.intake.archives import CLUTTER
 @click.option(
     "--hours", type=Number(0, 10_000, min_open=True), metavar="H", help="The budget, as time."
 )
+@click.option(
+    "--top",
+    type=click.IntRange(1, MOST_BOTS),
+    metavar="K",
+    help="Give most games to the bots that may take the first K places, and stop once those are"
+    f" settled. The budget is then a limit, by default {USUAL_BUDGETS} times the usual.",
+)
 @click.option("--csv", "sheet", type=FILE_TO_WRITE, help="Write the standings and the crosstable.")
 @play_options
 def command(
     given: tuple[str, ...],
     games: int | None,
     hours: float | None,
+    top: int | None,
     sheet: Path | None,
     jobs: int,
     save: Path | None,
@@ -66,6 +80,7 @@ def command(
     \b
     Example:
       referee tournament submissions/ --hours 2 --save games.jsonl --csv grades.csv
+      referee tournament submissions/ --top 3
     """
     setup = Setup(**flags)
     paths = find_bots(given)
@@ -92,7 +107,7 @@ def command(
             raise Failure("A tournament needs two bots that can be run.")
         if games is not None and games < (least := least_games(len(bots), rules.sides)):
             raise Failure(f"One deal for each of {len(bots)} bots takes --games {least} or more.")
-        tournament = Tournament(rules, bots, Budget(games, hours), setup.seed)
+        tournament = Tournament(rules, bots, Budget(games, hours), setup.seed, top)
         with saving(save, TOURNAMENT) as file:
             if file and file.readable():
                 _resume(tournament, file)
@@ -100,12 +115,16 @@ def command(
                 tournament.play(pool, file, tell)
     write_logs(logs, pool.usage)
 
-    ratings = tournament.ratings()
+    stage = tournament.so_far()
+    ratings = stage.ratings
+    prospects = stage.prospects
+    ending = ending_of(prospects, is_aimed=stage.is_aimed, is_over=not pool.interrupted)
     standings = ratings.standings()
     left_out |= {bot.name: "It has no rated games." for bot in bots if bot.name not in ratings}
     names = [each.name for each in standings]
     if sheet:
-        write(sheet, STANDINGS, [as_csv(standings_sheet(ratings, tournament.tally, left_out))])
+        rows = standings_sheet(ratings, prospects, tournament.tally, left_out)
+        write(sheet, STANDINGS, [as_csv(rows)])
     if as_json:
         say_json(
             {
@@ -114,8 +133,11 @@ def command(
                 "games": tournament.tally.games,
                 "repeated_games": tournament.tally.repeated_games,
                 "seed": tournament.seed,
+                **prospects_as_json(prospects),
+                "ending": ending,
                 "bots": [
-                    asdict(each) | {"faults": tournament.tally.faults[each.name]}
+                    standing_as_json(each, prospects)
+                    | {"faults": tournament.tally.faults[each.name]}
                     for each in standings
                 ],
                 "crosstable": {
@@ -135,7 +157,7 @@ def command(
         )
     else:
         if standings:
-            say_standings(standings)
+            say_standings(standings, prospects, ending)
             say()
             say_crosstable(ratings, names)
             say_repeats(tournament.tally.repeated_games, tournament.tally.games)

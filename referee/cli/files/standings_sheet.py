@@ -1,17 +1,20 @@
 """A tournament's standings and crosstable, as rows for a spreadsheet."""
 
 from referee.runner.tally import Tally
-from referee.tournament.ratings import Ratings
+from referee.tournament.ratings import Prospects, Ratings
 
 _RATING_COLUMNS = "rank name elo low high best_rank worst_rank provisional games score"
 _MEAN_COLUMNS = "mean_score mean_low mean_high unit"
 
 
-def standings_sheet(ratings: Ratings, tally: Tally, left_out: dict[str, str]) -> list[list[object]]:
+def standings_sheet(
+    ratings: Ratings, prospects: Prospects | None, tally: Tally, left_out: dict[str, str]
+) -> list[list[object]]:
     standings = ratings.standings()
     names = [each.name for each in standings]
     header = _RATING_COLUMNS.split() + (_MEAN_COLUMNS.split() if ratings.scale else [])
-    header += ["faults", "problem", *(f"vs {name}" for name in names)]
+    header += ["chance_of_first", "chance_of_prize", "faults", "problem"]
+    header += [f"vs {name}" for name in names]
     is_connected = all(each.group == 1 for each in standings)
     rows: list[dict[str, object]] = []
     table = zip(standings, ratings.crosstable(names).cells(), strict=True)
@@ -27,6 +30,9 @@ def standings_sheet(ratings: Ratings, tally: Tally, left_out: dict[str, str]) ->
         }
         row["low"], row["high"] = each.interval
         row["best_rank"], row["worst_rank"] = each.ranks
+        if prospects and each.name in prospects.first:
+            row["chance_of_first"] = prospects.first[each.name]
+            row["chance_of_prize"] = prospects.prize[each.name]
         if score := each.mean_score:
             row["mean_score"] = score.mean
             row["mean_low"], row["mean_high"] = score.interval

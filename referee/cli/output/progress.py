@@ -19,12 +19,13 @@ def tournament_progress() -> Iterator[Callable[[Progress], None]]:
 
     def tell(progress: Progress) -> None:
         nonlocal remark_at
-        games, ahead = progress
+        games, ahead, may_stop_early = progress
+        at_most = "at most " if may_stop_early else ""
         total = games + ahead.games_left
-        words = f"{games:,} of {total:,} games"
+        words = f"{games:,} of {at_most}{total:,} games"
         if ahead.seconds_left:
-            words += f", {duration(ahead.seconds_left)} left"
-        if ahead.precision:
+            words += f", {at_most}{duration(ahead.seconds_left)} left"
+        if ahead.precision and not may_stop_early:
             words += f", to about ±{ahead.precision:.0f} Elo"
         show(games, total, words)
         if time.monotonic() > remark_at and not sys.stderr.isatty():

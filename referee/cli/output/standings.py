@@ -1,9 +1,20 @@
 """Ratings, printed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
 
 from referee.cli.output.terminal import say, say_table
-from referee.tournament.ratings import Cell, Difference, MeanScore, Ratings, Standing
+from referee.tournament.ratings import (
+    Cell,
+    Difference,
+    Ending,
+    MeanScore,
+    Prospects,
+    Ratings,
+    Standing,
+    as_percent,
+    prospects_in_words,
+)
 from referee.tournament.ratings.outcomes import why_repeats_count_once
 from referee.tournament.ratings.scores import figures, mean_with_margin
 
@@ -34,7 +45,36 @@ def lead(difference: Difference) -> str:
     return "{} Elo (95% interval {} to {})".format(*ends)
 
 
-def say_standings(standings: Sequence[Standing]) -> None:
+def standing_as_json(standing: Standing, prospects: Prospects | None) -> dict[str, object]:
+    return asdict(standing) | {
+        "chance_of_first": prospects.first.get(standing.name) if prospects else None,
+        "chance_of_prize": prospects.prize.get(standing.name) if prospects else None,
+    }
+
+
+def prospects_as_json(prospects: Prospects | None) -> dict[str, object]:
+    return {
+        "prize_order": prospects.order if prospects else [],
+        "chance_of_order": prospects.order_is_right if prospects else None,
+        "settled": bool(prospects and prospects.is_settled),
+    }
+
+
+def _chance_columns(prospects: Prospects | None) -> dict[str, Mapping[str, float]]:
+    if not prospects:
+        return {}
+    columns: dict[str, Mapping[str, float]] = {"is best": prospects.first}
+    if 1 < (places := len(prospects.order)) < len(prospects.prize):
+        columns[f"in top {places}"] = prospects.prize
+    return columns
+
+
+def say_standings(
+    standings: Sequence[Standing],
+    prospects: Prospects | None = None,
+    ending: Ending = Ending.BALANCED,
+) -> None:
+    chances = _chance_columns(prospects)
     groups = sorted({each.group for each in standings})
     if len(groups) > 1:
         say("No games connect these groups, so nothing says which group is the stronger.")
@@ -49,15 +89,24 @@ def say_standings(standings: Sequence[Standing]) -> None:
                 interval(each.interval),
                 "–".join(map(str, dict.fromkeys(each.ranks))),
                 "" if each.ahead_of_next is None else f"{each.ahead_of_next:.0%}",
+                *(_chance(column.get(each.name)) for column in chances.values()),
                 f"{each.games:,}",
                 mean_in_words(each.mean_score) if each.mean_score else f"{each.score:.1%}",
             )
             for place, each in enumerate((each for each in standings if each.group == group), 1)
         ]
-        header = ("#", "bot", "Elo ", "95% interval", "could rank", "beats next", "games")
-        say_table((*header, score_heading(standings[0])), rows, left=(1,))
+        header = ("#", "bot", "Elo ", "95% interval", "could rank", "beats next", *chances)
+        say_table((*header, "games", score_heading(standings[0])), rows, left=(1,))
     if any(each.provisional for each in standings):
         say("? Provisional: too few deals, or too one-sided, to be sure of.", dim=True)
+    if prospects:
+        say(f"\n{prospects_in_words(prospects, ending)}")
+    elif ending == Ending.LIMIT:
+        say("\nPlay stopped at its limit, with too few games to say who is best.")
+
+
+def _chance(chance: float | None) -> str:
+    return "" if chance is None else as_percent(chance)
 
 
 def say_crosstable(ratings: Ratings, names: Sequence[str]) -> None:

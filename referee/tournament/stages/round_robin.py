@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from referee.tournament.ratings import Ending, ending_of
+from referee.tournament.ratings.styles import bend_of
 from referee.tournament.stages import aiming
 from referee.tournament.stages.choosing import filled, in_best_order, least_met, with_fewest_games
 from referee.tournament.stages.meetings import Meetings
@@ -129,22 +130,20 @@ class RoundRobin(RatedStage):
         return self._meetings_so_far if is_all_played else self._meetings_in(played)
 
     @cached_property
-    def _doubts(self) -> aiming.Doubts | None:
-        """None while the ratings are too few or too scattered to aim by."""
+    def _aim(self) -> aiming.Aim | None:
+        """None while the ratings are too few to aim by, or aiming has begun to bend them."""
         played = self._meetings_played
         best_first = self.prospects.first if self.prospects else ()
         ranked = [name for name in best_first if name in played.numbers]
-        if len(ranked) < 2:
+        rated = [name for name in played.names if name in self.ratings]
+        if len(ranked) < 2 or bend_of(self.ratings, rated) > aiming.MOST_BEND:
             return None
-        return aiming.Doubts(self.ratings, ranked, self.prize_places, played)
+        return aiming.Aim(self.ratings, ranked, self.prize_places, played)
 
     def _aimed(self, meetings: Meetings) -> Iterator[Pairing]:
         end_of_step = aiming.GROWTH * self._meetings_played.all_games
         while meetings.all_games < end_of_step and (room := self._room_to_aim(meetings)):
-            if self._doubts and meetings.all_matches % aiming.BALANCED_EVERY:
-                first = self._doubts.most_pressing(meetings)
-            else:
-                first = int(np.argmin(meetings.games))
+            first = self._aim.next_bot(meetings) if self._aim else int(np.argmin(meetings.games))
             yield self._against_the_field(meetings, first, room)
 
     def _against_the_field(self, meetings: Meetings, bot: int, most_games: int) -> Pairing:
