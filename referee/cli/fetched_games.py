@@ -62,7 +62,7 @@ def install(server: Server, game: str, *, has_agreed: bool) -> bool:
         return True
     code = counted(sum(name.endswith(".py") for name in files), "Python file")
     remark(
-        f"This contest plays {game}. {server.site} has {'newer' if folder.exists() else 'its'}"
+        f"This contest plays {game}. {server.site} has {'other' if folder.exists() else 'its'}"
         f" rules in {code}, to be put in {folder}.\nThe rules run as you, outside any sandbox, so"
         " install them only if you trust that server."
     )

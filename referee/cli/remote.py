@@ -14,10 +14,10 @@ import requests
 from referee.basics.units import MB
 from referee.cli.errors import FAILED, HOST_FAILED, WRONG_CALL, Failure
 from referee.match.records import DamagedGame, SavedGame
-from referee.match.replay import Replay
+from referee.match.replay import OtherRules, Replay
 
 _PAGE = re.compile(
-    r"(?P<site>.*?)(?:/(?:contests/(?P<slug>[^/]+)|matches/(?P<game>\d+/games/\d+)).*)?"
+    r"(?P<site>.*?)(?:/(?:contests/(?P<slug>[^/]+)|matches/(?P<game>\d+/games/\d+)?).*)?"
 )
 
 
@@ -143,6 +143,13 @@ class Server:
         try:
             record = SavedGame.from_json(server.ask("GET", f"matches/{server._game}"))
             list(Replay(record).steps())
+        except OtherRules as error:
+            slug = server.ask("GET", f"matches/{server._game.partition('/')[0]}")["contest"]
+            raise DamagedGame(
+                f"{url} was played under rules of {record.game} that are not installed here. To get"
+                " that contest's present rules, run:"
+                f" referee games --install {server.site}/contests/{slug}"
+            ) from error
         except DamagedGame as error:
             raise DamagedGame(f"{url}: {error}.") from error
         linked = re.search(r"\bmove=(\d+)", server._fragment)

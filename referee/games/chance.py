@@ -35,7 +35,7 @@ class Chance(Random):
 
     @property
     def tosses(self) -> list[int]:
-        """All that it drew, if that is too little to make a game new, as a toss for who starts is."""
+        """All that it drew, if that is too little to make a game new, such as who starts."""
         return list(self._picks) if len(self._picks) == self.draws else []
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -12,6 +12,7 @@ from referee.games.errors import RuleError
 
 BUILT_IN = {"battle": "referee.games.battle:Battle", "durak": "referee.games.durak:Durak"}
 ENTRY_POINTS = "referee.games"
+FETCHED_GAMES = "REFEREE_FETCHED_GAMES"
 OPENSPIEL = "openspiel:"
 """How the names of OpenSpiel's games start."""
 
@@ -29,7 +30,8 @@ class PlugIn(NamedTuple):
 def fetched_games_folder() -> str:
     from pathlib import Path  # slow, and no bot needs it
 
-    return str(Path(environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "referee/games"))
+    usual = Path(environ.get("XDG_DATA_HOME") or Path.home() / ".local/share", "referee/games")
+    return environ.get(FETCHED_GAMES) or str(usual)
 
 
 @cache

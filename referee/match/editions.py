@@ -159,8 +159,8 @@ def _confirmed_findings(rules: type[Game], players: int, options: Options) -> Fi
     fingerprint, foreign = json.loads(printed.splitlines()[-1])
     if foreign:
         raise RuleError(
-            f"{rules.name} imports {', '.join(foreign)}, which bots don't have. A plug-in may import"
-            " only its own package, the standard library, numpy and referee.games."
+            f"{rules.name} imports {', '.join(foreign)}, which bots don't have. A plug-in may"
+            " import only its own package, the standard library, numpy and referee.games."
         )
     if fingerprint != findings.fingerprint:
         raise RuleError(

@@ -102,6 +102,6 @@ def _installed(name: str) -> type[Game]:
     try:
         return find_game(name)
     except NoSuchGame as error:
-        raise OtherRules(f"its game is not installed here. {str(error).rstrip('.')}") from error
+        raise OtherRules(f"its game is not installed here: there is no game {name!r}") from error
     except RuleError as error:
         raise OtherRules(str(error).rstrip(".")) from error

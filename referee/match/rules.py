@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, fields, replace
-from functools import cache
 from typing import Any, Self
 
 from referee.games import Game, Options, RuleError, find_game
@@ -100,7 +99,6 @@ class Rules:
         )
 
 
-@cache
 def _default_options(game: str) -> Options:
     with suppress(RuleError):  # its plug-in is gone
         return {name: each.default for name, each in find_game(game).known_options.items()}

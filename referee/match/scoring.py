@@ -40,7 +40,7 @@ class Scale:
 
     @property
     def fault_surcharge(self) -> float:
-        """How much worse the lowest score is than a clear loss. Nobody else gains from that part."""
+        """How much worse the lowest score is than a clear loss. Nobody else gains that part."""
         return max(0, self.mean - _CLEAR_SPREADS * self.spread - self.low)
 
 

@@ -2,6 +2,7 @@
 
 import re
 
+from referee.games import Event, View, layout
 from referee.games.errors import RuleError
 from referee.games.openspiel.adapter import Adapter
 from referee.games.openspiel.hands import WithHand
@@ -32,6 +33,26 @@ class UniversalPoker(WithHand):
 
     hand_pattern = r"\[Private: (\w*)"
     texts = ("observation", "information_state")
+
+    @classmethod
+    def table_layout(cls, seat: int | None, view: View, event: Event | None) -> layout.Layout:
+        table = super().table_layout(seat, view, event)
+        if seat is None:
+            return table
+        facts = dict(
+            re.findall(r"\[(\w+): ([^]]*)]", view["observation"] + view["information_state"])
+        )
+        board = [card.upper() for card in re.findall("..", facts["Public"])]
+        stakes = [
+            layout.counter("put in", int(each)) for each in facts["PlayerContribution"].split()
+        ]
+        return layout.Layout(
+            seats=[[*parts, stake] for parts, stake in zip(table.seats, stakes, strict=True)],
+            middle=[
+                layout.pile(board, "Board"),
+                layout.counter("Betting", facts["Sequences"] or "none"),
+            ],
+        )
 
     @classmethod
     def parameters(cls, players: int, options: Options) -> dict[str, Value]:

@@ -1,4 +1,4 @@
-"""Ratings from the outcomes of deals. docs/ratings.md explains the method."""
+"""Ratings from the outcomes of deals. docs/methods.md explains the method."""
 
 from referee.tournament.ratings.crosstable import Cell, PairResults
 from referee.tournament.ratings.elo import MOST_BOTS, Difference, Pin, Ratings, Standing, rate

@@ -1,4 +1,4 @@
-"""Luce's choice model, fitted to all games at once. docs/ratings.md explains the method.
+"""Luce's choice model, fitted to all games at once. docs/methods.md explains the method.
 
 Strengths are natural logarithms here: a seat wins in proportion to e to the power of its bot's.
 """
@@ -105,6 +105,7 @@ def _maximise(arrays: OutcomeArrays, points: Floats) -> tuple[Floats, Floats, Fl
         longest = np.abs(step).max(initial=0)
         if longest < 1e-6:
             strength = strength + step
+            chances = evaluate(strength)[1]
             break
         step *= min(1, 4 / longest)
         while (tried := evaluate(strength + step))[0] < value - 1e-10 * abs(value):
@@ -175,6 +176,6 @@ def _stretches(
             inside = drop + PRIOR * t**2 / 2 < allowed
             low = np.where(inside, middle, low)
             high = np.where(inside, high, middle)
-        return low
+        return np.where(width < 1e-3, 1, low)  # there, only rounding would show
 
     return stretch(-1), stretch(1)

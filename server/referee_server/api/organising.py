@@ -88,7 +88,9 @@ def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> 
         shut_out = deadlines.move(
             db(),
             contest,
-            lambda: contests.change_contest(db(), access().organiser(), contest, given),
+            lambda: founding.change_contest(
+                db(), site().cache, access().organiser(), contest, given
+            ),
         )
         answer = {
             name: getattr(contest, name) for name in ContestSchema(exclude=["edition"]).fields

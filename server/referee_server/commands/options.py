@@ -1,5 +1,6 @@
 """What the server's commands share. They import the server only when they run."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -25,12 +26,14 @@ def server_settings(data: Path | None) -> Iterator["Settings"]:
     """Inside the block, the server's own errors become sentences."""
     from sqlalchemy.exc import DBAPIError
 
+    from referee.games.registry import FETCHED_GAMES
     from referee_server.db import cause_of, is_damage, is_disk_full
     from referee_server.processes.parts import set_up_logging
     from referee_server.services.refusals import Refused
     from referee_server.settings import load_settings
 
     set_up_logging()
+    os.environ[FETCHED_GAMES] = os.devnull  # a server plays only games that were installed for it
     try:
         yield load_settings(data)
     except Refused as error:

@@ -2,10 +2,10 @@
 
 import random
 
-from referee.games import Game
+from referee import games
 
 
-class Wager(Game):
+class Wager(games.Game):
     """Each seat chooses `safe` or `bold`, in secret. Against bold, safe wins one chip four times
     in five, and otherwise loses twenty."""
 
@@ -50,7 +50,7 @@ class Wager(Game):
         return {}
 
 
-class Pairs(Game):
+class Pairs(games.Game):
     """Each seat in turn plays `high`, which adds 4 to its card, or `low`. The higher pair wins."""
 
     name = "pairs"
@@ -84,7 +84,7 @@ class Pairs(Game):
         return {"cards": self.held if seat is None else [self.held[seat]]}
 
 
-class Race(Game):
+class Race(games.Game):
     """Seats take turns to add 1 to 7 to a total. Whoever takes it to 60 or more wins."""
 
     name = "race"

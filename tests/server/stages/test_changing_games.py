@@ -126,6 +126,10 @@ def test_changed_rules_get_a_ladder_of_their_own(site, install, game, old, new, 
     assert ("began again" in site.visitor.get("/contests/class").text) == (ladders == 2)
     assert not site.count(state="set aside")
     assert_every_page_opens(site)
+    install()
+    site.schedule()
+    site.settle()
+    assert site.organiser.api("GET", "contests/class/games").text == before
 
 
 @pytest.mark.parametrize(
@@ -182,12 +186,29 @@ def test_house_bots_are_those_that_can_play(site, install):
     contest_of(site, "race")
     assert [bot["name"] for bot in teacher.json("contests/class/bots")["bots"]] == ["random"]
     assert "no `imagine`" in teacher.post("/contests/class/house/sample", sample="search").text
-    teacher.api("PATCH", "contests/durak", json={"rules": {"game": "race"}})
-    site.schedule()
-    playing = [
-        bot for bot in teacher.json("contests/durak/bots")["bots"] if not bot["is_withdrawn"]
-    ]
-    assert [bot["name"] for bot in playing] == ["random"]
+
+    def playing_after(game):
+        assert teacher.api("PATCH", "contests/class", json={"rules": {"game": game}}).json["slug"]
+        listed = teacher.json("contests/class/bots")["bots"]
+        return [bot["name"] for bot in listed if not bot["is_withdrawn"]]
+
+    assert playing_after("durak") == ["random", "greedy", "search"]
+    assert playing_after("wager") == ["random"]
+    assert playing_after("battle") == ["random", "greedy", "search"]
+
+
+def test_an_option_that_a_plug_in_has_dropped_can_be_removed(site, install):
+    install(
+        "    big_pot = 20", "    big_pot = 20\n    known_options = {'old': games.Option(True, '')}"
+    )
+    contest_of(site, "wager")
+    install()
+    assert site.organiser.api("POST", "contests/class/final").status_code == 409
+    changed = site.organiser.api(
+        "PATCH", "contests/class", json={"rules": {"options": {"old": None}}}
+    )
+    assert changed.json["rules"]["options"] == {}
+    assert "can't play" not in site.visitor.get("/contests/class").text
 
 
 def test_a_mistake_in_the_rules_is_shown_to_organisers_and_blames_no_bot(site, install):

@@ -8,7 +8,7 @@ import orjson
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from referee_server.db import Contest, Entrant, StageKind, StoredStage, User, now
+from referee_server.db import Contest, Entrant, StageKind, StoredStage, User
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.settings import tidied
 from referee_server.services.contests.times import in_words
@@ -110,11 +110,6 @@ def last_deadline(db: Session, contest: Contest) -> float | None:
     latest = select(func.max(Entrant.extended_to))
     extended = db.scalar(latest.filter_by(contest_id=contest.id, disqualified_for=None))
     return max(contest.deadline, extended or 0)
-
-
-def is_past_deadlines(db: Session, contest: Contest) -> bool:
-    deadline = last_deadline(db, contest)
-    return deadline is not None and now(db) > deadline
 
 
 def why_closed(contest: Contest, entrant: Entrant | None, at: float) -> str | None:

@@ -43,10 +43,13 @@ def read_rules(given: Mapping[str, Any], present: Rules | None = None) -> Rules:
         field = "options"
         options = game.read_options(given.get("options") or {})
         field = "players"
-        game.check_size(given.get("players") or game.usual_size)
+        players = given.get("players")
+        if present and present.game != game.name and players == present.players:
+            players = players if players in game.table_sizes else None  # left from the other game
+        game.check_size(players or game.usual_size)
         field = "game"
         limits = {name: given[name] for name in LIMITS if name in given}
-        rules = Rules.checked(game.name, options, given.get("players"), **limits)
+        rules = Rules.checked(game.name, options, players, **limits)
     except (RuleError, BrokenRules) as error:
         raise Refused(str(error), field=field) from error
     return present if present and rules.settings == present.settings else rules
@@ -58,10 +61,14 @@ def _as_typed(settings: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def changed_rules(rules: Rules, given: Mapping[str, Any]) -> Rules:
-    """The rules with those changes. Another game brings its own options and seats."""
+    """The rules with those changes. Another game brings its own options and seats.
+
+    An option that is given as None goes back to its default.
+    """
     if given.get("game", rules.game).strip().lower() != rules.game.lower():
         return read_rules({name: getattr(rules, name) for name in LIMITS} | dict(given))
-    options = {**rules.options, **given.get("options", {})}
+    merged = {**rules.options, **given.get("options", {})}
+    options = {name: value for name, value in merged.items() if value is not None}
     return read_rules({**rules.settings, **given, "options": options}, rules)
 
 

@@ -4,15 +4,13 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.match.bots import why_sample_cannot_play
+from referee.match.rules import Rules
 from referee_server.db import Bot, Contest, Match, MatchKind, Participant
-from referee_server.services.audit_log import log_act
 from referee_server.services.entries import bots
 
 
-def why_unfit(contest: Contest, sample: str) -> str | None:
-    if contest.rules.why_game_fails():
-        return None
-    return why_sample_cannot_play(sample, contest.rules.game_class)
+def why_unfit(rules: Rules, sample: str) -> str | None:
+    return None if rules.why_game_fails() else why_sample_cannot_play(sample, rules.game_class)
 
 
 def unfit_samples(db: Session, contest: Contest) -> dict[Bot, str]:
@@ -21,13 +19,7 @@ def unfit_samples(db: Session, contest: Contest) -> dict[Bot, str]:
     unfit = {}
     for bot in db.scalars(select(Bot).filter_by(contest_id=contest.id, entrant_id=None)).all():
         version = bots.active_version(bot)
-        why = version and why_unfit(contest, bot.name)
+        why = version and why_unfit(contest.rules, bot.name)
         if version and why and not db.scalar(checked.where(Participant.version_id == version.id)):
             unfit[bot] = why
     return unfit
-
-
-def withdraw_unfit_samples(db: Session, contest: Contest) -> None:
-    for bot, why in unfit_samples(db, contest).items():
-        bots.set_withdrawn(db, bot)
-        log_act(db, None, f"withdrew {bot.name} from {contest.slug}: {why}")

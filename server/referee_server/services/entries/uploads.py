@@ -191,7 +191,7 @@ def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, nam
     """As a house bot. Our Python samples need no trial: every worker can run them."""
     if name not in sample_bots():
         raise Refused(f"There is no sample bot {name}.", field="sample")
-    if why := house.why_unfit(contest, name):
+    if why := house.why_unfit(contest.rules, name):
         raise Refused(why, field="sample")
     (path,) = sample_bots()[name].glob("[Mm]ain.*")
     bot = _admit(db, contest, None, name, 0, as_house=True) or _new_bot(db, contest, None, name)

@@ -6,16 +6,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import text
+from sqlalchemy import select, text
 from sqlalchemy.orm import Session
 
 from referee.basics.errors import WrongSetUp
 from referee.match.rules import Rules
 from referee_sandbox.cache import Cache
-from referee_server.db import Contest, Database, Setting, User, writing
+from referee_server.db import Bot, Contest, Database, Setting, User, now, writing
 from referee_server.db.schema import migrate, revision_of
 from referee_server.services.contests import contests
-from referee_server.services.entries import house, uploads
+from referee_server.services.entries import bots, house, uploads
 from referee_server.services.operations.folder_lock import founding
 from referee_server.services.refusals import Refused
 from referee_server.services.site_settings import setting
@@ -121,6 +121,25 @@ def found_contest(
     """Adds a contest, with those of the usual house bots that can play its game."""
     contest = contests.add_contest(db, by, slug, columns)
     for name in HOUSE_BOTS:
-        if not house.why_unfit(contest, name):
+        if not house.why_unfit(contest.rules, name):
             uploads.add_sample(db, cache, None, contest, name)
     return contest
+
+
+def change_contest(
+    db: Session, cache: Cache, by: User, contest: Contest, columns: Mapping[str, Any]
+) -> None:
+    """Changes its settings. With another game, house bots come and go as they can play it."""
+    before = contest.rules
+    contests.change_contest(db, by, contest, columns)
+    if contest.rules.game == before.game:
+        return
+    for bot in house.unfit_samples(db, contest):
+        bots.withdraw(db, by, bot, now(db))
+    for name in HOUSE_BOTS:
+        namesake = db.scalar(select(Bot).filter_by(contest_id=contest.id, key=name))
+        is_free = not namesake or (
+            namesake.is_house and namesake.is_withdrawn and not namesake.is_disqualified
+        )
+        if is_free and house.why_unfit(before, name) and not house.why_unfit(contest.rules, name):
+            uploads.add_sample(db, cache, by, contest, name)

@@ -69,6 +69,8 @@ def run_now(db: Session, by: User, contest: Contest) -> bool:
     """Starts a final on fresh deals at once. Returns whether it replaces an earlier one."""
     if why := why_not_yet(contest, now(db)):
         raise Refused(f"The final can't start: {why}.", 409)
+    if why := contest.rules.why_game_fails():
+        raise Refused(f"The final can't start, because its game can't be played. {why}", 409)
     earlier = contests.current(db, contest, StageKind.FINAL)
     final = _start(db, contest)
     if earlier:

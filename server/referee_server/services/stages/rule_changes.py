@@ -9,39 +9,55 @@ from referee.games.registry import BUILT_IN
 from referee.match.records import DamagedGame, SavedGame
 from referee.match.replay import Replay
 from referee.match.rules import Rules
-from referee_server.db import Contest, Match, MatchGames, StageKind, StoredStage, writing
+from referee_server.db import Contest, Match, MatchGames, StageKind, StoredStage, now, writing
 from referee_server.db.documents import empty_fit
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests import contests
-from referee_server.services.entries import house
 from referee_server.services.matches.results import unpack
 
 REPLAYED_GAMES = 2000
+_SUPERSEDED = "before "
+"""Starts the fingerprint of a stage whose games don't replay, though that has stayed the same."""
 
 
 def examine(db: Session, stage: StoredStage) -> None:
     """For a stage that the scheduler sees for the first time, perhaps with other code installed.
 
-    A fingerprint can miss a rule that random play never meets, so the latest real games are
-    played again too. This makes its own transaction.
+    This makes its own transactions.
     """
-    rules = stage.rules
-    if not rules.why_unplayable():
-        if rules.game in BUILT_IN or _latest_games_replay(db, stage):
-            rules = rules.as_installed()  # what 0.1.0 stored gets its fingerprint here
-        else:
-            earlier = replace(rules.edition, fingerprint=f"before {rules.edition.fingerprint}")
-            rules = replace(rules, edition=earlier)
+    _update_edition(db, stage)
+    if stage.kind == StageKind.LADDER and _is_superseded(stage.rules):
+        ladders = select(StoredStage).filter_by(contest_id=stage.contest_id, kind=StageKind.LADDER)
+        for other in db.scalars(ladders.where(StoredStage.id != stage.id)).all():
+            if _is_superseded(other.rules):  # its rules may be the ones that have come back
+                _update_edition(db, other)
     was_unplayable = (stage.fit or empty_fit()).get("is_unplayable", False)
-    needs_new_plan = was_unplayable != bool(rules.why_unplayable())
-    is_new_ladder = stage.kind == StageKind.LADDER and not stage.fit_number
-    if rules != stage.rules or needs_new_plan or is_new_ladder:
+    if was_unplayable != bool(stage.rules.why_unplayable()):
+        with writing(db):
+            contests.note_change(db, stage.contest_id)
+
+
+def _is_superseded(rules: Rules) -> bool:
+    return rules.edition.fingerprint.startswith(_SUPERSEDED)
+
+
+def _with_fingerprint(rules: Rules, fingerprint: str) -> Rules:
+    return replace(rules, edition=replace(rules.edition, fingerprint=fingerprint))
+
+
+def _update_edition(db: Session, stage: StoredStage) -> None:
+    """A fingerprint can miss a rule that random play never meets, so real games are replayed."""
+    fingerprint = stage.rules.edition.fingerprint.removeprefix(_SUPERSEDED)
+    rules = _with_fingerprint(stage.rules, fingerprint)
+    if rules.why_unplayable():
+        return
+    if rules.game in BUILT_IN or _latest_games_replay(db, stage):
+        rules = rules.as_installed()  # what 0.1.0 stored gets its fingerprint here
+    else:
+        rules = _with_fingerprint(rules, _SUPERSEDED + fingerprint)
+    if rules != stage.rules:
         with writing(db):
             stage.rules = rules
-            if is_new_ladder:
-                house.withdraw_unfit_samples(db, stage.contest)
-            if needs_new_plan:
-                contests.note_change(db, stage.contest_id)
 
 
 def _latest_games_replay(db: Session, stage: StoredStage) -> bool:
@@ -62,7 +78,7 @@ def _latest_games_replay(db: Session, stage: StoredStage) -> bool:
 def follow(db: Session, contest: Contest) -> None:
     """Gives a contest the installed rules, and a new ladder if they are new. Its own transaction.
 
-    A ladder that has ended is left alone, so last year's standings outlast this year's rules.
+    After the deadline a ladder is left alone, so last year's standings outlast this year's rules.
     """
     if contest.rules.why_game_fails():
         return
@@ -75,7 +91,7 @@ def follow(db: Session, contest: Contest) -> None:
                     db,
                     None,
                     f"changed the ladder of {contest.slug}, because the rules of"
-                    f" {contest.rules.game} are now {contest.rules.edition.label}",
+                    f" {contest.rules.game} have changed",
                 )
             contests.note_change(db, contest.id)
 
@@ -86,7 +102,8 @@ def _is_behind(db: Session, contest: Contest, today: Rules) -> bool:
 
 def _needs_new_ladder(db: Session, contest: Contest, today: Rules) -> bool:
     ladder = contests.ladder_of(db, contest)
-    return not (ladder.rules.agrees_with(today) or contests.is_past_deadlines(db, contest))
+    is_past_deadline = contest.deadline is not None and now(db) > contest.deadline
+    return not (ladder.rules.agrees_with(today) or is_past_deadline)
 
 
 def has_replaced_a_ladder(db: Session, contest: Contest) -> bool:

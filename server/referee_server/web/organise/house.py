@@ -28,7 +28,7 @@ def upload(slug: str) -> ResponseReturnValue:
         "organise/house.html",
         contest=contest,
         house=db().scalars(house).all(),
-        samples=[name for name in sample_bots() if not why_unfit(contest, name)],
+        samples=[name for name in sample_bots() if not why_unfit(contest.rules, name)],
         unfit=unfit_samples(db(), contest),
     )
 

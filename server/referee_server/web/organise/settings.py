@@ -49,7 +49,9 @@ def edit(slug: str) -> ResponseReturnValue:
             columns = form.columns(contest)
             is_new_ladder = columns["rules"] != contest.rules
             with writing(db()):
-                change = partial(contests.change_contest, db(), user, contest, columns)
+                change = partial(
+                    founding.change_contest, db(), site().cache, user, contest, columns
+                )
                 form.require_confirmed(deadlines.move(db(), contest, change))
             return done(
                 "Saved." + " These rules have a ladder of their own." * is_new_ladder,
