@@ -12,6 +12,8 @@ ERROR_RATE = 0.05
 BOUND = math.log((1 - ERROR_RATE) / ERROR_RATE)
 USUAL_GAIN = 20
 """In Elo. It is what a test looks for in a game that is won or lost."""
+LEAST_DEALS_OF_SCORES = 60
+"""Or a bot that risks rare disasters would look good until it met its first."""
 _USUAL_PART_OF_SPREAD = 0.1
 """What that gain comes to in such games, as a part of the spread of one deal's lead."""
 _DOUBT = 2.0
@@ -114,8 +116,12 @@ class SequentialTestOfScores(SequentialTest):
     def bounds(self) -> tuple[float, float]:
         if self.high is not None or not self.deals:
             return self.low, self.low + USUAL_GAIN if self.high is None else self.high
-        gain = _USUAL_PART_OF_SPREAD * math.sqrt(self._variance) / self._lead_if(1)
+        gain = _USUAL_PART_OF_SPREAD * math.sqrt(self._likely_variance) / self._lead_if(1)
         return self.low, self.low + gain
+
+    @property
+    def verdict(self) -> Verdict:
+        return super().verdict if self.deals >= LEAST_DEALS_OF_SCORES else Verdict.UNDECIDED
 
     def in_units(self, elo: float) -> float:
         """The lead in mean score that so many Elo stand for."""
@@ -126,12 +132,20 @@ class SequentialTestOfScores(SequentialTest):
         return (self.sides - 1) * self.scale.width
 
     @property
-    def _variance(self) -> float:
+    def _wildest_square(self) -> float:
+        return max(self._most - self._lead, self._lead - self._least) ** 2
+
+    @property
+    def _likely_variance(self) -> float:
         """It is guarded as a rating's interval is."""
-        wildest = max(self._most - self._lead, self._lead - self._least)
         typical = 2 * self.scale.spread / self._units_in_a_point
-        unseen = unseen_variance(wildest**2, self.worth * self._changes, typical**2)
+        unseen = unseen_variance(self._wildest_square, self.worth * self._changes, typical**2)
         return float(self._strays + unseen) / (self.worth * self.deals)
+
+    @property
+    def _variance(self) -> float:
+        """A lucky run lacks disasters, so it seems steady just when a test would stop at it."""
+        return self._likely_variance + 2 * self._wildest_square / (self.worth * self.deals)
 
     def _lead_if(self, elo: float) -> float:
         return super()._lead_if(elo / magnification(self.scale, self.sides))

@@ -82,7 +82,7 @@ def hold_contest(site, teacher, game):
     teacher.fill({"Title": game, "Game": game, "Ladder: games": "20"})
     teacher.click("Create the contest")
     teacher.sees(f"Rules of {game}")
-    site.make_quick()
+    site.make_quick(games=100)  # enough for 30 deals each, and so for a place
     teacher.page.goto(f"/contests/{game}/upload")
     teacher.upload("mine", bots.source())
     teacher.sees("Ranked")

@@ -236,7 +236,7 @@ def test_someone_running_a_class(server, organiser, visit):
             "Seats": "2",
             "Time zone": "Europe/Lisbon",
             "Deadline": "2099-06-01T17:00",
-            "Ladder: games": "60",
+            "Ladder: games": "90",
             "Final: games": "90",
             "Grading games": "6",
         }

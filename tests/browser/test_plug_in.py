@@ -52,7 +52,7 @@ def test_on_the_server(packages, tmp_path, visit):
         teacher.page.goto("/organise/new")
         teacher.fill({"User name": "teacher", "Password": PASSWORD})
         teacher.click("Log in", "button")
-        teacher.fill({"Title": "Poker", "Game": "kuhn", "Ladder: games": "40"})
+        teacher.fill({"Title": "Poker", "Game": "kuhn", "Ladder: games": "64"})
         teacher.click("Create the contest")
         teacher.click("Rules of kuhn")
         teacher.sees("the higher card takes the pot")

@@ -92,7 +92,9 @@ function drawButtons() {
 function advice(next) {
   if (!next.length) return "Choose a move.";
   if (picked.length) return "Now click its target.";
-  return `Click a marked ${part("board").querySelector(".pick .square") ? "square" : "card"}.`;
+  const thing = part("board").querySelector(".pick .square") ? "square" : "card";
+  const [verb, ...others] = new Set(state.legal.map((move) => move.match(/^([a-z]+) \S+$/)?.[1]));
+  return `Click a marked ${thing}${verb && !others.length ? ` to ${verb}` : ""}.`;
 }
 
 function draw() {
