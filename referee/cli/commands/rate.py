@@ -5,8 +5,10 @@ import click
 
 from referee.cli.errors import Failure
 from referee.cli.files.saved_results import results_in
+from referee.cli.files.saved_teamwork import teamwork_in
 from referee.cli.options import FILE_TO_READ, json_option
 from referee.cli.output.standings import say_crosstable, say_repeats, say_standings
+from referee.cli.output.teamwork import say_teamwork, teamwork_as_json
 from referee.cli.output.terminal import say, say_json
 from referee.match.records import DamagedGame
 from referee.tournament.ratings import MOST_BOTS, Pin, rate
@@ -22,9 +24,10 @@ from referee.tournament.ratings import MOST_BOTS, Pin, rate
     help="Fix one bot's rating, in place of a mean of 1500.",
 )
 @click.option("--crosstable", is_flag=True, help="Also show every pair.")
+@click.option("--collusion", is_flag=True, help="Also look for bots that play for a friend.")
 @json_option
 def command(
-    files: tuple[Path, ...], pins: tuple[str, ...], crosstable: bool, as_json: bool
+    files: tuple[Path, ...], pins: tuple[str, ...], crosstable: bool, collusion: bool, as_json: bool
 ) -> None:
     """Rate the bots in saved games, with 95% intervals.
 
@@ -43,14 +46,19 @@ def command(
         raise Failure(f"--pin names {pinned.name!r}, which is in none of these games.")
     ratings = rate(outcomes.items(), [pinned] if pinned else [], scale)
     standings = ratings.standings()
+    teamwork = teamwork_in(files, outcomes, ratings) if collusion else None
     if as_json:
-        say_json({"bots": standings, "repeated_games": ratings.repeated_games})
+        result = {"bots": standings, "repeated_games": ratings.repeated_games}
+        say_json(result | (teamwork_as_json(*teamwork) if teamwork else {}))
         return
     say_standings(standings)
     say_repeats(ratings.repeated_games, ratings.arrays.games_played)
     if crosstable:
         say()
         say_crosstable(ratings, [each.name for each in standings])
+    if teamwork:
+        say()
+        say_teamwork(*teamwork)
 
 
 def _only_pin(pins: tuple[str, ...]) -> Pin | None:

@@ -1,0 +1,29 @@
+import threading
+
+from playwright.sync_api import expect
+from werkzeug.serving import make_server
+
+from tests.support.site import PASSWORD
+from tests.support.teamwork_class import HELPER, hold_class
+
+
+def test_an_organiser_reads_the_report_and_watches_a_game(tmp_path, monkeypatch, visit):
+    room = hold_class(tmp_path, monkeypatch)
+    server = make_server("127.0.0.1", 0, room.app, threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    try:
+        teacher = visit(f"http://127.0.0.1:{server.port}")
+        teacher.page.goto("/login")
+        teacher.fill({"User name": "teacher", "Password": PASSWORD})
+        teacher.click("Log in", "button")
+        teacher.page.wait_for_url(lambda url: "login" not in url)
+        teacher.page.goto("/contests/class")
+        teacher.click("Teamwork")
+        teacher.sees(f"{HELPER} may be helping bob-bot")
+        teacher.inspect("teamwork")
+        teacher.page.get_by_role("link", name=", game").first.click()
+        expect(teacher.page.locator(".seat")).to_have_count(4)
+        teacher.page.keyboard.press("End")
+        expect(teacher.page.locator(".story")).to_contain_text("bob-bot wins")
+    finally:
+        server.shutdown()
