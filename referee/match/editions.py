@@ -73,7 +73,9 @@ class Edition:
                 raise ValueError(given)
             scale = Scale(low, high, str(given["unit"]), mean, spread)
         teams = tuple(tuple(map(int, team)) for team in fields.get("teams") or ())
-        return cls(int(fields.get("version", 1)), str(fields.get("fingerprint", "")), teams, scale)
+        fingerprint = str(fields.get("fingerprint") or "")
+        # Results from elsewhere have no fingerprint, and may mean something else by `version`.
+        return cls(int(fields.get("version", 1)) if fingerprint else 1, fingerprint, teams, scale)
 
 
 def edition_of(rules: type[Game], players: int, options: Options) -> Edition:
