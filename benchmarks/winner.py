@@ -57,7 +57,7 @@ def claims(world, final):
         yield "settled", prospects.order_is_right, prospects.order == winners
 
 
-def compare(title, make_world, seats, runs, schedules=(BALANCED, AIMED)):
+def compare(title, make_world, seats, runs, schedules=(BALANCED, AIMED), places=3):
     """Prints each schedule's means, ± their standard errors. Returns the claims that were made."""
     made = defaultdict(list)
     for name, aims, part in schedules:
@@ -65,7 +65,7 @@ def compare(title, make_world, seats, runs, schedules=(BALANCED, AIMED)):
         for seed in range(runs):
             world = make_world(seed)
             budget = part * usual_games(len(world.entries), seats)
-            final = world.final(seats, budget=budget, aims_at_prizes=aims)
+            final = world.final(seats, budget=budget, aims_at_prizes=aims, prize_places=places)
             found.append(measures(world, final))
             for kind, chance, came_true in claims(world, final):
                 made[kind, "aimed" if aims else "balanced"].append((chance, came_true))
@@ -103,6 +103,11 @@ def spread_out():
     normal_fields(SPREAD, {150: 150, 30: 200}, (BALANCED, AIMED, AIMED_AT_HALF))
 
 
+def ten_prizes():
+    worlds = partial(World.normal, bots=150, spread=SPREAD)
+    compare("150 bots, ten prizes", worlds, 4, 100, (AIMED_AT_HALF,), places=10)
+
+
 def tight():
     normal_fields(TIGHT_SPREAD, {150: 30, 30: 100}, (BALANCED, AIMED))
 
@@ -120,7 +125,7 @@ def battle():
         compare(f"{bots} bots of Battle", worlds, seats, 100)
 
 
-PARTS = {part.__name__: part for part in (spread_out, tight, circles, battle)}
+PARTS = {part.__name__: part for part in (spread_out, ten_prizes, tight, circles, battle)}
 
 if __name__ == "__main__":
     for chosen in sys.argv[1:] or PARTS:

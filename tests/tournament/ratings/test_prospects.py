@@ -68,7 +68,7 @@ def test_the_same_results_in_any_order_give_the_same_figures():
 def test_in_a_game_of_points_the_chances_follow_the_scores():
     often_a_little = ((("a", "b"), 2, (2, 0), (2, -2)),)
     seldom_a_lot = ((("a", "b"), 2, (0, 2), (-40, 40)),)
-    scale = Scale(low=-100, high=100, unit="chips", spread=10)
+    scale = Scale(low=-100, high=100, unit="chips", mean=0, spread=10)
     ratings = rate([(often_a_little, 400), (seldom_a_lot, 100)], scale=scale)
     assert prospects_of(ratings, "ab", 1).first["b"] > 0.99
 
