@@ -7,11 +7,17 @@ from referee.cli.errors import Failure
 from referee.cli.files.saved_results import results_in
 from referee.cli.files.saved_teamwork import teamwork_in
 from referee.cli.options import FILE_TO_READ, json_option
-from referee.cli.output.standings import say_crosstable, say_repeats, say_standings
+from referee.cli.output.standings import (
+    prospects_as_json,
+    say_crosstable,
+    say_repeats,
+    say_standings,
+    standing_as_json,
+)
 from referee.cli.output.teamwork import say_teamwork, teamwork_as_json
 from referee.cli.output.terminal import say, say_json
 from referee.match.records import DamagedGame
-from referee.tournament.ratings import MOST_BOTS, Pin, rate
+from referee.tournament.ratings import MOST_BOTS, USUAL_PRIZE_PLACES, Pin, prospects_of, rate
 
 
 @click.command()
@@ -46,12 +52,17 @@ def command(
         raise Failure(f"--pin names {pinned.name!r}, which is in none of these games.")
     ratings = rate(outcomes.items(), [pinned] if pinned else [], scale)
     standings = ratings.standings()
+    prospects = prospects_of(ratings, names, USUAL_PRIZE_PLACES)
     teamwork = teamwork_in(files, outcomes, ratings) if collusion else None
     if as_json:
-        result = {"bots": standings, "repeated_games": ratings.repeated_games}
+        result = {
+            "bots": [standing_as_json(each, prospects) for each in standings],
+            "repeated_games": ratings.repeated_games,
+            **prospects_as_json(prospects),
+        }
         say_json(result | (teamwork_as_json(*teamwork) if teamwork else {}))
         return
-    say_standings(standings)
+    say_standings(standings, prospects)
     say_repeats(ratings.repeated_games, ratings.arrays.games_played)
     if crosstable:
         say()

@@ -7,11 +7,11 @@ from referee.cli.output.terminal import say, say_table
 from referee.tournament.ratings import (
     Cell,
     Difference,
-    Ending,
     MeanScore,
     Prospects,
     Ratings,
     Standing,
+    StopReason,
     as_percent,
     prospects_in_words,
 )
@@ -72,7 +72,7 @@ def _chance_columns(prospects: Prospects | None) -> dict[str, Mapping[str, float
 def say_standings(
     standings: Sequence[Standing],
     prospects: Prospects | None = None,
-    ending: Ending = Ending.BALANCED,
+    ending: StopReason = StopReason.BALANCED,
 ) -> None:
     chances = _chance_columns(prospects)
     groups = sorted({each.group for each in standings})
@@ -101,7 +101,7 @@ def say_standings(
         say("? Provisional: too few deals, or too one-sided, to be sure of.", dim=True)
     if prospects:
         say(f"\n{prospects_in_words(prospects, ending)}")
-    elif ending == Ending.LIMIT:
+    elif ending == StopReason.LIMIT:
         say("\nPlay stopped at its limit, with too few games to say who is best.")
 
 

@@ -31,7 +31,7 @@ class Prospects:
     is_settled: bool
 
 
-class Ending(StrEnum):
+class StopReason(StrEnum):
     """Why play stopped."""
 
     BALANCED = "balanced"
@@ -126,12 +126,12 @@ def _draws_by_spread(seen: Floats, noise: Floats) -> list[int]:
     return [round(_DRAWS * each) for each in (weights / weights.sum()).tolist()]
 
 
-def ending_of(prospects: Prospects | None, *, is_aimed: bool, is_over: bool = True) -> Ending:
+def ending_of(prospects: Prospects | None, *, is_aimed: bool, is_over: bool = True) -> StopReason:
     if not is_aimed:
-        return Ending.BALANCED
+        return StopReason.BALANCED
     if not is_over:
-        return Ending.UNFINISHED
-    return Ending.SETTLED if prospects and prospects.is_settled else Ending.LIMIT
+        return StopReason.UNFINISHED
+    return StopReason.SETTLED if prospects and prospects.is_settled else StopReason.LIMIT
 
 
 def as_percent(chance: float) -> str:
@@ -142,20 +142,20 @@ def as_percent(chance: float) -> str:
 
 
 def prospects_in_words(
-    prospects: Prospects, ending: Ending, display_names: Mapping[str, str] | None = None
+    prospects: Prospects, ending: StopReason, display_names: Mapping[str, str] | None = None
 ) -> str:
     """Says whether the prize places are settled, why play stopped, and how sure the leader is."""
     places = len(prospects.order)
     leader = prospects.order[0]
     subject = "first place is" if places == 1 else f"the first {places} places are"
-    if ending == Ending.SETTLED:
+    if ending == StopReason.SETTLED:
         verdict = f"Play stopped because {subject} settled."
-    elif ending == Ending.LIMIT:
+    elif ending == StopReason.LIMIT:
         verdict = f"Play stopped at its limit, and {subject} not settled."
     elif prospects.is_settled:
         verdict = f"{subject.capitalize()} settled."
     else:
-        yet = " yet" if ending == Ending.UNFINISHED else ""
+        yet = " yet" if ending == StopReason.UNFINISHED else ""
         verdict = f"{subject.capitalize()} not settled{yet}."
     shown = (display_names or {}).get(leader, leader)
     sentences = [

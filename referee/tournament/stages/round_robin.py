@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from referee.tournament.ratings import Ending, ending_of
+from referee.tournament.ratings import StopReason, ending_of
 from referee.tournament.ratings.styles import bend_of
 from referee.tournament.stages import aiming
 from referee.tournament.stages.choosing import filled, in_best_order, least_met, with_fewest_games
@@ -31,7 +31,7 @@ class RoundRobin(RatedStage):
         return self.aims_at_prizes and len(regulars) > 1 and self.table_size > 1
 
     @property
-    def ending(self) -> Ending:
+    def ending(self) -> StopReason:
         return ending_of(self.prospects, is_aimed=self.is_aimed, is_over=self.is_complete)
 
     @property

@@ -4,7 +4,7 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from referee.tournament.ratings import Ending
+from referee.tournament.ratings import StopReason
 from referee.tournament.stages import Booking, Entry, Final
 from tests.support.aimed import CircularWorld, World
 from tests.support.stages import played, tally
@@ -28,7 +28,7 @@ def test_contenders_get_most_games_and_meet_the_whole_field_evenly(seats):
     world = world_of(300, 300, 300, *[0] * 37)
     final = world.play_out(aimed(world, seats, budget=20_000))
     games, met = tally(final.bookings)
-    assert final.ending == Ending.LIMIT and games_in(final) == 20_000 and not final.games_left
+    assert final.ending == StopReason.LIMIT and games_in(final) == 20_000 and not final.games_left
     assert np.mean([games[name] for name in "012"]) > 2 * np.median(list(games.values()))
     with_the_crowd = [met["0", str(bot)] for bot in range(3, 40)]
     assert max(with_the_crowd) < 1.5 * min(with_the_crowd)
@@ -38,7 +38,7 @@ def test_contenders_get_most_games_and_meet_the_whole_field_evenly(seats):
 def test_a_clear_field_plays_only_the_opening_however_high_the_limit():
     world = world_of(600, 400, 200, 0, 0)
     final = world.play_out(aimed(world, budget=10**9))
-    assert final.ending == Ending.SETTLED and final.is_complete and not final.games_left
+    assert final.ending == StopReason.SETTLED and final.is_complete and not final.games_left
     assert set(tally(final.bookings)[0].values()) == {1000}
 
 
@@ -84,14 +84,14 @@ def test_it_ends_even_if_no_game_can_be_rated():
     final = aimed(world_of(0, 0, 0), budget=300)
     while step := [played(each) for each in final.owed()]:
         final = replace(final, bookings=[*final.bookings, *step])
-    assert games_in(final) == 300 and final.ending == Ending.LIMIT and final.prospects is None
+    assert games_in(final) == 300 and final.ending == StopReason.LIMIT and final.prospects is None
 
 
 def test_with_one_contender_it_is_balanced():
     entries = [Entry("0"), Entry("1", can_win=False), Entry("2", can_win=False)]
     balanced = Final(entries=entries, seats=2, budget=900)
     final = replace(balanced, aims_at_prizes=True)
-    assert list(final.owed()) == list(balanced.owed()) and final.ending == Ending.BALANCED
+    assert list(final.owed()) == list(balanced.owed()) and final.ending == StopReason.BALANCED
 
 
 def test_it_can_be_asked_after_every_result_with_matches_still_queued():
@@ -100,7 +100,7 @@ def test_it_can_be_asked_after_every_result_with_matches_still_queued():
     done = []
     queued = []
     while not final.is_complete:
-        assert final.ending == Ending.UNFINISHED
+        assert final.ending == StopReason.UNFINISHED
         assert games_in(final) + final.games_left <= 3000
         pairings = islice(final.owed(), 4 - len(queued))
         queued += [Booking(each.lineup, each.deals) for each in pairings]
@@ -116,7 +116,7 @@ def concluded():
     """A world with two more bots, and a final without them that has used up its limit."""
     world = world_of(300, 300, 300, *[0] * 17, 300, -300)
     final = world.play_out(replace(aimed(world, budget=8000), entries=world.entries[:20]))
-    assert final.ending == Ending.LIMIT
+    assert final.ending == StopReason.LIMIT
     return world, replace(final, settled=final.games_had)
 
 
@@ -142,4 +142,4 @@ def test_the_games_of_a_disqualified_contender_go_to_the_rest(concluded):
     others = [each for each in final.bookings if "0" not in each.lineup]
     after = world.play_out(replace(final, entries=final.entries[1:], bookings=others))
     assert len(after.bookings) > len(others)
-    assert after.ending == Ending.SETTLED or games_in(after) == 8000
+    assert after.ending == StopReason.SETTLED or games_in(after) == 8000

@@ -7,7 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee.match.deals import new_seed
-from referee.tournament.ratings.prospects import ending_of, prospects_in_words
+from referee.tournament.ratings.prospects import prospects_in_words
 from referee.tournament.stages import Final, Grading
 from referee_server.db import Contest, Match, Participant, Revision, StoredStage, User, rated_name
 from referee_server.db.documents import (
@@ -80,13 +80,12 @@ def content_of(
         games_had=final.games_had,
     )
     if prospects := final.prospects:
-        ending = ending_of(prospects, is_aimed=final.aims_at_prizes)
         names = {name: version.bot.name for name, version in versions.items()}
         content["settling"] = Settling(
             prize_places=final.prize_places,
             is_settled=prospects.is_settled,
-            ending=ending,
-            in_words=prospects_in_words(prospects, ending, names),
+            ending=final.ending,
+            in_words=prospects_in_words(prospects, final.ending, names),
         )
     return content
 
