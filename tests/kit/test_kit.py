@@ -7,9 +7,10 @@ import pytest
 
 from referee.games import RuleError
 from referee.games.battle import Battle
+from referee.games.durak import Durak
 from referee.games.suite import Trial
 from referee.kit import Clock, play, score
-from referee.kit.greedy import greedy, values
+from referee.kit.greedy import greedy
 from tests.support import ROOT, SAMPLES, need_program
 
 
@@ -71,9 +72,11 @@ def test_search_stops_in_mid_playout_when_its_time_is_up(monkeypatch):
     search = runpy.run_path(str(SAMPLES / "search/main.py"))["choose"]
     spent, longest = [0], [0]
 
+    quick_values = Durak.move_values
+
     def slow_values(*position):
         spent[0] += 1
-        return values(*position)
+        return quick_values(*position)
 
     def timed(turn):
         spent[0] = 0
@@ -81,7 +84,7 @@ def test_search_stops_in_mid_playout_when_its_time_is_up(monkeypatch):
         longest[0] = max(longest[0], spent[0])
         return move
 
-    monkeypatch.setitem(search.__globals__, "values", slow_values)
+    monkeypatch.setattr(Durak, "move_values", staticmethod(slow_values))
     monkeypatch.setattr(Clock, "used_ms", property(lambda _: spent[0]))
     play("durak", [timed] * 4, move_ms=20)
     assert 5 < longest[0] < 20

@@ -38,7 +38,7 @@ def command(folder: Path, language: str | None, game: str | None, game_package: 
     """Write a working, commented bot or game into a new folder.
 
     \b
-    Examples:
+    Example:
       referee new my_bot --language rust --game durak
       referee new --game-package my-game
     """
