@@ -29,7 +29,7 @@ class FaultHistory:
 
 
 class Forfeits:
-    """For one match. Whatever its history, a bot is asked a few times in each."""
+    """For one match. Whatever its history, a bot is asked at least once in each."""
 
     def __init__(
         self,
@@ -39,7 +39,6 @@ class Forfeits:
         self.histories = defaultdict(FaultHistory, histories or {})
         self.faults = dict(already or {})
         """For each bot that has forfeited, what is recorded in its remaining games."""
-        self._streaks_here: dict[str, int] = defaultdict(int)
 
     def count(self, record: SavedGame, seconds: float) -> None:
         faults = {record.seats[fault["seat"]]: fault for fault in record.faults}
@@ -48,12 +47,10 @@ class Forfeits:
             if fault := faults.get(name):
                 history.streak += 1
                 history.streak_seconds += seconds
-                self._streaks_here[name] += 1
-                if history.is_hopeless and self._streaks_here[name] >= LEAST_STREAK:
+                if history.is_hopeless:
                     why = (
                         f"It forfeited, after faults in {history.streak} games in a row. The last:"
                     )
                     self.faults[name] = Fault(FaultKind(fault["kind"]), f"{why} {fault['detail']}")
             else:
                 self.histories[name] = FaultHistory(history.clean_games + 1)
-                self._streaks_here[name] = 0

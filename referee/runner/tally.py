@@ -16,6 +16,7 @@ class Tally:
         self._points: Counter[str] = Counter()
         self.outcomes: Counter[Outcome] = Counter()
         self.faults: dict[str, Counter[str]] = defaultdict(Counter)
+        self.forfeits: Counter[str] = Counter()
         self.first_faults: dict[tuple[str, str], tuple[int, FaultRecord]] = {}
         """By bot and kind, each with the number of its game."""
 
@@ -40,6 +41,7 @@ class Tally:
                 name = game.seats[fault["seat"]]
                 kind = fault["kind"]
                 self.faults[name][kind] += 1
+                self.forfeits[name] += fault.get("forfeit", False)
                 self.first_faults.setdefault((name, kind), (self.games, fault))
         return outcome
 

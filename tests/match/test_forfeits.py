@@ -8,7 +8,7 @@ import pytest
 
 from referee.match.forfeits import FaultHistory, Forfeits
 from referee.match.scoring import Result
-from tests.support import bots
+from tests.support import INPUTS, bots
 from tests.support.faulty_simulation import game, rated_match
 
 
@@ -34,7 +34,7 @@ def games_until_it_forfeits(history, seconds):
 def test_a_hopeless_bot_costs_seconds_and_one_that_has_played_well_is_given_longer():
     assert games_until_it_forfeits(FaultHistory(), seconds=2.1) == 5
     assert games_until_it_forfeits(FaultHistory(), seconds=0.03) == 60
-    assert games_until_it_forfeits(FaultHistory(streak=60), seconds=0.03) == 5
+    assert games_until_it_forfeits(FaultHistory(streak=60), seconds=0.03) == 1
     assert games_until_it_forfeits(FaultHistory(clean_games=20), seconds=2.1) == 60
 
 
@@ -67,3 +67,10 @@ def test_a_real_bot_that_faults_in_two_games_of_five_is_asked_to_play_them_all(r
     )
     low, high = played.summary["bots"][0]["interval"]
     assert low < 1426 < high
+
+
+def test_a_bot_that_forfeits_plainly_loses_a_match_and_a_comparison(referee):
+    broken = INPUTS / "bots/raises.py"
+    assert "forfeited" in referee("match", broken, "random").stdout
+    durak = ("--game", "durak", "--jobs", 1)
+    assert referee.json("compare", "random", broken, *durak)["games"] < 400

@@ -110,7 +110,7 @@ def command(
                 show(abs(test.evidence), BOUND, f"{pool.games_played:,} games, {evidence}")
 
             played = pool.play(_tasks(tables, seed, deals, pool), progress)
-            _weigh(
+            verdict = _weigh(
                 _joined((deal for _, _, deal in played), len(tables)),
                 tally,
                 test,
@@ -125,10 +125,11 @@ def command(
     means = {each.name: each.mean_score for each in standings if each.mean_score}
     if difference is None and tally.games:  # neither started, which says nothing of either
         test = _new_test(rules, elo0, elo1)
+        verdict = test.verdict
     if as_json:
         say_json(
             {
-                "verdict": test.verdict.value,
+                "verdict": verdict.value,
                 "new": first.name,
                 "old": second.name,
                 "game": rules.game,
@@ -152,7 +153,7 @@ def command(
                 f" any gain is under {_gain_in_words(test)}.",
                 Verdict.UNDECIDED: "The comparison is undecided: it needs more "
                 + ("games." if test.worth > 1 / 2 else "games that differ."),
-            }[test.verdict],
+            }[verdict],
             bold=True,
         )
         if difference:
@@ -165,7 +166,7 @@ def command(
         say_repeats(tally.repeated_games, tally.games)
         say_faults(tally)
         say(f"\nSeed: {seed}")
-    raise click.exceptions.Exit(INTERRUPTED if pool.interrupted else _STATUS[test.verdict])
+    raise click.exceptions.Exit(INTERRUPTED if pool.interrupted else _STATUS[verdict])
 
 
 def _new_test(rules: Rules, low: float, high: float | None) -> SequentialTest:
@@ -177,8 +178,8 @@ def _new_test(rules: Rules, low: float, high: float | None) -> SequentialTest:
 
 def _weigh(
     deals: Iterator[WholeDeal], tally: Tally, test: SequentialTest, new: str, old: str
-) -> None:
-    """Counts deals until the test decides, or until no new game comes."""
+) -> Verdict:
+    """Counts deals until the test decides, one of the two forfeits, or no new game comes."""
     stale_deals = 0
     for deal in deals:
         repeated_before = tally.repeated_games
@@ -187,8 +188,11 @@ def _weigh(
         stale_deals = stale_deals + 1 if is_stale else 0
         test.worth = 1 - tally.repeated_games / tally.games
         test.add(_score(deal, new), _score(deal, old))
+        if bool(tally.forfeits[new]) != bool(tally.forfeits[old]):
+            return Verdict.BETTER if tally.forfeits[old] else Verdict.NOT_BETTER
         if test.verdict != Verdict.UNDECIDED or stale_deals == _STALE_DEALS:
-            return
+            break
+    return test.verdict
 
 
 def _gain_in_words(test: SequentialTest) -> str:

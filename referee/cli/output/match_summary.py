@@ -38,6 +38,8 @@ def say_summary(summary: dict[str, Any], tally: Tally, ratings: Ratings, seconds
         verdict = "Too close to call between {} and {}"
         if difference.interval[0] > 0:
             verdict = "{} is better than {}"
+        elif tally.forfeits[order[1]] and not tally.forfeits[order[0]]:
+            verdict = "{} wins, since {} forfeited. In the games that it tried"
         say(f"{verdict.format(*order)}: {lead(difference)}.\n", bold=True)
         scoring = [score_heading(standings[0])] if ratings.scale else ["points", "score"]
         rows = (_row(each, tally) for each in standings)

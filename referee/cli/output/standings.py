@@ -88,7 +88,7 @@ def say_standings(
                 f"{each.elo:.0f}{'?' if each.provisional else ' '}",
                 interval(each.interval),
                 "–".join(map(str, dict.fromkeys(each.ranks))),
-                "" if each.ahead_of_next is None else f"{each.ahead_of_next:.0%}",
+                "" if each.ahead_of_next is None else as_percent(each.ahead_of_next),
                 *(_chance(column.get(each.name)) for column in chances.values()),
                 f"{each.games:,}",
                 mean_in_words(each.mean_score) if each.mean_score else f"{each.score:.1%}",

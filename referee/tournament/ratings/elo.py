@@ -122,7 +122,8 @@ class Ratings:
             return self._doubt[:, anchor], self._doubt[anchor]
         fit = self.fit
         field = self._field()
-        means = fit.covariance[:, field].mean(axis=1)
+        # The mean is taken before any surcharge, so one bot's faults don't move the others.
+        means = (fit.covariance - np.diag(fit.surcharge_variance))[:, field].mean(axis=1)
         centred = np.maximum(np.diag(fit.covariance) - 2 * means + means[field].mean(), 0)
         below = _skewed(centred, fit.stretch_down, fit.own_variance)
         above = _skewed(centred, fit.stretch_up, fit.own_variance)

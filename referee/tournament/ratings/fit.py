@@ -27,6 +27,7 @@ class Fit:
     strength: Floats
     surcharge: Floats
     """In a game of points, what faults took off its strength after the fit."""
+    surcharge_variance: Floats
     covariance: Floats
     own_variance: Floats
     """What a bot's variance would be if all the others' strengths were known."""
@@ -69,6 +70,7 @@ def fit_strengths(arrays: OutcomeArrays, scale: Scale | None) -> Fit:
     return Fit(
         strength=strength - surcharge,
         surcharge=surcharge,
+        surcharge_variance=its_variance,
         covariance=inverse @ scatter @ inverse + np.diag(its_variance),
         own_variance=own_variance + its_variance,
         stretch_down=stretch_down,

@@ -5,16 +5,19 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 import numpy as np
+from numpy.typing import NDArray
 
 from referee.tournament.ratings.arrays import Floats, Ints
 from referee.tournament.ratings.elo import SETTLED_INFORMATION, Ratings
 
 USUAL_PRIZE_PLACES = 3
-SURE_ENOUGH = 0.95
+SURE_ENOUGH = 0.99
+SURE_ENOUGH_TO_STOP = 0.998
+"""Higher, since a chance that is looked at again and again will pass any lower mark by luck."""
 
 _DRAWS = 4000
-_SPREADS = np.geomspace(1, 2000, 34)
-"""The standard deviations, in Elo, that a field's true ratings might have."""
+_WIDEST_SPREAD = 2000
+"""The standard deviation, in Elo, that a field's true ratings have at most, as a rule."""
 _OUT_OF_REACH = 4
 """In standard deviations. A bot that can't make the places even so is left out of the draws."""
 
@@ -49,7 +52,9 @@ def prospects_of(ratings: Ratings, names: Iterable[str], places: int) -> Prospec
         return None
     ranked = [each.name for each in standings]
     places = min(places, len(ranked))
-    podiums = np.concatenate(list(_podiums(*_estimates(ratings, ranked), places)))
+    is_out = np.array([each.ranks[0] > places for each in standings])
+    is_out[:places] = False
+    podiums = np.concatenate(list(_podiums(*_estimates(ratings, ranked), places, is_out)))
 
     def chances(bots: Ints) -> dict[str, float]:
         shares = np.bincount(bots.ravel(), minlength=len(ranked)) / len(podiums)
@@ -93,11 +98,14 @@ def _measured_from(covariance: Floats, weights: Floats) -> Floats:
     return np.asarray(covariance - with_mean - with_mean[:, None] + weights @ with_mean)
 
 
-def _podiums(elo: Floats, covariance: Floats, places: int) -> Iterator[Ints]:
+def _podiums(
+    elo: Floats, covariance: Floats, places: int, is_out: NDArray[np.bool_]
+) -> Iterator[Ints]:
     """Draws true ratings that could have given these, and yields the first places of each draw.
 
     Among nearly equal bots the leader is mostly just the luckiest. So true ratings are taken to be
-    normally spread, and each size of spread is drawn as often as it explains the ratings.
+    normally spread, and each size of spread is drawn as often as it explains the ratings. A bot
+    `is_out` if enough others are clearly better, however loose its own rating is.
     """
     noise, axes = np.linalg.eigh(covariance)
     # The first axis moves all ratings together, which changes nothing.
@@ -105,11 +113,12 @@ def _podiums(elo: Floats, covariance: Floats, places: int) -> Iterator[Ints]:
     axes = axes[:, 1:]
     seen = elo @ axes
     rng = np.random.default_rng(0)
-    for spread, draws in zip(_SPREADS, _draws_by_spread(seen, noise), strict=True):
+    spreads = np.geomspace(1, max(_WIDEST_SPREAD, np.ptp(elo)), 34)
+    for spread, draws in zip(spreads, _draws_by_spread(spreads, seen, noise), strict=True):
         if not draws:
             continue
         real_part = spread**2 / (spread**2 + noise)
-        mean = axes @ (real_part * seen)
+        mean = np.where(is_out, -np.inf, axes @ (real_part * seen))
         root = axes * np.sqrt(real_part * noise)
         reach = _OUT_OF_REACH * np.linalg.norm(root, axis=1)
         bots = np.flatnonzero(mean + reach >= np.sort(mean - reach)[-places])
@@ -118,11 +127,11 @@ def _podiums(elo: Floats, covariance: Floats, places: int) -> Iterator[Ints]:
         yield bots[np.argsort(-drawn, axis=1)[:, :places]]
 
 
-def _draws_by_spread(seen: Floats, noise: Floats) -> list[int]:
-    variance = _SPREADS[:, None] ** 2 + noise
+def _draws_by_spread(spreads: Floats, seen: Floats, noise: Floats) -> list[int]:
+    variance = spreads[:, None] ** 2 + noise
     evidence = -(np.log(variance) + seen**2 / variance).sum(axis=1) / 2
     # Two or three bots say little about the spread. Then a wide one is taken to be more usual.
-    weights = np.exp(evidence - evidence.max()) * np.sqrt(_SPREADS)
+    weights = np.exp(evidence - evidence.max()) * np.sqrt(spreads)
     return [round(_DRAWS * each) for each in (weights / weights.sum()).tolist()]
 
 

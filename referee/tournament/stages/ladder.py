@@ -13,7 +13,7 @@ from referee.tournament.ratings.elo import SETTLED_DEALS
 from referee.tournament.stages.choosing import filled, in_best_order, least_met, with_fewest_games
 from referee.tournament.stages.meetings import Bots, Meetings
 from referee.tournament.stages.rated import RatedStage, guest_pairing
-from referee.tournament.stages.stage import Booking, Pairing
+from referee.tournament.stages.stage import Pairing
 from referee.tournament.stages.turns import UNKNOWN_SECONDS, Turns
 
 PLACEMENT_MATCHES = 7
@@ -35,24 +35,24 @@ class Ladder(RatedStage):
         """
         return self._placed + self._provisional
 
-    @property
-    def contenders(self) -> list[str]:
-        placed = {each.name for each in self._placed}
-        return [name for name in super().contenders if name in placed]
-
     @cached_property
     def _placed(self) -> list[Standing]:
         games: Counter[str] = Counter()
         for booking in self.bookings:
             games.update(dict.fromkeys(booking.lineup, booking.games * booking.is_played))
-        ready = (
-            each.name
+        ready = [
+            each
             for each in super().standings()
             if each.group == 1
             and each.deals >= SETTLED_DEALS
             and games[each.name] >= self._games_for_a_place(each.name)
-        )
-        return [replace(each, provisional=False) for each in self.ratings.standings(ready)]
+        ]
+        # Their ranges still allow for the provisional, who may turn out to be better.
+        among_themselves = self.ratings.standings(each.name for each in ready)
+        return [
+            replace(each, provisional=False, ahead_of_next=placed.ahead_of_next)
+            for each, placed in zip(ready, among_themselves, strict=True)
+        ]
 
     @cached_property
     def _provisional(self) -> list[Standing]:
@@ -113,26 +113,21 @@ class Ladder(RatedStage):
 
     def _pairings(self, meetings: Meetings) -> Iterator[Pairing]:
         turns = self._turns_so_far(meetings)
-        with_guests: list[Booking | Pairing] = [
-            each for each in self.counted_bookings if not set(self.guests).isdisjoint(each.lineup)
-        ]
         while pairing := self._next(meetings, turns):
-            if pairing.has_guest:
-                with_guests.append(pairing)
-            else:
-                turns.add(pairing.lineup, self.expected_seconds(pairing.lineup))
+            turns.add(pairing.lineup, self.expected_seconds(pairing.lineup))
             yield pairing
         for guest in self.guests if meetings.names else ():
-            theirs = [each.games for each in with_guests if guest in each.lineup]
-            yield from self._settling(meetings, guest, theirs)
+            yield from self._for_a_guest(meetings, guest)
 
-    def _settling(self, meetings: Meetings, guest: str, games: list[int]) -> Iterator[Pairing]:
-        """A guest's further matches, given the length of each so far. It meets the better bots."""
+    def _for_a_guest(self, meetings: Meetings, guest: str) -> Iterator[Pairing]:
+        """In spare time it meets each version once, and then the better ones until it settles."""
+        games = [each.games for each in self.counted_bookings if guest in each.lineup]
         best = np.argsort(-np.nan_to_num(self._elo), kind="stable")[: 1 + len(meetings.names) // 4]
-        while sum(games) < self._guest_games:
-            table = filled(
-                meetings, [int(best[len(games) % len(best)])], self._seats_beside_a_guest
-            )
+        while (unmet := np.flatnonzero(~meetings.has_met_guest[guest])).size or sum(
+            games
+        ) < self._guest_games:
+            first = unmet[0] if unmet.size else best[len(games) % len(best)]
+            table = filled(meetings, [int(first)], self._seats_beside_a_guest)
             pairing = replace(guest_pairing(meetings, table, guest), is_for_spare_time=True)
             games.append(pairing.games)
             yield pairing
@@ -141,14 +136,7 @@ class Ladder(RatedStage):
         owed = self._games_owed(meetings)
         is_short = meetings.games < self.share.games
         lead = _lead_in_time(meetings, turns, is_short)
-        is_placed = (meetings.matches >= PLACEMENT_MATCHES) | (owed == 0)
         is_urgent = bool((is_short & (meetings.matches == 0)).any())
-        for guest in self.guests:
-            waiting = np.flatnonzero(is_placed & (lead == 0) & ~meetings.has_met_guest[guest])
-            if waiting.size and not is_urgent:
-                table = self._table(meetings, turns, lead, waiting[0], self._seats_beside_a_guest)
-                return guest_pairing(meetings, table, guest)
-
         waiting = np.flatnonzero(is_short & (lead == 0) if is_short.any() else owed)
         if not waiting.size:
             return None

@@ -8,6 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from referee.tournament.ratings import StopReason, ending_of
+from referee.tournament.ratings.prospects import SURE_ENOUGH_TO_STOP
 from referee.tournament.ratings.styles import bend_of
 from referee.tournament.stages import aiming
 from referee.tournament.stages.choosing import filled, in_best_order, least_met, with_fewest_games
@@ -113,7 +114,7 @@ class RoundRobin(RatedStage):
 
     @property
     def _are_prizes_open(self) -> bool:
-        return not (self.prospects and self.prospects.is_settled)
+        return not (self.prospects and self.prospects.order_is_right >= SURE_ENOUGH_TO_STOP)
 
     def _room_to_aim(self, meetings: Meetings) -> int:
         """In games, which make whole deals."""

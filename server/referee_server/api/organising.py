@@ -191,6 +191,8 @@ def grades_of(slug: str) -> dict[str, Any]:
             "detail": graded.status,
             "rank": graded.rank,
             "ranks": graded.ranks,
+            "chance_of_first": graded.standing and graded.standing.get("chance_of_first"),
+            "chance_of_prize": graded.standing and graded.standing.get("chance_of_prize"),
             "against": graded.against,
             "against_intervals": graded.against_intervals,
             "points": None,

@@ -109,6 +109,8 @@ class StudentSchema(Schema):
     detail = described_text("The status as the grade sheet gives it.")
     rank = Integer(allow_none=True)
     ranks = List(Integer(), allow_none=True, metadata={"description": "The best and worst."})
+    chance_of_first = Float(allow_none=True)
+    chance_of_prize = Float(allow_none=True)
     against = Dict(
         metadata={"description": "The share of the wins against each house bot, or the mean score."}
     )

@@ -10,7 +10,7 @@ from flask import Response, send_file
 
 from referee.games.registry import is_plug_in
 from referee.match.game_package import package_of
-from referee_server.db import Contest, Version
+from referee_server.db import Contest, Revision, Version
 from referee_server.http.context import access, db, site
 from referee_server.services.entries import files
 from referee_server.services.refusals import Refused
@@ -44,13 +44,19 @@ def download_game_code(contest: Contest) -> Response:
     return download(packed, f"{rules.game}.zip", "application/zip")
 
 
-def download_games(contest: Contest) -> Response:
+def download_games(contest: Contest, revision: Revision | None = None) -> Response:
+    """The ladder's rated games, or those of a revision of the final."""
+    revision_id = revision.id if revision else None
+    name = f"{contest.slug}-final-{revision.number}" if revision else contest.slug
     access().require_all_replays(contest)
     database = site().database
 
     def lines() -> Iterator[bytes]:
         with database.session() as session:  # the request's own is closed before this is read
-            yield from leaderboards.rated_games(session, contest)
+            if revision_id:
+                yield from leaderboards.games_of_final(session, revision_id)
+            else:
+                yield from leaderboards.rated_games(session, contest)
 
-    disposition = {"Content-Disposition": f"attachment; filename={contest.slug}.jsonl"}
+    disposition = {"Content-Disposition": f"attachment; filename={name}.jsonl"}
     return Response(lines(), mimetype="application/x-ndjson", headers=disposition)

@@ -9,7 +9,7 @@ from flask.typing import ResponseReturnValue
 from referee.tournament.sheets import as_csv
 from referee_server.db import Revision, StageKind, now, writing
 from referee_server.http.context import access, db, site
-from referee_server.http.downloads import download
+from referee_server.http.downloads import download, download_games
 from referee_server.services.contests import contests
 from referee_server.services.paging import slice_of
 from referee_server.services.stages import final, grade_sheet, revisions
@@ -67,6 +67,11 @@ def publish(slug: str, number: int) -> ResponseReturnValue:
     with writing(db()):
         revisions.publish(db(), user, revision)
     return done(f"Revision {number} is published.", ".final", slug=slug)
+
+
+@blueprint.get("/<int:number>/games.jsonl")
+def games(slug: str, number: int) -> Response:
+    return download_games(access().contest(slug), _revision(slug, number))
 
 
 @blueprint.get("/<int:number>/grades.csv")

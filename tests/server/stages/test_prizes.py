@@ -3,6 +3,7 @@
 import pytest
 
 from tests.support.classroom import Classroom, this_moment, with_strengths
+from tests.support.site import assert_ratings_are_those_of
 
 
 def final_of(tmp_path, monkeypatch, strengths, **contest):
@@ -16,7 +17,7 @@ def final_of(tmp_path, monkeypatch, strengths, **contest):
     return room
 
 
-def test_a_close_final_says_so_and_can_be_aimed_afterwards(tmp_path, monkeypatch):
+def test_a_close_final_says_so_and_can_be_aimed_afterwards(tmp_path, monkeypatch, referee):
     room = final_of(
         tmp_path,
         monkeypatch,
@@ -46,6 +47,10 @@ def test_a_close_final_says_so_and_can_be_aimed_afterwards(tmp_path, monkeypatch
     assert (
         "stopped because first place is settled" in room.organiser.get("/contests/class/final").text
     )
+    games = "/contests/class/final/2/games.jsonl"
+    assert room.visitor.get(games).status_code == 404, "it is not published"
+    exported = room.organiser.get(games).data
+    assert_ratings_are_those_of({"bots": second["bots"], "pin": None}, exported, referee)
     room.change(title="Another title")
     room.settle()
     assert len(room.revisions()) == 2

@@ -74,11 +74,11 @@ def test_in_a_game_of_points_the_chances_follow_the_scores():
 
 
 def test_the_words_say_why_play_stopped_and_never_round_up_to_certainty():
-    close = Prospects({"7": 1.0, "8": 0.0}, {}, ["7", "8"], order_is_right=0.948, is_settled=False)
+    close = Prospects({"7": 1.0, "8": 0.0}, {}, ["7", "8"], order_is_right=0.988, is_settled=False)
     assert prospects_in_words(close, StopReason.LIMIT, {"7": "ace"}) == (
         "Play stopped at its limit, and the first 2 places are not settled. The chance that ace is"
         " really the best is over 99%. The chance that the first 2 are the right bots in the right"
-        " order is just under 95%."
+        " order is just under 99%."
     )
     clear = replace(close, order=["7"], order_is_right=1.0, is_settled=True)
     assert prospects_in_words(clear, StopReason.SETTLED).startswith(

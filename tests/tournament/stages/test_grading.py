@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 from referee.tournament.stages import Entry, Grading
+from referee.tournament.stages.grading import Score
 from tests.support.stages import field, played
 
 GRADING = Grading(entries=field(2), house=["random", "greedy"], games=20, seats=2, seed="first")
@@ -20,7 +21,7 @@ def test_matches_that_stop_short_are_continued_and_no_deal_is_played_twice():
     grading = graded(GRADING, most_deals=3)
     assert sum(each.games for each in grading.bookings) == 2 * 2 * 20
     assert grading.standings() == graded(GRADING).standings()
-    assert grading.standings()[0].against == {"random": (10, 20), "greedy": (10, 20)}
+    assert grading.standings()[0].against == {"random": Score(10, 20), "greedy": Score(10, 20)}
 
 
 def test_a_newcomer_gets_the_present_seed_and_the_others_keep_theirs():
@@ -34,4 +35,4 @@ def test_with_fewer_games_or_house_bots_everybody_is_scored_on_the_same_first_de
     bookings = [graded(GRADING).bookings[0], *promised[1:]]
     fewer = replace(GRADING, bookings=bookings, games=6, house=["random"])
     assert not any(map(fewer.wants, promised))
-    assert [each.against for each in graded(fewer).standings()] == [{"random": (4, 6)}] * 2
+    assert [each.against for each in graded(fewer).standings()] == [{"random": Score(4, 6)}] * 2

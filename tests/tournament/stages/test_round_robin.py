@@ -78,7 +78,8 @@ def test_a_budget_is_shared_evenly(kind, seats, budget):
 def test_a_guest_sits_briefly_with_each_bot(kind, seats):
     tables = play_out(kind(entries=[*field(6), GUEST], seats=seats))
     visits = [table for table in tables if GUEST.name in table.lineup]
-    assert len(tally(visits)[0]) == 7 and len(visits) <= 6
+    assert len(tally(visits)[0]) == 7
+    assert len(visits) <= (8 if kind is Ladder else 6), "a ladder also settles it, in 8 matches"
     assert all(table.games <= 16 and len(table.lineup) == seats for table in visits)
 
 

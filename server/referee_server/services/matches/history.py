@@ -62,12 +62,13 @@ def rating_points(access: Access, bot: Bot) -> list[RatingPoint]:
 
 def fault_history(db: Session, stage_id: int, version_id: int) -> FaultHistory:
     """From a version's latest matches in a stage, so that one bad streak forfeits nothing."""
-    query = select(Match.games, Participant.faults).join(Participant)
+    query = select(Match.games, Participant.faults, Match.seconds).join(Participant)
     query = query.where(
         Participant.version_id == version_id,
         Match.stage_id == stage_id,
         Match.state == MatchState.DONE,
     )
     latest = db.execute(query.order_by(Participant.match_id.desc()).limit(5)).all()
-    clean_games = sum(games - faults for games, faults in latest)
-    return FaultHistory(clean_games, streak=0 if clean_games else sum(games for games, _ in latest))
+    if clean_games := sum(each.games - each.faults for each in latest):
+        return FaultHistory(clean_games)
+    return FaultHistory(0, sum(each.games for each in latest), sum(each.seconds for each in latest))

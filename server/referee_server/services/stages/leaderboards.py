@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import orjson
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
 from referee.tournament.ratings import PairResults, Pin
@@ -16,6 +16,7 @@ from referee_server.db import (
     MatchGames,
     MatchKind,
     MatchState,
+    Revision,
     StoredStage,
     Version,
     rated_name,
@@ -147,11 +148,27 @@ def rated_games(db: Session, contest: Contest) -> Iterator[bytes]:
     """Exactly the games in the last fit, a match at a time."""
     stored = select(StoredStage.id, StoredStage.fit_number, StoredStage.fit)
     ladder_id, fit_number, fit = db.execute(stored.filter_by(id=ladder_of(db, contest).id)).one()
-    excluded = set(fit["excluded"] if fit else ())
-    labels = {version.id: version.label for version in db.scalars(bots.versions_in(contest))}
-    query = select(Match.id, Match.lineup).where(
-        Match.stage_id == ladder_id, Match.fit_number <= fit_number
+    in_the_fit = and_(Match.stage_id == ladder_id, Match.fit_number <= fit_number)
+    yield from _games(db, contest, in_the_fit, set(fit["excluded"] if fit else ()))
+
+
+def games_of_final(db: Session, revision_id: int) -> Iterator[bytes]:
+    """The games behind a revision's ratings, a match at a time."""
+    revision = db.get_one(Revision, revision_id)
+    in_the_revision = and_(
+        Match.stage_id == revision.stage_id,
+        Match.id <= revision.last_match_id,
+        Match.kind == MatchKind.FINAL,
+        Match.state == MatchState.DONE,
     )
+    yield from _games(db, revision.contest, in_the_revision, set(revision.content["excluded"]))
+
+
+def _games(
+    db: Session, contest: Contest, which: ColumnElement[bool], excluded: set[int]
+) -> Iterator[bytes]:
+    labels = {version.id: version.label for version in db.scalars(bots.versions_in(contest))}
+    query = select(Match.id, Match.lineup).where(which)
     for match_id, lineup in db.execute(query.order_by(Match.id)).all():
         if excluded.isdisjoint(lineup):
             packed = db.scalars(select(MatchGames.packed).filter_by(match_id=match_id)).one()
