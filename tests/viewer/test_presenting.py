@@ -18,7 +18,7 @@ PARTNERS = ((0, 2), (1, 3))
 
 
 def ended(seats, winners, scores=(), teams=()):
-    edition = Edition(teams=teams, scale=Scale(-1e7, 1e7, "chips", 1) if scores else None)
+    edition = Edition(teams=teams, scale=Scale(-1e7, 1e7, "chips", 0, 1) if scores else None)
     return SavedGame(
         "any", {}, "", list(seats), [], [], [], winners, scores=scores, edition=edition
     )

@@ -48,6 +48,8 @@ def test_json(durak):
     others = [line for line in lines if line and not {"0", "1"} <= set(json.loads(line)["seats"])]
     (durak.folder / "others.jsonl").write_text("\n".join(others))
     clean = durak.json("rate", "others.jsonl", "--collusion", "--pin", "5=1000")
+    for bot in clean["bots"]:
+        del bot["chance_of_first"], bot["chance_of_prize"]
     assert result["bots_without_collusion"] == clean["bots"]
     assert clean["collusion"] == [] and clean["collusion_checked"]
 

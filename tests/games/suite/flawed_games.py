@@ -120,7 +120,7 @@ class GoofspielShowingThePrizes(small.Goofspiel):
         return super().view(seat) | {"prizes": self.prizes}
 
 
-@breaks_the_seal(r"move 1, where seat 0 sealed 'bid \d' or 'bid \d'.* the event that `apply`")
+@breaks_the_seal(r"move 1, where seat 0 sealed 'bid \d' or 'bid \d'.* apply\(move\)")
 class GoofspielAnnouncingTheBid(small.Goofspiel):
     def apply(self, move):
         event = {"seat": self.seat, "move": move}
@@ -274,7 +274,7 @@ class HeartsValuingTheHand(Hearts):
         return [0] * len(view["hand"])
 
 
-@found_by(suite.tables_can_be_drawn, "where a list of `layout`'s parts belongs")
+@found_by(suite.tables_can_be_drawn, "not a part of a table")
 class PigDrawingBareNumbers(small.Pig):
     @classmethod
     def table_layout(cls, seat, view, event):
