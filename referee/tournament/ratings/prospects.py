@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from referee.tournament.ratings.arrays import Floats, Ints
-from referee.tournament.ratings.elo import SETTLED_INFORMATION, Ratings
+from referee.tournament.ratings.elo import SETTLED_INFORMATION, Ratings, Standing
 
 USUAL_PRIZE_PLACES = 3
 SURE_ENOUGH = 0.99
@@ -52,8 +52,7 @@ def prospects_of(ratings: Ratings, names: Iterable[str], places: int) -> Prospec
         return None
     ranked = [each.name for each in standings]
     places = min(places, len(ranked))
-    is_out = np.array([each.ranks[0] > places for each in standings])
-    is_out[:places] = False
+    is_out = _is_hopeless(ratings, standings, places)
     podiums = np.concatenate(list(_podiums(*_estimates(ratings, ranked), places, is_out)))
 
     def chances(bots: Ints) -> dict[str, float]:
@@ -68,6 +67,16 @@ def prospects_of(ratings: Ratings, names: Iterable[str], places: int) -> Prospec
         order_is_right=order_is_right,
         is_settled=order_is_right >= SURE_ENOUGH,
     )
+
+
+def _is_hopeless(ratings: Ratings, standings: list[Standing], places: int) -> NDArray[np.bool_]:
+    """Bots that are clearly out of the places, though their ratings are loose on the low side."""
+    fit = ratings.fit
+    bots = [ratings.arrays.index[each.name] for each in standings]
+    is_lopsided = (fit.information[bots] < SETTLED_INFORMATION) | (fit.surcharge[bots] > 0)
+    is_hopeless = is_lopsided & np.array([each.ranks[0] > places for each in standings])
+    is_hopeless[: places + 1] = False  # whether the next bot is out is the very question
+    return np.asarray(is_hopeless)
 
 
 def inward_stretch(ratings: Ratings) -> Floats:
@@ -104,8 +113,7 @@ def _podiums(
     """Draws true ratings that could have given these, and yields the first places of each draw.
 
     Among nearly equal bots the leader is mostly just the luckiest. So true ratings are taken to be
-    normally spread, and each size of spread is drawn as often as it explains the ratings. A bot
-    `is_out` if enough others are clearly better, however loose its own rating is.
+    normally spread, and each size of spread is drawn as often as it explains the ratings.
     """
     noise, axes = np.linalg.eigh(covariance)
     # The first axis moves all ratings together, which changes nothing.
