@@ -59,6 +59,10 @@ class Version(Base):
     source_files: Mapped[Document] = mapped_column(deferred=True)
     """A digest for each, to tell copies by."""
     language: Mapped[str]
+    chosen_program: Mapped[str | None]
+    """The file that its owner picked, where several could have been the program."""
+    making: Mapped[Document | None] = mapped_column(deferred=True)
+    """Which file is run, how it was built and what was left out. Older versions have none."""
     reason: Mapped[str | None]
     build_output: Mapped[str] = mapped_column(default="", deferred=True)
     slowest_ms: Mapped[float | None]
