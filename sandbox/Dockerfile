@@ -23,7 +23,9 @@ RUN mkdir -p /usr/share/man/man1 \
     && apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
         python3 python-is-python3 python3-seccomp \
-        gcc g++ libc6-dev make rustc golang-go default-jdk-headless nodejs \
+        gcc g++ libc6-dev make cmake pkgconf rustc cargo golang-go default-jdk-headless nodejs \
+        libcjson-dev nlohmann-json3-dev librust-serde-json-dev librust-serde-derive-dev \
+        libgoogle-gson-java jq \
     && rm -rf /var/lib/apt/lists/* \
     && ln -s python3 /usr/bin/py
 COPY --from=numpy /numpy/usr/local/lib /usr/local/lib
