@@ -8,7 +8,7 @@ import sys
 import termios
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, suppress
-from time import monotonic_ns
+from time import monotonic_ns, sleep
 
 from referee_sandbox.running import inheritance
 from referee_sandbox.running.meter import Meter
@@ -21,6 +21,7 @@ _EXIT_SECONDS = 1.0
 # Reading the meter takes as long as a quick answer, so a few of those share one reading.
 _MOST_UNMETERED_NS = 10**6
 _METER_EVERY_NS = 5 * 10**6
+_SETTLE_SECONDS = 0.0002
 _QUICK_WAIT_MS = 5  # past the kernel's next tick, which saves it setting a hardware timer
 
 
@@ -73,6 +74,7 @@ class PipedProcess(Process):
         self._look_at = 0
         self._meter_at = self._unmetered_ns = self._used_ns = self._charged_ns = 0
         self._was_asked = self._closing_stdin = self._stdout_closed = False
+        self._was_woken = False
 
     def measure(self, meter: Meter) -> None:
         self._meter = meter
@@ -99,10 +101,15 @@ class PipedProcess(Process):
             self._look_at = began + LOOK_NS
             self._send(data)
         elif began >= self._look_at:
+            # A program whose output woke us may still be waiting to get its core back. If we
+            # always looked at that moment, we would never see it asleep.
+            if self._was_woken:
+                sleep(_SETTLE_SECONDS)
             state = self._sleep.look()
             self._look_at = began + LOOK_NS
 
         ready = self._poll(_QUICK_WAIT_MS if is_quick_play else LOOK_MS)
+        self._was_woken = ready != []
         stdout = b""
         if ready == self._only_stdout and (stdout := os.read(self.stdout, _CHUNK)):
             if is_quick_play:

@@ -1,10 +1,15 @@
+import os
+from contextlib import ExitStack, suppress
+
 import pytest
 
 from referee.match.bots import make_bot
 from referee.match.loop import MatchLoop
 from referee.match.rules import Rules
-from referee_sandbox.backends import open_sandbox
+from referee_sandbox.backends import Program, open_sandbox
 from referee_sandbox.cache import Cache
+from referee_sandbox.limits import Limits
+from referee_sandbox.running.process import ENDED
 from referee_sandbox.running.watchdog import PortableWatchdog
 from tests.support import INPUTS, SAMPLES, bots
 from tests.support.load import busy_loops
@@ -48,6 +53,25 @@ def test_time_is_paid_for_however_it_is_spent(any_sandbox, cheat):
     played = any_sandbox.match(bot, "random", "--reserve-ms", 0)
     assert played.faults == {"timeout": 2}
     assert "had 100 ms" in played.detail
+
+
+@pytest.mark.parametrize("stream", ["stdout", "stderr"])
+def test_sleep_is_seen_where_each_print_hands_the_core_to_the_referee(tmp_path, stream):
+    """Some kernels always do that. A real-time priority makes any kernel do it."""
+    naps = f"[(time.sleep(0.001), print(file=sys.{stream})) for _ in range(600)]"
+    (tmp_path / "naps.py").write_text(f"import sys, time\n{naps}")
+    program = Program(tmp_path, "exec python3 naps.py", ("python",))
+    with ExitStack() as stack:
+        sandbox = stack.enter_context(open_sandbox("none", Cache()))
+        stack.enter_context(sandbox.taking_turns())
+        process = stack.enter_context(sandbox.launch(program, Limits()))
+        with suppress(PermissionError):
+            os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(1))
+        stack.callback(os.sched_setscheduler, 0, os.SCHED_OTHER, os.sched_param(0))
+        state = 0
+        while not state & ENDED:
+            _, _, charged_ns, state = process.talk()
+    assert charged_ns > 300e6
 
 
 # Each child ends between two looks at the family, and its time is added to no parent's.
