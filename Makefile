@@ -22,7 +22,9 @@ test-vm:
 lint: install
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
+	$(BIN)/mypy --exclude windows
+	$(BIN)/mypy --platform win32 --cache-dir .mypy_cache/win32 --follow-imports silent --exclude posix \
+		-p referee -p referee_sandbox.backends.windows -p referee_sandbox.running.windows
 	$(BIN)/lint-imports
 
 install: .venv/installed

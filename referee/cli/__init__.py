@@ -10,7 +10,8 @@ from typing import Any
 
 import click
 
-from referee.cli.errors import explained
+from referee.basics.system import system
+from referee.cli.errors import Failure, explained
 
 COMMANDS = {
     "Write a bot": {
@@ -44,6 +45,11 @@ def _load(name: str) -> click.Command:
     module = f"{__name__}.commands.{name.replace('-', '_')}"
     if find_spec(module):
         command: click.Command = import_module(module).command
+    elif sys.platform == "win32":
+        raise Failure(
+            f"`referee {name}` is for a server, which doesn't run on Windows itself. Run it inside"
+            " WSL 2, or use Docker Compose. To install WSL 2, run: wsl --install"
+        )
     else:
         from importlib.metadata import entry_points  # slow, and most commands don't need it
 
@@ -91,5 +97,4 @@ def main() -> None:
     gc.set_threshold(50_000)  # games make many small objects, and hardly any cycles
     for number in (signal.SIGINT, signal.SIGTERM):  # either ends a command with its clean-up
         signal.signal(number, signal.default_int_handler)
-    for stream in (sys.stdout, sys.stderr):
-        stream.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    system.set_up_streams()

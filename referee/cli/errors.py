@@ -7,6 +7,7 @@ from contextlib import contextmanager
 import click
 
 from referee.basics.errors import NO_ROOM, BadBot, HostError, WrongSetUp
+from referee.basics.system import system
 from referee.basics.text import printable
 
 FAILED = 1
@@ -38,8 +39,8 @@ def explained() -> Iterator[None]:
     except OSError as error:
         status = WRONG_CALL if error.errno in _WRONG_PATH else HOST_FAILED
         place = f"{error.filename}: " if error.filename else ""
-        full = " The disk is full." if error.errno in NO_ROOM else ""
-        raise Failure(f"{place}{error.strerror or error}.{full}", status) from error
+        advice = " The disk is full." if error.errno in NO_ROOM else system.advice_on(error)
+        raise Failure(f"{place}{error.strerror or error}.{advice}", status) from error
     except KeyboardInterrupt:
         raise click.exceptions.Exit(INTERRUPTED) from None
     except ValueError as error:

@@ -12,6 +12,7 @@ from urllib.parse import quote
 
 import click
 
+from referee.basics.system import system
 from referee.basics.text import printable
 from referee.basics.units import MB
 from referee.cli.errors import FAILED, Failure
@@ -75,7 +76,7 @@ def install(server: Server, game: str, *, has_agreed: bool) -> bool:
             (draft / name).parent.mkdir(parents=True, exist_ok=True)
             (draft / name).write_bytes(content)
         shutil.rmtree(folder, ignore_errors=True)
-        draft.rename(folder)
+        system.rename(draft, folder)
     plug_ins.cache_clear()
     return True
 

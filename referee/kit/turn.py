@@ -1,6 +1,7 @@
 """One decision, as a bot sees it."""
 
 import os
+import sys
 import time
 from collections.abc import Callable, Sequence
 from functools import cache
@@ -12,6 +13,9 @@ from referee.games.dealing import imagined_game, score_range_of
 from referee.games.errors import NotProvided
 from referee.games.points import points_for_scores, points_for_winning, side_of
 from referee.games.registry import OPENSPIEL
+
+# Windows counts CPU time in steps of 16 ms, which are too long to plan a move by.
+_seconds = time.perf_counter if sys.platform == "win32" else time.process_time
 
 
 @cache
@@ -35,11 +39,11 @@ class Clock:
         """This move's allowance."""
         self.reserve_ms = reserve_ms
         """What is left of the game's reserve, which pays for time over the allowance."""
-        self._started = time.process_time()
+        self._started = _seconds()
 
     @property
     def used_ms(self) -> float:
-        return (time.process_time() - self._started) * 1000
+        return (_seconds() - self._started) * 1000
 
     @property
     def left_ms(self) -> float:

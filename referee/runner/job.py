@@ -1,6 +1,5 @@
 """A child process that plays tasks, and what it reports."""
 
-import os
 import pickle
 import signal
 import sys
@@ -13,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.basics.errors import HostError
+from referee.basics.system import system
 from referee.match.bot_seat import Usage
 from referee.match.bots import ReadyBot
 from referee.match.faults import Fault
@@ -23,7 +23,6 @@ from referee.match.rules import Rules
 from referee_sandbox.backends import Sandbox, open_sandbox
 from referee_sandbox.cache import Cache
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 REPORT_SECONDS = 0.1
 WholeDeal = list[SavedGame]
 
@@ -59,7 +58,6 @@ class Job:
     def __init__(self, pipe: Connection, sandbox: Sandbox, rules: Rules) -> None:
         self._pipe = pipe
         self._rules = rules
-        self._parent = os.getpid()
         self._sandbox: tuple[str, Cache, Sequence[Path]]
         self._sandbox = sandbox.name, sandbox.cache, sandbox.secrets
         self._stopping = False
@@ -70,9 +68,9 @@ class Job:
     def run(self, inherited: list[Connection]) -> None:
         for other in inherited:  # or a write to a dead parent would block instead of failing
             other.close()
-        for number in STOP_SIGNALS:
+        for number in system.STOP_SIGNALS:
             signal.signal(number, lambda *_: setattr(self, "_stopping", True))
-        signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
+        system.release_stop_signals()
         sys.stdout = sys.stderr  # a game's own `print`s must not get into the result
         self._started = time.monotonic()
         with suppress(_Stop, BrokenPipeError, EOFError):
@@ -84,10 +82,11 @@ class Job:
                 self._pipe.send(HostError(str(error)))
 
     def _next_task(self) -> Task | None:
-        while not self._pipe.poll(REPORT_SECONDS):
-            self._tick()
-        task: Task | None = self._pipe.recv()
-        return task
+        while not self._stopping:
+            if self._pipe.poll(REPORT_SECONDS):
+                task: Task | None = self._pipe.recv()
+                return task
+        return None
 
     def _play(self, sandbox: Sandbox, task: Task) -> None:
         sandbox.release_idle()
@@ -102,7 +101,6 @@ class Job:
         finally:
             self._report()
         self._pipe.send(Done(match.usage, match.forfeits.faults, dict(match.forfeits.histories)))
-        self._tick()
 
     def _count(self, _: SavedGame) -> None:
         self._games += 1
@@ -111,7 +109,7 @@ class Job:
         if self._stopping:
             raise _Stop
         if time.monotonic() > self._report_at:
-            if os.getppid() != self._parent:
+            if self._pipe.poll():  # during a task, that is the word to stop, or the parent's end
                 raise _Stop
             self._report()
 

@@ -10,15 +10,16 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
-from typing import Any, Self
+from typing import Any, Self, cast
 
 from referee.basics.errors import HostError
+from referee.basics.system import system
 from referee.match.bot_seat import Usage
 from referee.match.faults import Fault
 from referee.match.forfeits import FaultHistory
 from referee.match.loop import BLOCK_DEALS
 from referee.match.rules import Rules
-from referee.runner.job import REPORT_SECONDS, STOP_SIGNALS, Done, Job, Played, Task, WholeDeal
+from referee.runner.job import REPORT_SECONDS, Done, Job, Played, Task, WholeDeal
 from referee_sandbox.backends import Sandbox
 
 
@@ -36,7 +37,7 @@ class Jobs:
     def __init__(self, sandbox: Sandbox, rules: Rules, count: int) -> None:
         self._sandbox = sandbox
         self._rules = rules
-        self._count = count
+        self._count = min(count, system.MOST_JOBS)
         self._processes: dict[Connection, BaseProcess] = {}
         self._busy: dict[Connection, _Running] = {}
         self.usage: dict[str, Usage] = defaultdict(Usage)
@@ -46,7 +47,9 @@ class Jobs:
         self.interrupted = self._stopping = False
 
     def __enter__(self) -> Self:
-        self._handlers = {each: signal.signal(each, self._interrupt) for each in STOP_SIGNALS}
+        self._handlers = {
+            each: signal.signal(each, self._interrupt) for each in system.STOP_SIGNALS
+        }
         return self
 
     def _interrupt(self, *_: object) -> None:
@@ -60,11 +63,8 @@ class Jobs:
         ours, theirs = context.Pipe()
         job = Job(theirs, self._sandbox, self._rules)
         process = context.Process(target=job.run, args=([ours, *self._processes] if forks else [],))
-        signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)  # until it has its own handlers
-        try:
+        with system.stop_signals_held():  # until it has its own handlers
             process.start()
-        finally:
-            signal.pthread_sigmask(signal.SIG_UNBLOCK, STOP_SIGNALS)
         theirs.close()
         self._processes[ours] = process
         return ours  # type: ignore[no-any-return]
@@ -109,11 +109,14 @@ class Jobs:
                     break
 
     def _listen(self) -> None:
-        for pipe in wait(list(self._busy), REPORT_SECONDS):
-            assert isinstance(pipe, Connection)
+        try:
+            ready = cast(list[Connection], wait(list(self._busy), REPORT_SECONDS))
+        except InterruptedError:  # by Ctrl-C, on Windows
+            return
+        for pipe in ready:
             try:
                 report: Played | Done | HostError = pipe.recv()
-            except (EOFError, ConnectionResetError):
+            except (EOFError, ConnectionError):
                 killed = HostError("A process that was playing games was killed.")
                 report = Done({}, {}, {}) if self._stopping or self.interrupted else killed
             if isinstance(report, Played):
@@ -132,7 +135,8 @@ class Jobs:
         if not self._stopping:
             self._stopping = True
             for pipe in self._busy:
-                self._processes[pipe].terminate()
+                with suppress(OSError):
+                    pipe.send(None)
 
     def __exit__(self, *_: object) -> None:
         self._stop()

@@ -1,11 +1,8 @@
 """Unpacked and built bots, kept on this host by digest. Any of it can be made again."""
 
 import errno
-import fcntl
 import math
 import os
-import shutil
-import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,6 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.basics.errors import HostError
+from referee.basics.system import system
 from referee.basics.units import DAY, MB
 from referee_sandbox.intake.recipe import Recipe, read_recipe
 from referee_sandbox.intake.unpack import digest_of, unpack
@@ -33,22 +31,11 @@ class Source(NamedTuple):
     recipe: Recipe
 
 
-def default_folder() -> Path:
-    if chosen := os.environ.get("REFEREE_CACHE"):
-        return Path(chosen)
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "referee")
-    with suppress(OSError):
-        usual.mkdir(parents=True, exist_ok=True, mode=0o700)
-        if usual.stat().st_uid == os.geteuid():
-            return usual
-    return Path(tempfile.gettempdir(), f"referee-cache-{os.geteuid()}")  # an account with no home
-
-
 class Cache:
     def __init__(self, folder: Path | None = None) -> None:
-        folder = folder or default_folder()
+        folder = folder or Path(os.environ.get("REFEREE_CACHE") or system.usual_cache())
         folder.mkdir(parents=True, exist_ok=True, mode=0o700)
-        if folder.lstat().st_uid != os.geteuid():
+        if not system.is_ours(folder):
             raise HostError(f"{folder} belongs to another user. Set REFEREE_CACHE to your own.")
         self.folder = folder.resolve()
         self._kept = self.folder / "kept"
@@ -64,7 +51,7 @@ class Cache:
         try:
             yield folder
         finally:
-            shutil.rmtree(folder, ignore_errors=True)
+            system.remove_folder(folder)
 
     def find(self, key: str) -> Path | None:
         """The folder under `key`, if any. A damaged one is thrown away, to be made again."""
@@ -87,10 +74,10 @@ class Cache:
             return found
         with self.scratch() as scratch:
             (entry := scratch / "entry").mkdir()
-            folder.rename(entry / CONTENT)
+            system.rename(folder, entry / CONTENT)
             seal(entry)
             try:
-                entry.rename(self._kept / key)
+                system.rename(entry, self._kept / key)
             except OSError as error:
                 if error.errno not in (errno.ENOTEMPTY, errno.EEXIST):  # another was quicker
                     raise
@@ -100,7 +87,7 @@ class Cache:
 
     def _remove(self, entry: Path) -> None:
         with suppress(FileNotFoundError), self.scratch() as scratch:
-            entry.rename(scratch / "old")
+            system.rename(entry, scratch / "old")
 
     def _entry_of(self, folder: Path) -> Path | None:
         if not folder.is_relative_to(self._kept):
@@ -128,10 +115,7 @@ class Cache:
         """A lock that only saves duplicate work. The caller goes on if its holder is frozen."""
         with (self._locks / name).open("w") as file:
             deadline = time.monotonic() + _PATIENCE_SECONDS
-            while time.monotonic() < deadline:
-                with suppress(BlockingIOError):
-                    fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-                    break
+            while not system.try_lock(file) and time.monotonic() < deadline:
                 time.sleep(0.02)
             yield
 
@@ -166,7 +150,7 @@ class Cache:
         for folder in self._scratch.iterdir():
             with suppress(FileNotFoundError):
                 if is_abandoned(folder.name, if_unknown=_age(folder) > DAY):
-                    shutil.rmtree(folder, ignore_errors=True)
+                    system.remove_folder(folder)
 
     def clear_old(self) -> None:
         room = KEEP_MB * MB
@@ -179,7 +163,7 @@ class Cache:
     def make_room(self) -> None:
         """On a full disk, keep only what may be in use."""
         for _, entry in self._unused_for(_IN_USE_SECONDS):
-            shutil.rmtree(entry, ignore_errors=True)  # there may be no room for a scratch folder
+            system.remove_folder(entry)  # there may be no room for a scratch folder
 
     def _unused_for(self, seconds: float) -> list[tuple[float, Path]]:
         """Entries with their ages, the youngest first."""

@@ -3,8 +3,11 @@
 import hashlib
 import os
 import re
+import socket
 from functools import cache
 from pathlib import Path
+
+from referee.basics.system import system
 
 _NAME = re.compile(r"referee-([0-9a-f]{8})-(\d+)-[0-9a-f]+")
 
@@ -14,7 +17,7 @@ def _place() -> str:
     """A mark of this host and container, within which process ids can be compared."""
     namespace = Path("/proc/self/ns/pid")
     inode = namespace.stat().st_ino if namespace.exists() else 0
-    return hashlib.sha256(f"{os.uname().nodename} {inode}".encode()).hexdigest()[:8]
+    return hashlib.sha256(f"{socket.gethostname()} {inode}".encode()).hexdigest()[:8]
 
 
 def owned_name() -> str:
@@ -28,10 +31,4 @@ def is_abandoned(name: str, *, if_unknown: bool = False) -> bool:
         return False
     if found[1] != _place():
         return if_unknown
-    try:
-        os.kill(int(found[2]), 0)
-    except ProcessLookupError:
-        return True
-    except PermissionError:
-        pass
-    return False
+    return not system.is_running(int(found[2]))

@@ -31,7 +31,9 @@ def _digest(entry: Path) -> bytes:
 def _outward_look(entry: Path) -> int:
     """The files' sizes and times, which any write changes. It is much quicker than a digest."""
     statuses = map(Path.stat, _paths(entry))
-    return hash(tuple((each.st_ino, each.st_size, each.st_ctime_ns) for each in statuses))
+    # On Windows `st_ctime` is when a file was made, and only `st_mtime` shows a write.
+    looks = ((each.st_ino, each.st_size, each.st_ctime_ns, each.st_mtime_ns) for each in statuses)
+    return hash(tuple(looks))
 
 
 def seal(entry: Path) -> None:

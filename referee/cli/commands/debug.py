@@ -1,10 +1,10 @@
-import select
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 
 import click
 
+from referee.basics.system import system
 from referee.basics.text import shortened
 from referee.cli.errors import FAILED, Failure
 from referee.cli.files.saved_games import checked_games
@@ -18,7 +18,14 @@ from referee.match.rules import Rules
 from referee.match.transcript import Message, transcript
 from referee.viewer.frames import OTHER_RULES
 from referee_sandbox.limits import Limits
-from referee_sandbox.running.process import DEADLOCKED, ENDED, OVER_MEMORY, WANTS_INPUT, Process
+from referee_sandbox.running.process import (
+    ASLEEP,
+    DEADLOCKED,
+    ENDED,
+    OVER_MEMORY,
+    WANTS_INPUT,
+    Process,
+)
 
 
 @click.command()
@@ -157,15 +164,15 @@ def _await_reply(process: Process, reader: ReplyReader, data: bytes, key: str) -
             reader.flush()
             why = "passed its memory limit" if state & OVER_MEMORY else process.ending().in_words()
             raise Failure(f"The bot {why}.", FAILED)
-        if state & WANTS_INPUT:
+        if state & (WANTS_INPUT | ASLEEP):
             reader.flush()  # a prompt has no newline
-            if select.select([sys.stdin], [], [], 0)[0]:
+            if system.has_typed():
                 data = _typed_line()
                 if not data and state & DEADLOCKED:
                     raise Failure("The bot is waiting for input without having replied.", FAILED)
 
 
 def _typed_line() -> bytes:
-    # Unbuffered, or `select` would miss the lines that were read ahead.
+    # Unbuffered, or `has_typed` would miss the lines that were read ahead.
     with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as typed:
         return typed.readline()

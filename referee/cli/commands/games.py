@@ -1,8 +1,8 @@
-import shlex
 from typing import Any
 
 import click
 
+from referee.basics.system import system
 from referee.cli.errors import Failure
 from referee.cli.options import complete_game, json_option
 from referee.cli.output.terminal import remark, say, say_json, say_table
@@ -93,6 +93,6 @@ def _say_game(facts: dict[str, Any]) -> None:
         low, high = facts["score_range"]
         say(f"  It is rated by score, from {low:g} to {high:g} {facts['unit']}.")
     for name, option in game.offered_options().items():
-        say("  --option " + shlex.quote(f"{name}={spell(option.default)}"))
+        say("  --option " + system.as_typed(f"{name}={spell(option.default)}"))
         say(f"      {option.meaning}: {option.allowed}.")
     say()

@@ -1,5 +1,4 @@
 import os
-import shlex
 import shutil
 import sys
 from importlib.util import find_spec
@@ -7,6 +6,7 @@ from pathlib import Path
 
 import click
 
+from referee.basics.system import system
 from referee.cli.errors import Failure
 from referee.cli.files.game_package import game_name_for, write_game_package
 from referee.cli.options import complete_game
@@ -59,9 +59,9 @@ def _new_bot(folder: Path, language: str, rules: type[Game]) -> None:
     (folder / "RULES.md").write_text(rules_of(rules), encoding="utf-8")
 
     flag, advice = _how_to_run(language)
-    bot = shlex.quote(str(folder))
+    bot = system.as_typed(str(folder))
     rival = "random" if why_sample_cannot_play("greedy", rules) else "greedy"
-    flags = f"--game {shlex.quote(rules.name)}{flag}"
+    flags = f"--game {system.as_typed(rules.name)}{flag}"
     say(f"Wrote {folder / starter.name}, and the rules of {rules.name} beside it.", bold=True)
     say(f"{advice}\nNext:\n  referee check {bot} {flags}\n  referee match {bot} {rival} {flags}")
 
@@ -71,7 +71,7 @@ def _new_game(folder: Path) -> None:
     rules = write_game_package(folder, name)
     flag, advice = _how_to_run("python")
     # Without the ./ an installer could take it for a package on PyPI.
-    place = shlex.quote(str(folder) if folder.is_absolute() else f"./{folder}")
+    place = system.as_typed(str(folder) if folder.is_absolute() else f"./{folder}")
     say(f"Wrote the game {name}. Its rules are in {rules}.", bold=True)
     say(f"{advice}\nNext, check it, install it beside Referee, and play it:")
     say(f"  referee check-game {place}\n  {_installer()} {place}")
@@ -81,9 +81,9 @@ def _new_game(folder: Path) -> None:
 def _installer() -> str:
     """The start of a command that installs a folder where this Referee will find it."""
     environment = Path(sys.prefix)
-    python = shlex.quote(sys.executable)
+    python = system.as_typed(sys.executable)
     if (environment / "pipx_metadata.json").exists():
-        return f"pipx inject --editable {shlex.quote(environment.name)}"
+        return f"pipx inject --editable {system.as_typed(environment.name)}"
     if find_spec("pip"):
         return f"{python} -m pip install --editable"
     return f"uv pip install --python {python} --editable"
@@ -94,7 +94,10 @@ def _how_to_run(language: str) -> tuple[str, str]:
     chosen = os.environ.get("REFEREE_SANDBOX", "auto")
     flag = ""
     advice = ""
-    if chosen == "auto":
+    if chosen == "auto" and sys.platform == "win32":
+        flag = " --sandbox none"
+        advice = "Referee has no sandbox on Windows, so run only bots that you trust.\n"
+    elif chosen == "auto":
         try:
             open_sandbox("bubblewrap", Cache()).close()
         except Unavailable:

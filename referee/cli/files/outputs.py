@@ -4,7 +4,6 @@ An output may replace an earlier output of its own kind, and nothing else.
 """
 
 import codecs
-import fcntl
 import hashlib
 import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,6 +12,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO, NamedTuple
 
+from referee.basics.system import system
 from referee.cli.errors import Failure
 from referee.cli.output.terminal import remark
 from referee.match.bot_seat import LOG_BYTES, Usage
@@ -103,7 +103,7 @@ def check_outputs(
         if kind == LOG and lies_in(path, inputs) and _is_someone_elses(path):
             raise Failure(f"{path} is one of a bot's files, and would be overwritten.")
         if path.exists():
-            with path.open("rb") as file:
+            with path.open("r+b") as file:  # which Windows refuses while Excel has it open
                 _require_kind(path, file, kind)
     if logs:
         logs.mkdir(parents=True, exist_ok=True)
@@ -157,13 +157,10 @@ def saving(path: Path | None, kind: Kind) -> Iterator[IO[bytes] | None]:
 
 
 def _lock(path: Path, file: IO[bytes]) -> None:
-    """Takes a lock that forked jobs don't inherit. Any later close of the same file drops it."""
-    try:
-        fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except (BlockingIOError, PermissionError) as error:
+    if not system.try_process_lock(file):
         raise Failure(
             f"Another referee is already writing to {path}. Wait for it, or name another file."
-        ) from error
+        )
 
 
 def write(path: Path, kind: Kind, parts: Iterable[bytes]) -> None:

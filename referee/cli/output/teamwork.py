@@ -1,11 +1,11 @@
 """The report on teamwork, printed."""
 
-import shlex
 import textwrap
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from referee.basics.system import system
 from referee.cli.output.standings import say_standings
 from referee.cli.output.terminal import say
 from referee.tournament.teamwork import TeamworkReport, words
@@ -47,7 +47,7 @@ def say_teamwork(report: TeamworkReport, to_watch: Sequence[Sequence[GameInFile]
             _say_wrapped(sentence, "  ")
         say("  Games to watch:" if games else "  None of their games can be replayed from here.")
         for game in games:
-            say(f"    referee replay {shlex.quote(str(game.file))} -n {game.number}")
+            say(f"    referee replay {system.as_typed(str(game.file))} -n {game.number}")
     if report.ratings_without:
         say("\nThe standings without the tables that they shared:")
         say_standings(report.ratings_without.standings())

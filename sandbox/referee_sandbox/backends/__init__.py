@@ -1,5 +1,6 @@
 """The ways of running a program, and the choice between them."""
 
+import sys
 from collections.abc import Callable, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -17,6 +18,8 @@ _CLASSES = {
     "docker": ("docker.backend", "Docker"),
     "none": ("unconfined", "Unconfined"),
 }
+if sys.platform == "win32":
+    _CLASSES = {"none": ("windows.backend", "UnconfinedOnWindows")}
 
 
 class NoSandbox(NotInstalled):
@@ -28,12 +31,19 @@ def open_sandbox(
 ) -> Sandbox:
     """`auto` is the first confined back end that works here."""
     if name != "auto":
+        if name not in _CLASSES:
+            raise Unavailable("It doesn't work on Windows.", "It does inside WSL 2.")
         module, attribute = _CLASSES[name]
         backend: type[Sandbox] = getattr(import_module(f"{__name__}.{module}"), attribute)
         cache.clear_abandoned()
         sandbox = backend(cache, secrets, say)
         sandbox.open()
         return sandbox
+    if sys.platform == "win32":
+        raise NoSandbox(
+            "Referee has no sandbox on Windows, so a bot here can read and change your files, as"
+            " any program can. Run other people's bots inside WSL 2, which has one."
+        )
     problems = []
     for confined in CONFINED:
         try:

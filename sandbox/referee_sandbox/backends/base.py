@@ -1,5 +1,6 @@
 """The interface of a back end."""
 
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
@@ -52,7 +53,7 @@ class Program(NamedTuple):
     ) -> dict[str, str]:
         """All the environment variables that the program gets."""
         variables = {
-            "PATH": ":".join([*map(str, path), "."]),
+            "PATH": os.pathsep.join([*map(str, path), "."]),
             "HOME": str(scratch),
             "TMPDIR": str(scratch),
             "USER": "bot",
@@ -68,6 +69,8 @@ class Sandbox(ABC):
     """A way to confine programs. `open_sandbox` makes one and opens it."""
 
     name: ClassVar[str]
+    build_script: ClassVar[str | None] = None
+    """The command that does the work of build.py's script, where there is no shell for that."""
 
     def __init__(
         self, cache: Cache, secrets: Sequence[Path] = (), say: Callable[[str], None] | None = None

@@ -16,11 +16,15 @@ _PARTS = ("bin", "lib", "lib64", "libexec", "include", "*-linux-*")
 
 class MissingToolchain(NotInstalled):
     def __init__(self, language: Language) -> None:
-        super().__init__(
-            f"{language.title} needs `{language.tools[0]}`, which this machine lacks. Install it"
-            f" (on Debian or Ubuntu: sudo apt-get install {language.package}), or use the Docker"
-            " sandbox, which has it."
-        )
+        lack = f"{language.title} needs `{language.tools[0]}`, which this machine lacks."
+        if sys.platform == "win32":
+            remedy = "Install it, put its folder on PATH, and open a new terminal."
+        else:
+            remedy = (
+                f"Install it (on Debian or Ubuntu: sudo apt-get install {language.package}), or"
+                " use the Docker sandbox, which has it."
+            )
+        super().__init__(f"{lack} {remedy}")
 
 
 class Toolchain(NamedTuple):
@@ -57,6 +61,11 @@ def _real_program(language: Language) -> Path | None:
 @cache
 def _find(name: str) -> Toolchain | None:
     language = LANGUAGES[name]
+    if sys.platform == "win32":  # where no bot is confined, so each sees all of its toolchain
+        from referee_sandbox.backends.windows.shell import find_program
+
+        found = find_program(language.tools[0], os.environ, Path.cwd())
+        return Toolchain(found, ()) if found else None
     program = _real_program(language)
     if not program:
         return None

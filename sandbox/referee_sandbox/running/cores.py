@@ -10,7 +10,8 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from referee_sandbox.running import procfs
+if sys.platform == "linux":
+    from referee_sandbox.running import procfs
 
 _LOCK = "referee-core"
 

@@ -12,6 +12,8 @@ WANTS_INPUT = 4
 """It is asleep, waiting to read."""
 DEADLOCKED = 8
 """It has waited for input for a second, and nothing else can wake it."""
+ASLEEP = 16
+"""It is asleep, on a system that doesn't say whether it is waiting to read."""
 
 Heard = tuple[bytes, bytes, int, int]
 """Its stdout, its other output, the nanoseconds charged to it since launch, and its state."""
