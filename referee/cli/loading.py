@@ -53,7 +53,10 @@ def load_bot(sandbox: Sandbox, rules: Rules, path: Path, name: str) -> ReadyBot:
         if path.name != "greedy":  # which does finish its games, as scripts may rely on
             raise BadBot(why)
         remark(why)
-    return make_bot(sandbox, game, name, sandbox.cache.add_source(path))
+    bot = make_bot(sandbox, game, name, sandbox.cache.add_source(path))
+    for note in bot.making["notes"] if bot.making else ():
+        remark(f"{name}: {note}")
+    return bot
 
 
 def load_bots(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> list[ReadyBot]:

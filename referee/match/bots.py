@@ -20,6 +20,7 @@ from referee.match.game_package import address_of, package_of
 from referee_sandbox.backends import Program, Sandbox
 from referee_sandbox.build import prepare
 from referee_sandbox.cache import Source
+from referee_sandbox.intake.making import Making
 
 _OWN = Path(referee.__file__).parent
 _NOT_FOR_BOTS = {"openspiel"}
@@ -30,6 +31,7 @@ class ReadyBot(NamedTuple):
     program: Program
     digest: str = ""
     build_output: str = ""
+    making: Making | None = None
 
 
 def sample_bots() -> dict[str, Path]:
@@ -74,14 +76,14 @@ def make_bot(
     source: Source,
     tick: Callable[[], None] = lambda: None,
 ) -> ReadyBot:
-    program, output = prepare(sandbox, source, tick)
+    program, output, making = prepare(sandbox, source, tick)
     if program.may_use_python:
         digest, files = _library(game)
         library = sandbox.cache.make_once(f"library-{digest}", lambda into: _copy(files, into))
         program = program._replace(library=library)
         if is_plug_in(game):
             program = program._replace(environment=(("REFEREE_RULES", address_of(game)),))
-    return ReadyBot(name, program, source.digest, output)
+    return ReadyBot(name, program, source.digest, output, making)
 
 
 @cache

@@ -13,6 +13,9 @@ from referee.match.loop import MatchLoop
 from referee.match.records import SavedGame
 from referee.match.rules import Rules
 from referee_sandbox.backends import Sandbox
+from referee_sandbox.intake.advice import advice_on_missing_files
+from referee_sandbox.intake.making import Making
+from referee_sandbox.intake.project import files_in
 
 TRIAL_DEALS = 3
 OPPONENT = "house"
@@ -26,6 +29,8 @@ class CheckReport(NamedTuple):
     games: Sequence[SavedGame] = ()
     usage: Usage | None = None
     """None if it did not get as far as playing."""
+    making: Making | None = None
+    """None if it was not built."""
 
     @property
     def slowest_ms(self) -> float | None:
@@ -91,4 +96,6 @@ def run_trial(
         if games[-1].seats[fault["seat"]] != bot.name:
             raise HostError(f"The house bot can't play under these rules here: {fault['detail']}")
         failure = f"Fault ({fault['kind']}) in trial game {len(games)}: {fault['detail']}"
-    return CheckReport(failure, bot.build_output, games, match.usage[bot.name])
+        for advice in advice_on_missing_files(fault["detail"], files_in(bot.program.folder)):
+            failure += f"\n{printable(advice)}"
+    return CheckReport(failure, bot.build_output, games, match.usage[bot.name], bot.making)

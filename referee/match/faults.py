@@ -8,6 +8,7 @@ import orjson
 
 from referee.basics.text import printable, shortened
 from referee.match.replies import as_json
+from referee_sandbox.intake.advice import advice_on
 from referee_sandbox.running.process import Ending
 
 START_SECONDS = 10
@@ -69,6 +70,12 @@ def ended(ending: Ending, stderr: bytes, limit_mb: int, *, starting: bool) -> Fa
     detail = f"It {ending.in_words()} before answering {'hello' if starting else 'a turn'}."
     if ending.status == 0 and not starting:
         detail += " One process plays many games: keep reading until stdin closes."
+    elif ending.status == 0:
+        detail += (
+            " A Python bot that uses the kit must end with `run(choose)`. Any other bot must read"
+            " stdin line by line, and answer."
+        )
+    detail = " ".join([detail, *advice_on(last_words)])
     return Fault(
         FaultKind.START if starting else FaultKind.CRASH, f"{detail}\n{last_words}".strip()
     )
@@ -96,7 +103,11 @@ def silent(
         ]
     else:
         words = [f"It used {used_ms:,.0f} ms on {asked}, and had {allowed_ms:,.0f} ms."]
-    if unfinished.strip():
+    misplaced = None if answered else _misplaced(last_line, key)
+    if misplaced:
+        words.append(misplaced)
+        words.append(f"A reply looks like {example}, on a line of its own.")
+    elif unfinished.strip():
         words.append(f"It printed {_quoted(unfinished)} without ending the line.")
     elif answered:
         pass
@@ -105,11 +116,29 @@ def silent(
         words.append(f"A reply looks like {example}, on a line of its own.")
     elif f'"{key}"'.encode() in stderr:
         words.append("Its reply seems to have gone to stderr; replies go to stdout.")
-    if wants_input and not answered and (unfinished or not last_line):
+    may_need_a_flush = wants_input and not (answered or misplaced)
+    if may_need_a_flush and (unfinished or not last_line):
         words.append(f"It was waiting for input: print {example} and a newline, then flush stdout.")
-    elif wants_input and not answered:
+    elif may_need_a_flush:
         words.append("If it did print one, it must also flush stdout.")
     return Fault(FaultKind.START if starting else FaultKind.TIMEOUT, " ".join(words))
+
+
+def _misplaced(line: bytes, key: str) -> str | None:
+    """What is wrong with a reply that is there, but does not have one line to itself."""
+    if line.strip() == b"}":
+        return "It printed JSON over several lines, but a reply must be on one line."
+    found = re.search(rb'\{\s*"%b"\s*:.*\}' % key.encode(), line[:10_000])
+    if not found:
+        return None
+    if line[: found.start()].strip() and not line.lstrip().startswith(b"{"):
+        return (
+            f"Other text came before the reply on its line: {_quoted(line)}. A prompt, such as"
+            ' that of input("> "), does this, and so does printing with no newline.'
+        )
+    if line[found.end() :].strip():
+        return f"Other text came after the reply on its line: {_quoted(line)}."
+    return None
 
 
 def _why_not(line: bytes, key: str) -> str:

@@ -6,13 +6,14 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from referee.basics.errors import HostError
 from referee.basics.system import system
 from referee.basics.units import DAY, MB
-from referee_sandbox.intake.recipe import Recipe, read_recipe
+from referee_sandbox.intake.recipe import Recipe, Undecided, choose_program, read_recipe
 from referee_sandbox.intake.unpack import digest_of, unpack
 from referee_sandbox.owner import is_abandoned, owned_name
 from referee_sandbox.seal import CONTENT, is_untouched, is_whole, seal
@@ -29,6 +30,14 @@ class Source(NamedTuple):
     folder: Path
     digest: str
     recipe: Recipe
+
+    @property
+    def home(self) -> Path:
+        """The bot's own top folder."""
+        return self.folder / self.recipe.home
+
+
+_recipe_of_kept = lru_cache(maxsize=256)(read_recipe)  # a worker asks before every match
 
 
 class Cache:
@@ -131,20 +140,33 @@ class Cache:
             return self.keep(key, scratch / "made")
 
     @contextmanager
-    def inspect(self, path: Path, name: str | None = None) -> Iterator[Source]:
-        """Unpack a bot for as long as the block lasts."""
+    def inspect(
+        self, path: Path, name: str | None = None, program: str | None = None
+    ) -> Iterator[Source]:
+        """Unpack a bot for as long as the block lasts. `program` settles an open choice."""
         with self.scratch() as scratch:
             folder = scratch / "bot"
-            unpack(path, folder, name=name)
-            yield Source(folder, digest_of(folder), read_recipe(folder))
+            left_out, lone_file = unpack(path, folder, name=name)
+            if program:
+                choose_program(folder, program)
+            recipe = read_recipe(folder)
+            if recipe.choices:
+                raise Undecided(recipe.choices)
+            recipe = recipe._replace(
+                program=lone_file or recipe.program, left_out={**left_out, **recipe.left_out}
+            )
+            yield Source(folder, digest_of(folder), recipe)
 
     def add_source(self, path: Path, name: str | None = None) -> Source:
         with self.inspect(path, name) as source:
             return source._replace(folder=self.keep(f"source-{source.digest}", source.folder))
 
-    def find_source(self, digest: str) -> Source | None:
-        folder = self.find(f"source-{digest}")
-        return Source(folder, digest, read_recipe(folder)) if folder else None
+    def accepted_source(
+        self, digest: str, language: str, unpack_into: Callable[[Path], object]
+    ) -> Source:
+        """A bot that was accepted earlier, perhaps by an older release, so nothing is asked."""
+        folder = self.make_once(f"source-{digest}", unpack_into)
+        return Source(folder, digest, _recipe_of_kept(folder, language))
 
     def clear_abandoned(self) -> None:
         for folder in self._scratch.iterdir():

@@ -9,6 +9,7 @@ from referee.cli.errors import FAILED
 from referee.cli.files.outputs import GAMES, check_outputs, write
 from referee.cli.loading import find_bots, open_for
 from referee.cli.options import FILE_TO_WRITE, BotName, Setup, json_option, setup_options
+from referee.cli.output.making import say_making
 from referee.cli.output.terminal import counted, indented, say, say_json
 from referee.match.bots import ReadyBot, make_bot, names_for
 from referee.match.check import CheckReport, check_bot, check_language
@@ -36,14 +37,18 @@ def command(given: str, save: Path | None, as_json: bool, **flags: Any) -> None:
     (name,) = names_for(paths)
     check_outputs(paths, (save, GAMES))
     with open_for(setup.sandbox, paths) as sandbox:
+        planned = None
 
         def build() -> ReadyBot:
+            nonlocal planned
             source = sandbox.cache.add_source(paths[0])
+            planned = source.recipe.making()
             check_language(source.recipe.language, setup.languages)
             return make_bot(sandbox, rules.game_class, name, source)
 
         with redirect_stdout(sys.stderr):  # a game's own `print`s must not get into the result
             report = check_bot(sandbox, rules, build, setup.seed or new_seed())
+    report = report._replace(making=report.making or planned)
     if report.games and save:
         write(save, GAMES, (game.as_line() for game in report.games))
     if as_json:
@@ -55,6 +60,7 @@ def command(given: str, save: Path | None, as_json: bool, **flags: Any) -> None:
                 "slowest_move_ms": report.slowest_ms,
                 "peak_memory_mb": report.peak_mb,
                 "build_output": report.build_output,
+                "making": report.making,
             }
         )
     else:
@@ -72,6 +78,8 @@ def _say_report(name: str, rules: Rules, report: CheckReport) -> None:
     else:
         games = counted(len(report.games), "trial game")
         say(f"{name} passed: {games} of {rules.game} with no fault.", bold=True, fg="green")
+    if report.making:
+        say_making(report.making)
     if report.games:
         clock = f"{rules.move_ms} and a reserve of {rules.reserve_ms}"
         say(f"Slowest move: {report.slowest_ms} ms, of {clock}.")

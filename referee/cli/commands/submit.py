@@ -8,6 +8,7 @@ from referee.basics.errors import BadBot
 from referee.cli.errors import FAILED, Failure
 from referee.cli.loading import find_bots
 from referee.cli.options import BotName
+from referee.cli.output.making import say_making
 from referee.cli.output.terminal import indented, remark, say
 from referee.cli.remote import Server
 from referee.match.bots import names_for
@@ -63,5 +64,9 @@ def command(given: str, contest: str | None, name: str | None, no_wait: bool) ->
     if version["status"] == "failed":
         say(f"{name} failed. Its last good version, if any, plays on.", bold=True, fg="red")
         say(indented(version["reason"]))
+    else:
+        say(f"{name} is {version['status']}.", bold=True)
+    if making := version.get("making"):
+        say_making(making | {"left_out": source.recipe.making()["left_out"]})  # some never left
+    if version["status"] == "failed":
         raise click.exceptions.Exit(FAILED)
-    say(f"{name} is {version['status']}.", bold=True)

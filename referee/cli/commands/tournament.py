@@ -5,6 +5,7 @@ import click
 
 from referee.basics.errors import BadBot, NotInstalled
 from referee.cli.errors import INTERRUPTED, Failure
+from referee.cli.files.class_download import is_download, sort_out
 from referee.cli.files.outputs import (
     STANDINGS,
     TOURNAMENT,
@@ -37,7 +38,8 @@ from referee.tournament.ratings import MOST_BOTS, ending_of
 from referee.tournament.sheets import as_csv
 from referee.tournament.stages.aiming import USUAL_BUDGETS
 from referee_sandbox.backends import Sandbox
-from referee_sandbox.intake.archives import CLUTTER
+from referee_sandbox.cache import Cache
+from referee_sandbox.intake.archives import CLUTTER, is_archive
 
 
 @click.command()
@@ -74,7 +76,8 @@ def command(
 ) -> None:
     """Play a round robin, and print the standings and a crosstable.
 
-    A single folder stands for all the bots in it. Started again with the same --save file, a
+    A single folder or zip stands for all the bots in it, and a download from Canvas, Moodle,
+    Brightspace or Blackboard for one bot a student. Started again with the same --save file, a
     tournament goes on where it was.
 
     \b
@@ -83,26 +86,23 @@ def command(
       referee tournament submissions/ --top 3
     """
     setup = Setup(**flags)
-    paths = find_bots(given)
-    if len(paths) == 1 and paths[0].is_dir():
-        ours = {path.resolve() for path in (save, sheet, logs) if path}
-        paths = [
-            path
-            for path in sorted(paths[0].iterdir())
-            if not (path.name.startswith(".") or path.name in CLUTTER or path.resolve() in ours)
-        ]
-    if len(paths) > MOST_BOTS:
-        raise Failure(f"That is {len(paths):,} bots; the limit is {MOST_BOTS:,}.")
+    named = find_bots(given)
     rules = setup.rules()
-    for output in filter(None, (save, sheet, logs) if save else ()):
-        if lies_in(output, filter(Path.is_dir, paths)):
-            raise Failure(
-                f"{output} lies inside one of the bots. Writing it would change that bot, and the"
-                " tournament could not go on later. Put it somewhere else."
-            )
-    check_outputs(paths, (save, TOURNAMENT), (sheet, STANDINGS), logs=logs)
-    with open_for(setup.sandbox, paths) as sandbox:
-        bots, left_out = _load(sandbox, rules, paths)
+    with Cache().scratch() as scratch, open_for(setup.sandbox, named) as sandbox:
+        paths, left_out = _entries(
+            named, scratch, {each.resolve() for each in (save, sheet, logs) if each}
+        )
+        if len(paths) > MOST_BOTS:
+            raise Failure(f"That is {len(paths):,} bots; the limit is {MOST_BOTS:,}.")
+        for output in filter(None, (save, sheet, logs) if save else ()):
+            if lies_in(output, filter(Path.is_dir, paths)):
+                raise Failure(
+                    f"{output} lies inside one of the bots. Writing it would change that bot, and"
+                    " the tournament could not go on later. Put it somewhere else."
+                )
+        inputs = paths + [path for path in named if path.is_file() and path not in paths]
+        check_outputs(inputs, (save, TOURNAMENT), (sheet, STANDINGS), logs=logs)
+        bots = _load(sandbox, rules, paths, left_out)
         if len(bots) < 2:
             raise Failure("A tournament needs two bots that can be run.")
         if games is not None and games < (least := least_games(len(bots), rules.sides)):
@@ -181,15 +181,38 @@ def _resume(tournament: Tournament, file: IO[bytes]) -> None:
         remark(f"Going on from the {counted(tournament.tally.games, 'game')} in {file.name}.")
 
 
+def _entries(
+    named: list[Path], scratch: Path, outputs: set[Path]
+) -> tuple[list[Path], dict[str, str]]:
+    """The bots that the arguments stand for, and why any student has none."""
+    paths = []
+    left_out: dict[str, str] = {}
+    for number, path in enumerate(named):
+        is_alone = len(named) == 1
+        if is_download(path) or (is_alone and path.is_file() and is_archive(path)):
+            try:
+                submissions = sort_out(path, scratch / str(number), outputs)
+            except BadBot as error:
+                raise Failure(f"{path}: {error}") from error
+            paths += submissions.folders
+            left_out |= submissions.refused
+        elif is_alone and path.is_dir():
+            inside = (each for each in sorted(path.iterdir()) if each.resolve() not in outputs)
+            paths += [each for each in inside if each.name[0] != "." and each.name not in CLUTTER]
+        else:
+            paths.append(path)
+    return paths, left_out
+
+
 def _load(
-    sandbox: Sandbox, rules: Rules, paths: list[Path]
-) -> tuple[list[ReadyBot], dict[str, str]]:
+    sandbox: Sandbox, rules: Rules, paths: list[Path], left_out: dict[str, str]
+) -> list[ReadyBot]:
+    """Adds the bots that can't be run to `left_out`."""
     bots = []
-    left_out = {}
     for path, name in zip(paths, names_for(paths), strict=True):
         try:
             bots.append(load_bot(sandbox, rules, path, name))
         except (BadBot, NotInstalled, PermissionError) as error:
             left_out[name] = str(error)
-            remark(f"{path} is left out: {str(error).splitlines()[0]}")
-    return bots, left_out
+            remark(f"{name} is left out: {str(error).splitlines()[0]}")
+    return bots

@@ -59,6 +59,7 @@ class Program(NamedTuple):
             "USER": "bot",
             "LANG": "C.UTF-8",
             "REFEREE_MEMORY_MB": str(limits.memory_mb),
+            "REFEREE_HEAP_MB": str(limits.memory_mb * 7 // 10),
         }
         for name in LANGUAGES if self.any_toolchain else self.needs:
             variables |= LANGUAGES[name].environment
@@ -69,8 +70,13 @@ class Sandbox(ABC):
     """A way to confine programs. `open_sandbox` makes one and opens it."""
 
     name: ClassVar[str]
-    build_script: ClassVar[str | None] = None
-    """The command that does the work of build.py's script, where there is no shell for that."""
+    # A build works on a copy in its scratch space and sends that back as a tar archive on stdout,
+    # so it never has a folder of the host's to write to. COPYFILE_DISABLE is for macOS.
+    build_script: ClassVar[str] = """
+        mkdir "$TMPDIR/bot" && cp -R . "$TMPDIR/bot" && cd "$TMPDIR/bot" || exit
+        sh -c "$REFEREE_BUILD" </dev/null >&2 || exit
+        COPYFILE_DISABLE=1 exec tar -cf - .
+    """
 
     def __init__(
         self, cache: Cache, secrets: Sequence[Path] = (), say: Callable[[str], None] | None = None

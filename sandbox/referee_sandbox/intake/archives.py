@@ -10,10 +10,11 @@ import re
 import stat
 import struct
 import tarfile
+import unicodedata
 import zipfile
 import zlib
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -36,11 +37,14 @@ CLUTTER = {
     ".svn",
     ".idea",
     ".vs",
+    ".history",
+    ".gradle",
     ".vscode",
     ".venv",
     "venv",
     ".bin",
 }
+CLUTTER_REASON = "an editor's or a tool's own"
 _MARKS_OF_CLUTTER = ("pyvenv.cfg", "CACHEDIR.TAG")
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
@@ -60,6 +64,7 @@ _DAMAGE = (
     NotImplementedError,
     RecursionError,
 )
+_UTF8_FLAG = 0x800
 _TOO_MANY = f"It has too many files: the limit is {MOST_FILES:,}."
 _TOO_LARGE = f"It is too large: the limit is {UNPACKED_MB} MB unpacked."
 
@@ -69,6 +74,12 @@ class ArchiveMember(NamedTuple):
     kind: str  # "file", "folder", "link" or "device"
     size: int
     open: Callable[[], Any]
+
+
+class Copied(NamedTuple):
+    files: list[Path]
+    left_out: dict[str, str]
+    """A reason for each file or folder."""
 
 
 class _Wary(io.RawIOBase):
@@ -115,8 +126,16 @@ def _zip_members(archive: zipfile.ZipFile) -> Iterator[ArchiveMember]:
         is_folder = entry.filename.endswith(("/", "\\"))
         kind = "folder" if is_folder else _kind(entry.external_attr >> 16)
         yield ArchiveMember(
-            entry.filename, kind, entry.file_size, partial(_open_zipped, archive, entry)
+            _name_of(entry), kind, entry.file_size, partial(_open_zipped, archive, entry)
         )
+
+
+def _name_of(entry: zipfile.ZipInfo) -> str:
+    """Many programs write names in UTF-8 without saying so, and zipfile then assumes DOS's code."""
+    if not entry.flag_bits & _UTF8_FLAG:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
 
 
 def _tar_members(archive: tarfile.TarFile) -> Iterator[ArchiveMember]:
@@ -138,9 +157,10 @@ def folder_members(folder: Path) -> Iterator[ArchiveMember]:
     for place, folders, files in os.walk(folder, onerror=refuse):
         if Path(place) != folder and any(mark in files for mark in _MARKS_OF_CLUTTER):
             folders.clear()
-            continue
+            files[:] = [name for name in files if name in _MARKS_OF_CLUTTER]
+        names = sorted(folders) + sorted(files)
         folders[:] = sorted(set(folders) - CLUTTER)
-        for path in (Path(place, name) for name in folders + sorted(files)):
+        for path in (Path(place, name) for name in names):
             status = path.lstat()
             name = str(path.relative_to(folder))
             yield ArchiveMember(
@@ -179,7 +199,8 @@ def archive_members(path: Path) -> Iterator[Iterator[ArchiveMember]]:
 
 
 def _parts(member: ArchiveMember) -> tuple[str, ...]:
-    name = member.name.replace("\\", "/")  # as PowerShell writes them
+    # PowerShell writes backslashes, and a Mac writes an accent apart from its letter.
+    name = unicodedata.normalize("NFC", member.name).replace("\\", "/")
     parts = tuple(part for part in name.split("/") if part not in ("", "."))
     if re.match(r"/|[A-Za-z]:/", name):
         raise BadBot(f"{member.name[:200]!r} is an absolute path, which an archive may not hold.")
@@ -192,41 +213,42 @@ def _parts(member: ArchiveMember) -> tuple[str, ...]:
 
 def _wanted(
     members: Iterable[ArchiveMember], keep_clutter: bool
-) -> dict[tuple[str, ...], ArchiveMember]:
+) -> tuple[dict[tuple[str, ...], ArchiveMember], dict[tuple[str, ...], str]]:
+    """The files to copy, and the reasons for leaving out others."""
     listed = [(_parts(member), member) for member in islice(members, _MOST_LISTED + 1)]
     if len(listed) > _MOST_LISTED:
         raise BadBot(_TOO_MANY)
     marked = {parts[:-1] for parts, _ in listed if parts[1:] and parts[-1] in _MARKS_OF_CLUTTER}
     files = {}
+    left_out = {}
     for parts, member in listed:
-        if member.kind == "folder" or not parts:
+        places = (parts[:depth] for depth in range(1, len(parts) + 1))
+        clutter = next((each for each in places if each[-1] in CLUTTER or each in marked), None)
+        if clutter and not keep_clutter:
+            left_out[clutter] = CLUTTER_REASON
+        elif not parts or (parts[-1].startswith("._") and not keep_clutter):
             continue
-        if keep_clutter:
-            if member.kind == "file":
-                files[parts] = member
-        elif not (
-            CLUTTER.intersection(parts)
-            or parts[-1].startswith("._")
-            or any(parts[:depth] in marked for depth in range(1, len(parts)))
-        ):
-            if member.kind != "file":
-                raise BadBot(f"{member.name!r} is a {member.kind}; a bot may only hold files.")
+        elif member.kind == "file":
             files[parts] = member
+        elif member.kind == "link":
+            left_out[parts] = "a link, which is never followed"
+        elif member.kind == "device" and not keep_clutter:
+            raise BadBot(f"{member.name!r} is a device; a bot may only hold files.")
     if len(files) > MOST_FILES:
         raise BadBot(_TOO_MANY)
     if len({parts[:depth] for parts in files for depth in range(1, len(parts))}) > MOST_FILES:
         raise BadBot(f"It has too many folders: the limit is {MOST_FILES:,}.")
     if sum(member.size for member in files.values()) > UNPACKED_MB * MB:
         raise BadBot(_TOO_LARGE)
-    return files
+    return files, left_out
 
 
-def copy_out(members: Iterable[ArchiveMember], into: Path, *, is_build: bool = False) -> list[Path]:
+def copy_out(members: Iterable[ArchiveMember], into: Path, *, is_build: bool = False) -> Copied:
     """Copies the files out, without clutter or a folder that wraps them all. No link is followed.
 
-    What a build made is copied as it lies, and its links are dropped rather than refused.
+    What a build made is copied as it lies.
     """
-    files = _wanted(members, keep_clutter=is_build)
+    files, left_out = _wanted(members, keep_clutter=is_build)
     skip = 0
     while files and not is_build and all(parts[skip + 1 :] for parts in files):
         if len({parts[skip] for parts in files}) > 1:
@@ -249,4 +271,9 @@ def copy_out(members: Iterable[ArchiveMember], into: Path, *, is_build: bool = F
     # Bots run as another user, and archives made on Windows have no run bit.
     for path in (into, *into.rglob("*")):
         path.chmod(0o755)
-    return copied
+    wrapper = next(iter(files), ())[:skip]
+    reasons = {
+        "/".join(parts[skip:] if parts[:skip] == wrapper else parts): reason
+        for parts, reason in left_out.items()
+    }
+    return Copied(copied, reasons)

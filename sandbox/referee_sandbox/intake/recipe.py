@@ -1,170 +1,193 @@
 """Decides how to build and run a bot's folder."""
 
-import json
 import re
 import shlex
-import tomllib
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from referee.basics.errors import BadBot
-from referee_sandbox.intake.languages import LANGUAGES, Project, language_of
-from referee_sandbox.intake.languages.base import start_of
-from referee_sandbox.intake.unpack import files_in
+from referee.basics.text import printable
+from referee_sandbox.intake import choice, old_builds, set_aside
+from referee_sandbox.intake.languages import LANGUAGES, language_of
+from referee_sandbox.intake.languages.base import Way
+from referee_sandbox.intake.languages.shell import SHELL
+from referee_sandbox.intake.making import Making, left_out_from, listed
+from referee_sandbox.intake.nothing_found import nothing_found
+from referee_sandbox.intake.project import File, Project, is_native
+from referee_sandbox.intake.settings import SETTINGS, read_settings, settings_for
 
 CUSTOM = "other"
-"""The language of a bot with a bot.toml, and of a ready-made executable."""
-
-_ENTRY_NAMES = ("main", "bot", "__main__")
-_HINTS = {
-    ".rar": "RAR archives can't be opened here: use zip.",
-    ".7z": "7z archives can't be opened here: use zip.",
-    ".ipynb": "A notebook can't be run: export it as a .py file.",
-    ".docx": "A Word document can't be run: save the code as plain text.",
-    ".rtf": "Rich text can't be run: save the code as plain text.",
-    ".lnk": "That is a Windows shortcut: send the file that it points to.",
-    ".class": "Send the .java files, or a runnable .jar.",
-    ".exe": "Windows programs can't run here: send the source.",
-}
-_MAC_PROGRAMS = ("\xcf\xfa\xed\xfe", "\xca\xfe\xba\xbe")
+"""The language of a bot whose bot.toml has a `run`, and of a ready-made executable."""
+_MOST_CHOICES = 50
+_MANIFESTS = {name for language in LANGUAGES.values() for name in language.manifests}
 
 
 class Recipe(NamedTuple):
-    """Shell commands, run in the bot's folder."""
-
     language: str
-    build: str | None
-    run: str
-    needs: tuple[str, ...] = ()
+    program: str
+    ways: tuple[Way, ...]
+    """Each is tried only if those before it have failed."""
+    needs: tuple[str, ...]
     """The languages whose toolchains it is known to need."""
+    left_out: Mapping[str, str]
+    home: File = File()
+    """The folder inside the upload that is the bot. All other paths start from there."""
+    choices: tuple[str, ...] = ()
+    """If `program` is only a guess, all the files that it might be."""
+    notes: tuple[str, ...] = ()
 
+    @property
+    def works_on_a_copy(self) -> bool:
+        return bool(self.ways[0].build or self.ways[0].edits)
 
-def read_recipe(folder: Path) -> Recipe:
-    files = files_in(folder)
-    if Path("bot.toml") in files:
-        return _from_settings(folder)
-    files = [file for file in files if "node_modules" not in file.parts]
-    candidates = _candidates(folder, files)
-    if not candidates:
-        raise BadBot(_nothing_found(folder, files))
-    if len(candidates) > 1:
-        example = _as_settings(_recipe(folder, files, candidates[0]))
-        raise BadBot(
-            f"More than one file could be the program: {_listed(candidates)}. Remove all but one,"
-            f" name just one main{candidates[0].suffix}, or add a file bot.toml that says:"
-            f"\n{example}"
+    def making(self, way: Way | None = None, notes: Iterable[str] = ()) -> Making:
+        build = (way or self.ways[0]).build
+        return Making(
+            program=printable(self.program),
+            build=build and printable(build),
+            left_out=left_out_from(self.left_out),
+            notes=[printable(note) for note in (*self.notes, *notes)],
         )
-    return _recipe(folder, files, candidates[0])
 
 
-def _recipe(folder: Path, files: list[Path], entry: Path) -> Recipe:
-    language = language_of(entry)
+class Undecided(BadBot):
+    def __init__(self, choices: tuple[str, ...]) -> None:
+        super().__init__(
+            f"More than one file could be the program: {listed(choices)}. Say which, in a file"
+            f" bot.toml in the bot's folder. For example:\n{settings_for(program=choices[0])}"
+        )
+        self.choices = choices
+
+
+def read_recipe(folder: Path, language: str | None = None) -> Recipe:
+    """`language` is what the bot counted as when a server took it, which must not change."""
+    whole = Project(folder)
+    home = _home(whole)
+    project = Project(folder / home) if home.name else whole
+    settings = read_settings(project)
+    if settings.run:
+        return _as_written(project, settings.build, settings.run)._replace(home=home)
+    files = choice.runnable(project)
+    if settings.program and settings.program not in files:
+        raise BadBot(f"bot.toml names {settings.program} as the program, but it is no program.")
+    if not files:
+        raise BadBot(nothing_found(whole))
+    likeliest = [settings.program] if settings.program else choice.likeliest(project, files)
+    recipe = _for_program(project, likeliest[0], files)
+    if language and recipe.language != language:
+        alike = [file for file in files if _language_name(file) == language]
+        likeliest = choice.likeliest(project, alike) or likeliest
+        recipe = _for_program(project, likeliest[0], files)
+    choices = tuple(map(str, likeliest[:_MOST_CHOICES])) if len(likeliest) > 1 else ()
+    return recipe._replace(home=home, choices=choices)
+
+
+def choose_program(folder: Path, program: str) -> None:
+    """Settles an open choice as its author could have, with a bot.toml."""
+    recipe = read_recipe(folder)
+    if recipe.choices and program in recipe.choices:
+        settings = folder / recipe.home / SETTINGS
+        settings.write_bytes(f"{settings_for(program=program)}\n".encode(errors="replace"))
+        settings.chmod(0o755)
+    elif program != recipe.program:
+        possible = listed(recipe.choices or [recipe.program])
+        raise BadBot(f"{program!r} is not one of the files that could be the program: {possible}.")
+
+
+def _home(project: Project) -> File:
+    """A folder with only a report or the like beside it is the bot, as if it had come alone."""
+    inside = [file for file in project.files if not set_aside.is_document(file.parts[0])]
+    home = File()
+    while len({file.parts[: len(home.parts) + 1] for file in inside}) == 1:
+        if inside[0].parent == home:
+            break
+        home /= inside[0].parts[len(home.parts)]
+        inside = [f for f in inside if not set_aside.is_document(f.parts[len(home.parts)])]
+    if not home.name or home / SETTINGS in project:
+        return home
+    # A bot that opens "src/weights.bin" means to run where it is.
+    mention = re.compile(rf"""["'](\./)?{re.escape(home.parts[0])}[/\\"']""")
+    sources = (file for file in inside if language_of(file))
+    return File() if any(mention.search(project.text(file)) for file in sources) else home
+
+
+def _language_name(file: File) -> str:
+    return language.name if (language := language_of(file)) else CUSTOM
+
+
+def _for_program(project: Project, program: File, runnable: list[File]) -> Recipe:
+    language = language_of(program)
     if not language:
-        shebang = start_of(folder / entry, 200).partition("\n")[0]
+        shebang = project.text(program).partition("\n")[0][:200]
         needs = _needs(shebang.replace("/", " ")) if shebang.startswith("#!") else ()
-        return Recipe(CUSTOM, None, shlex.quote(f"./{entry}"), needs)
-    build, run = language.commands(Project(folder, files, entry, language))
-    return Recipe(language.name, build, run, (language.name,))
+        way = Way(None, shlex.quote(f"./{program}"))
+        return Recipe(
+            CUSTOM, str(program), (way,), needs, _left_out(project, program, runnable, way)
+        )
+
+    ways = []
+    for way in language.ways(project, program):
+        if way.build:
+            way = way._replace(edits={**dict.fromkeys(old_builds.old_builds(project)), **way.edits})
+        if way not in ways:
+            ways.append(way)
+    left_out = _left_out(project, program, runnable, ways[0])
+    if language is SHELL and (started := choice.launched_by(project, program, runnable)):
+        name = _language_name(started)
+        left_out.pop(str(started), None)
+        needs = (SHELL.name, name) if name != CUSTOM else (SHELL.name,)
+        return Recipe(name, f"{program}, which starts {started}", tuple(ways), needs, left_out)
+    return Recipe(language.name, str(program), tuple(ways), (language.name,), left_out)
 
 
-def _as_settings(recipe: Recipe) -> str:
-    commands = {"build": recipe.build, "run": recipe.run}
-    lines = (
-        f"{key} = {json.dumps(text, ensure_ascii=False)}" for key, text in commands.items() if text
-    )
-    return "\n".join(lines)
+def _left_out(project: Project, program: File, runnable: list[File], way: Way) -> dict[str, str]:
+    """The code that is neither the program nor a part of it, as far as can be told unrun."""
+    left_out = {}
+    for file in runnable:
+        language = language_of(file)
+        reason = project.set_aside.get(file)
+        if file == program or reason == set_aside.LIBRARY or file.name in _MANIFESTS:
+            continue
+        if reason and not str(program).startswith(set_aside.outermost(file)):
+            left_out[set_aside.outermost(file)] = reason
+        elif language and language.has_main(project, file):
+            left_out[str(file)] = "another program"
+        elif not language and is_native(project.folder / file) and way.build:
+            left_out[str(file)] = set_aside.PRODUCT
+    for file in choice.other_scripts(project, program, runnable):
+        left_out.setdefault(str(file), "the program does not seem to use it")
+    return left_out | _removed(way)
 
 
-def _candidates(folder: Path, files: list[Path]) -> list[Path]:
-    """The files most likely to be the entry point, preferring those in the top folder."""
-    for reach in ([file for file in files if len(file.parts) == 1], files):
-        sources = [file for file in reach if language_of(file)]
-        programs = [
-            file
-            for file in reach
-            if not language_of(file)
-            and file.suffix != ".so"
-            and start_of(folder / file, 4).startswith(("\x7fELF", "#!"))
-        ]
-        for group in (sources, programs):
-            if named := [file for file in group if file.stem.lower() in _ENTRY_NAMES]:
-                return _without_libraries(folder, named)
-        if sources or programs:
-            return _without_libraries(folder, sources) or programs
-    return []
+def _removed(way: Way) -> dict[str, str]:
+    reasons = {}
+    for file in (file for file, content in way.edits.items() if content is None):
+        if file.name == "referee.py":
+            reasons[str(file)] = "its name would hide Referee's kit, so rename it if you need it"
+        elif file.name.startswith("rust-toolchain"):
+            reasons[str(file)] = "no other toolchain can be fetched"
+        elif not language_of(file):
+            reasons[set_aside.outermost(file)] = set_aside.PRODUCT
+    return reasons
 
 
-def _without_libraries(folder: Path, files: list[Path]) -> list[Path]:
-    """Leave out what can't be the entry point: it has no main function, or the other imports it."""
-    if len(files) == 2:
-        for first, second in (files, files[::-1]):
-            uses = rf"(?m)^[^#/\n]*\b(import|from|require)\b.*\b{re.escape(second.stem)}\b"
-            if first.stem.lower() == "main" and re.search(uses, start_of(folder / first, 4000)):
-                return [first]
-    with_main = [
-        file
-        for file in files
-        if not (language := language_of(file)) or language.could_start(folder / file)
-    ]
-    return with_main or files
-
-
-def _listed(files: list[Path]) -> str:
-    more = f" and {len(files) - 8:,} more" if len(files) > 8 else ""
-    return ", ".join(map(str, files[:8])) + more
-
-
-def _nothing_found(folder: Path, files: list[Path]) -> str:
-    suffixes = " ".join(suffix for language in LANGUAGES.values() for suffix in language.suffixes)
-    hints = {_HINTS[file.suffix.lower()] for file in files if file.suffix.lower() in _HINTS}
-    if not hints and any(start_of(folder / file, 4) in _MAC_PROGRAMS for file in files):
-        hints.add("Programs built for a Mac can't run here: send the source.")
-    return " ".join(
-        [
-            f"No program was found among: {_listed(files) or 'its files'}.",
-            *sorted(hints),
-            f"Referee looks for a bot.toml, a main.* or bot.*, or a single source file ({suffixes})"
-            " or Linux executable.",
-        ]
+def _as_written(project: Project, build: str | None, run: str) -> Recipe:
+    words = (File(word.strip("\"'")) for word in run.split())
+    program = next((word for word in words if word in project), None)
+    removed = old_builds.old_builds(project) if build else []
+    notes = []
+    if program and build and old_builds.is_made_again(project, program, build):
+        removed.append(program)
+    elif program and old_builds.is_made_again(project, program, "make"):
+        notes.append(f"{program} is run as it was sent. To have it built, give bot.toml a `build`.")
+    way = Way(build, run, dict.fromkeys(removed))
+    needs = _needs(f"{build or ''} {run}")
+    return Recipe(
+        CUSTOM, f"{run} (from bot.toml)", (way,), needs, _removed(way), notes=tuple(notes)
     )
 
 
 def _needs(commands: str) -> tuple[str, ...]:
     words = set(re.split(r"[\s;&|()]+", commands))
     return tuple(name for name, language in LANGUAGES.items() if words & set(language.tools))
-
-
-def _from_settings(folder: Path) -> Recipe:
-    example = (
-        'It should look like this, with straight quotes and / in paths:\nrun = "python3 bot.py"'
-    )
-    if (folder / "bot.toml").stat().st_size > 65536:
-        raise BadBot("bot.toml is too large: the limit is 64 KB.")
-    try:
-        text = (folder / "bot.toml").read_text(encoding="utf-8")
-        settings = tomllib.loads(text.replace("\xa0", " "))  # as pasted from a web page
-    except UnicodeDecodeError as error:
-        raise BadBot("bot.toml is not saved as UTF-8. Save it again as plain UTF-8.") from error
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BadBot(f"bot.toml can't be read: {error}. {example}") from error
-    settings = {key.lower(): value for key, value in settings.items()}
-
-    def command(key: str) -> str | None:
-        value = settings.get(key)
-        if isinstance(value, list) and all(isinstance(word, str) for word in value):
-            value = shlex.join(value)
-        if value is None:
-            return None
-        if not isinstance(value, str) or re.search(r"[\0\b\f\r]", value):
-            raise BadBot(f"`{key}` in bot.toml is not a command. {example}")
-        return re.sub(r"[\w.]+(\\[\w.]+)+", with_slashes, value).strip() or None
-
-    def with_slashes(found: re.Match[str]) -> str:
-        path = found[0].replace("\\", "/")
-        return path if Path(path) in names else found[0]
-
-    names = set(files_in(folder))
-    build, run = command("build"), command("run")
-    if not run:
-        raise BadBot(f"bot.toml has no `run`. {example}")
-    return Recipe(CUSTOM, build, run, _needs(f"{build or ''} {run}"))

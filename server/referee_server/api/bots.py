@@ -20,7 +20,7 @@ from referee_server.services.unrated import challenges
 def _described(version: Version) -> dict[str, Any]:
     fit = ladder_of(db(), version.bot.contest).fit or empty_fit()
     is_theirs = access().sees_inside(version.bot)
-    private = ("reason", "build_output", "slowest_ms", "peak_mb")
+    private = ("reason", "build_output", "making", "slowest_ms", "peak_mb")
     return {name: getattr(version, name) if is_theirs else None for name in private} | {
         "id": version.id,
         "status": version.status,
@@ -53,6 +53,7 @@ def upload(slug: str, given: dict[str, Any]) -> dict[str, Any]:
         file.stream,
         file.filename or "",
         arrival_time(),
+        program=given.get("program"),
     )
     wake()
     return _described(version)

@@ -80,6 +80,13 @@ class VersionSchema(Schema):
     language = String()
     created_at = Float()
     build_output = described_text("Only for its owners and organisers.")
+    making = Dict(
+        allow_none=True,
+        metadata={
+            "description": "Its `program`, its `build`, what was `left_out` (each a `file` and a"
+            " `reason`), and any `notes`. Only for its owners and organisers."
+        },
+    )
     slowest_ms = Float(allow_none=True)
     peak_mb = Float(allow_none=True)
     rating = Nested(RatingSchema, allow_none=True)
@@ -117,6 +124,9 @@ class MeSchema(Schema):
 class UploadSchema(Schema):
     name = String(required=True)
     file = File(required=True)
+    program = String(
+        metadata={"description": "The file to run: one of the `choices` of an earlier refusal."}
+    )
 
 
 class ContestSchema(Schema):

@@ -8,6 +8,7 @@ from sqlalchemy import JSON, Dialect, Double, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 from referee.match.rules import Rules
+from referee_sandbox.intake.making import Making
 from referee_server.db.documents import Mishap, RevisionContent, StoredFit, StoredMeanScore
 from referee_server.db.kinds import (
     InvitationKind,
@@ -57,6 +58,7 @@ _JSON = (
     list[int],
     list[float],
     list[str],
+    Making,
     Mishap,
     RevisionContent,
     StoredFit,

@@ -1,6 +1,7 @@
 from sqlalchemy import BigInteger, ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
+from referee_sandbox.intake.making import Making
 from referee_server.db.base import Base, Document, Id, MadeAt
 from referee_server.db.contests import Contest, Entrant
 from referee_server.db.kinds import VersionStatus
@@ -61,7 +62,7 @@ class Version(Base):
     language: Mapped[str]
     chosen_program: Mapped[str | None]
     """The file that its owner picked, where several could have been the program."""
-    making: Mapped[Document | None] = mapped_column(deferred=True)
+    making: Mapped[Making | None] = mapped_column(deferred=True)
     """Which file is run, how it was built and what was left out. Older versions have none."""
     reason: Mapped[str | None]
     build_output: Mapped[str] = mapped_column(default="", deferred=True)

@@ -26,16 +26,18 @@ _WORDS = {
 
 
 def set_up(app: Flask) -> None:
-    app.register_error_handler(Refused, lambda error: answer(error.status, error.message))
+    app.register_error_handler(
+        Refused, lambda error: answer(error.status, error.message, **error.details)
+    )
     app.register_error_handler(HTTPException, _http_error)
     for kind in (OperationalError, PoolTimeout, OSError):
         app.register_error_handler(kind, _host_error)
 
 
-def answer(status: int, message: str) -> ResponseReturnValue:
+def answer(status: int, message: str, **details: object) -> ResponseReturnValue:
     if is_for_scripts():
         return (
-            jsonify(message=message),
+            jsonify(message=message, **details),
             status,
             {"WWW-Authenticate": "Bearer"} if status == 401 else {},
         )

@@ -7,11 +7,19 @@ from referee.basics.text import printable
 class Refused(Exception):
     """A request that can't be granted. The message is for the person who made it."""
 
-    def __init__(self, message: str, status: int = 422, field: str | None = None) -> None:
+    def __init__(
+        self,
+        message: str,
+        status: int = 422,
+        field: str | None = None,
+        details: dict[str, object] | None = None,
+    ) -> None:
+        """`details` are further keys for a script's answer."""
         super().__init__(message)
         self.message = message
         self.status = status
         self.field = field
+        self.details = details or {}
 
 
 def one_line(text: str | None, most: int, what: str, field: str | None = None) -> str:

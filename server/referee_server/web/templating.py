@@ -12,6 +12,7 @@ from referee.tournament.ratings.prospects import as_percent
 from referee.tournament.ratings.scores import figures, mean_with_margin
 from referee.viewer.page import embedded
 from referee_sandbox.intake.languages import LANGUAGES
+from referee_sandbox.intake.making import making_in_words
 from referee_server.http.context import access, db, full_url
 from referee_server.services.accounts.access import Access
 from referee_server.services.contests.times import in_words
@@ -60,6 +61,7 @@ def set_up(app: Flask) -> None:
         percent=lambda value, places=0: f"{value:.{places}%}",
         signed=lambda value: _minus(f"{round(value):+d}"),
         whole=lambda value: _minus(str(round(value))),
+        making_in_words=making_in_words,
         language=lambda name: LANGUAGES[name].title if name in LANGUAGES else "Other",
         embedded=lambda value: Markup(embedded(value)),
     )

@@ -4,6 +4,7 @@ import os
 import stat
 import tarfile
 import zipfile
+from pathlib import PurePosixPath
 
 import pytest
 from hypothesis import given, settings
@@ -12,7 +13,7 @@ from hypothesis import strategies as st
 from referee.basics.errors import BadBot
 from referee.basics.units import DAY
 from referee_sandbox.cache import KEEP_DAYS, Cache
-from referee_sandbox.intake.unpack import files_in
+from referee_sandbox.intake.project import files_in
 from tests.support import bots
 
 CODE = bots.source()
@@ -71,6 +72,11 @@ SAME_BOT = {
             "p/._main.py": "",
         }
     ),
+    "notepad.py": CODE.encode("utf-16"),
+    "report.zip": bots.zipped({"r.pdf": "", "code.zip": bots.zipped({"x.py": CODE})}),
+    "soft link.tar": tarred(("soft", tarfile.SYMTYPE)),
+    "hard link.tar": tarred(("hard", tarfile.LNKTYPE)),
+    "link.zip": zip_with_link(),
     "plain.tar": tarred(mode="w"),
     "venv.tar.xz": tarred((".venv/bin/python", tarfile.SYMTYPE), mode="w:xz"),
     "no suffix": tarred(mode="w:bz2"),
@@ -79,7 +85,7 @@ SAME_BOT = {
 
 @pytest.mark.parametrize("name", SAME_BOT)
 def test_however_it_was_saved_it_is_the_same_bot(tmp_path, name):
-    assert add(tmp_path, name, SAME_BOT[name]) == add(tmp_path, "main.py", CODE)
+    assert add(tmp_path, name, SAME_BOT[name]).digest == add(tmp_path, "main.py", CODE).digest
 
 
 REFUSED = {
@@ -87,9 +93,6 @@ REFUSED = {
     "is an absolute": bots.zipped({"C:\\x.py": CODE}),
     "'../x.py' leads out": tarred(("../x.py", tarfile.REGTYPE)),
     "leads out": bots.zipped({"a\\..\\..\\x.py": CODE}),
-    "'soft' is a link": tarred(("soft", tarfile.SYMTYPE)),
-    "'hard' is a link": tarred(("hard", tarfile.LNKTYPE)),
-    "'shortcut' is a link": zip_with_link(),
     "'disk' is a device": tarred(("disk", tarfile.BLKTYPE)),
     "'pipe' is a device": tarred(("pipe", tarfile.FIFOTYPE)),
     "too many files: the limit is 10,000": bots.zipped({f"{n}.txt": "" for n in range(10_001)}),
@@ -101,7 +104,9 @@ REFUSED = {
     "damaged": tarred()[:-20],
     "no files in it": bots.zipped({"folder/": ""}),
     "file is empty": b"",
-    "UTF-16": bots.zipped({"bot.py": CODE.encode("utf-16")}),
+    "rich text": bots.zipped({"bot.py": "{\\rtf1"}),
+    "only the one that holds": bots.zipped({"a.zip": "", "b.zip": ""}),
+    "no such file": bots.zipped({"bot.toml": "program = 'y.py'", "x.py": CODE}),
     "export it as a .py": bots.zipped({"bot.ipynb": "{}"}),
     "send the source": bots.zipped({"bot.exe": "MZ"}),
     "built for a Mac": bots.zipped({"bot": b"\xcf\xfa\xed\xfe"}),
@@ -116,7 +121,7 @@ def test_refusals_name_the_cause_and_leave_nothing(tmp_path, reason):
     with pytest.raises(BadBot) as refusal:
         add(tmp_path, "bot.zip", REFUSED[reason])
     assert reason in str(refusal.value)
-    assert files_in(tmp_path) == [tmp_path.joinpath("sent").relative_to(tmp_path)]
+    assert files_in(tmp_path) == [PurePosixPath("sent")]
 
 
 @settings(max_examples=300, derandomize=True, deadline=None, database=None)
@@ -137,7 +142,7 @@ def test_a_damaged_archive_is_refused_or_read_but_never_crashes(tmp_path_factory
 
 def test_settings_as_they_are_written_on_windows(tmp_path):
     files = {"Bot.toml.txt": "\ufeffRun\xa0= 'py\xa0src\\player.py'\r\n", "src/player.py": CODE}
-    assert add(tmp_path, "b.zip", bots.zipped(files)).recipe.run == "py src/player.py"
+    assert add(tmp_path, "b.zip", bots.zipped(files)).recipe.ways[0].run == "py src/player.py"
 
 
 def test_a_hundred_megabytes_of_weights_arrive_untouched(referee, tmp_path):

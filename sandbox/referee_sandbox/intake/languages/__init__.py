@@ -1,8 +1,8 @@
 """To add a language: write its entry, list it here, and add its package to sandbox/Dockerfile."""
 
-from pathlib import Path
+from pathlib import PurePath
 
-from referee_sandbox.intake.languages.base import Language, Project
+from referee_sandbox.intake.languages.base import Language
 from referee_sandbox.intake.languages.c import CPP, C
 from referee_sandbox.intake.languages.go import GO
 from referee_sandbox.intake.languages.java import JAR, JAVA
@@ -11,11 +11,11 @@ from referee_sandbox.intake.languages.python import PYTHON
 from referee_sandbox.intake.languages.rust import RUST
 from referee_sandbox.intake.languages.shell import SHELL
 
-__all__ = ["LANGUAGES", "Language", "Project", "language_of"]
+__all__ = ["LANGUAGES", "Language", "language_of"]
 
 LANGUAGES = {each.name: each for each in (PYTHON, C, CPP, RUST, GO, JAVA, JAR, JAVASCRIPT, SHELL)}
 _BY_SUFFIX = {suffix: each for each in LANGUAGES.values() for suffix in each.suffixes}
 
 
-def language_of(path: Path) -> Language | None:
+def language_of(path: PurePath) -> Language | None:
     return _BY_SUFFIX.get(path.suffix.lower())

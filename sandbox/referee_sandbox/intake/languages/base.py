@@ -3,27 +3,41 @@
 import re
 import shlex
 from collections.abc import Callable, Iterable, Mapping
-from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
+
+from referee_sandbox.intake.project import File, Project
 
 OUTPUT = "./.built"
 """Where a compiler writes, in the bot's folder."""
 
-Commands = tuple[str | None, str]
-"""Shell commands to build, if need be, and to run."""
+Edits = Mapping[File, bytes | None]
+"""New contents for files of a copy of the bot. None removes the file."""
+NO_EDITS: Edits = MappingProxyType({})
 
 
-def start_of(path: Path, size: int = 1_000_000) -> str:
-    """A file's first bytes, one character each, for finding ASCII in."""
-    with path.open("rb") as file:
-        return file.read(size).decode("latin-1")
+class Way(NamedTuple):
+    """A way to build and run a program, as commands for the bot's folder.
+
+    Ours need no shell, for Windows has none: they are words, `&&`, `cd` and `${VARIABLES}`.
+    """
+
+    build: str | None
+    run: str | None
+    """None stands for the executable that the build makes."""
+    edits: Edits = NO_EDITS
+    tool: str = ""
+    """The project's own build tool, if this way uses one."""
 
 
-def quoted(paths: Iterable[Path]) -> str:
+def quoted(paths: Iterable[object]) -> str:
     return shlex.join(
         f"./{path}" if str(path).startswith(("-", "@", "+")) else str(path) for path in paths
     )
+
+
+def _names_none(project: Project, manifest: File) -> list[File]:
+    return []
 
 
 class Language(NamedTuple):
@@ -34,9 +48,15 @@ class Language(NamedTuple):
     """The commands that it needs. The first shows where the toolchain is."""
     package: str
     """The Debian package that has them."""
-    commands: Callable[["Project"], Commands]
+    ways: Callable[[Project, File], list[Way]]
+    """How to build and run that file. Each is tried only if those before it have failed."""
     main: str = ""
-    """A pattern that the entry point's text must hold."""
+    """In a compiled language, a pattern that a program's file must hold."""
+    reads_input: str = ""
+    """A pattern for reading stdin."""
+    manifests: tuple[str, ...] = ()
+    named_by: Callable[[Project, File], list[File]] = _names_none
+    """The files that a manifest names as programs."""
     ask_home: tuple[str, ...] = ()
     """Arguments that make the first tool print its real home, which a shim would hide."""
     parts: tuple[str, ...] = ()
@@ -44,31 +64,5 @@ class Language(NamedTuple):
     environment: Mapping[str, str] = MappingProxyType({})
     is_text: bool = True
 
-    def could_start(self, path: Path) -> bool:
-        return not self.main or bool(re.search(self.main, start_of(path)))
-
-
-class Project(NamedTuple):
-    folder: Path
-    files: list[Path]
-    entry: Path
-    language: Language
-
-    @property
-    def main(self) -> str:
-        """The entry point, ready for a shell."""
-        return quoted([self.entry])
-
-    @property
-    def text(self) -> str:
-        return start_of(self.folder / self.entry)
-
-    def sources(self) -> list[Path]:
-        """The entry point and the language's other source files, except those of other programs."""
-        return [self.entry] + [
-            file
-            for file in self.files
-            if file.suffix in self.language.suffixes
-            and file != self.entry
-            and not (self.language.main and self.language.could_start(self.folder / file))
-        ]
+    def has_main(self, project: Project, file: File) -> bool:
+        return bool(self.main and re.search(self.main, project.bare_code(file)))

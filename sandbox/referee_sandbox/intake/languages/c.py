@@ -1,17 +1,57 @@
-import re
-from functools import partial
-from pathlib import Path
+from referee_sandbox.intake import set_aside
+from referee_sandbox.intake.languages import make
+from referee_sandbox.intake.languages.base import OUTPUT, Language, Way, quoted
+from referee_sandbox.intake.languages.includes import includes_of
+from referee_sandbox.intake.project import File, Project
 
-from referee_sandbox.intake.languages.base import OUTPUT, Commands, Language, Project, quoted
-
-_MAIN = r"\bmain\s*\("
+HEADERS = (".h", ".hpp", ".hh", ".hxx")
 
 
-def _commands(compiler: str, project: Project) -> Commands:
-    included = {Path(name).name for name in re.findall(r'#\s*include\s*"(.+?)"', project.text)}
-    sources = quoted(file for file in project.sources() if file.name not in included)
-    headers = " -Iinclude" if (project.folder / "include").is_dir() else ""
-    return f"{compiler} -O2 -pthread -I.{headers} -o {OUTPUT} {sources} -lm", OUTPUT
+def _ways(project: Project, program: File) -> list[Way]:
+    """Its own tool; then all its sources; then only those whose headers the program uses."""
+    parts = [
+        file
+        for file in project.ending_in(*C.suffixes, *CPP.suffixes)
+        if file != program
+        and project.set_aside.get(file) not in (set_aside.HIDDEN, set_aside.PRODUCT)
+        and not C.has_main(project, file)
+    ]
+    used = _used(project, program, parts)
+    own = [file for file in parts if file not in project.set_aside]
+    ways = [_directly(project, [program, *sorted({*used, *some})]) for some in (own, ())]
+    mended = ways[0].edits
+    tools = [way._replace(edits={**mended, **way.edits}) for way in make.own_ways(project, program)]
+    return [*tools, *ways]
+
+
+def _used(project: Project, program: File, parts: list[File]) -> list[File]:
+    """The sources that are named like a header that the program or one of them includes."""
+    by_stem = {file.stem.lower(): file for file in reversed(parts)}
+    used: list[File] = []
+    newest = [program]
+    while newest and len(used) < 500:
+        headers = includes_of(project, newest).files
+        newest = [by_stem.pop(stem) for stem in {h.stem.lower() for h in headers} & by_stem.keys()]
+        used += newest
+    return used
+
+
+def _directly(project: Project, sources: list[File]) -> Way:
+    includes = includes_of(project, sources)
+    sources = [file for file in sources if file == sources[0] or file not in includes.files]
+    usual = [File(), File("include")] if (project.folder / "include").is_dir() else [File()]
+    flags = ["-O2 -pthread", *(f"-I{folder}" for folder in usual)]
+    # After the system's folders, so that a `time.h` of the bot's can't hide the real one.
+    flags += [f"-idirafter {quoted([each])}" for each in includes.folders if each not in usual]
+    options = " ".join(flags)
+    in_c = [file for file in sources if file.suffix == ".c"]
+    if in_c == sources:
+        return Way(f"gcc {options} -o {OUTPUT} {quoted(sources)} -lm", OUTPUT, includes.edits)
+    objects = {file: f"{OUTPUT}-{number}.o" for number, file in enumerate(in_c)}
+    steps = [f"gcc {options} -c {quoted([file])} -o {made}" for file, made in objects.items()]
+    linked = quoted(objects.get(file, file) for file in sources)
+    steps.append(f"g++ -std=gnu++20 {options} -o {OUTPUT} {linked} -lm")
+    return Way(" && ".join(steps), OUTPUT, includes.edits)
 
 
 C = Language(
@@ -20,15 +60,12 @@ C = Language(
     suffixes=(".c",),
     tools=("gcc",),
     package="gcc",
-    commands=partial(_commands, "gcc"),
-    main=_MAIN,
+    ways=_ways,
+    main=r"(?m)(?:^|\b(?:int|void|auto|signed|int32_t)\s{1,9})main\s*\(",
+    reads_input=r"\b(stdin|cin|scanf|getchar|STDIN_FILENO)\b|\bread\(0",
+    manifests=(make.CMAKE_LISTS, *make.MAKEFILES),
+    named_by=make.named_by,
 )
-CPP = Language(
-    name="cpp",
-    title="C++",
-    suffixes=(".cpp", ".cc", ".cxx"),
-    tools=("g++",),
-    package="g++",
-    commands=partial(_commands, "g++ -std=gnu++20"),
-    main=_MAIN,
+CPP = C._replace(
+    name="cpp", title="C++", suffixes=(".cpp", ".cc", ".cxx"), tools=("g++",), package="g++"
 )

@@ -1,13 +1,18 @@
+"""Maven and Gradle need the network, so we follow their layout and call javac ourselves."""
+
+import os
 import re
 import shlex
+from collections.abc import Iterable
 
-from referee_sandbox.intake.languages.base import OUTPUT, Commands, Language, Project, quoted
+from referee_sandbox.intake import set_aside
+from referee_sandbox.intake.languages.base import OUTPUT, Language, Way, quoted
+from referee_sandbox.intake.project import File, Project
 
 # Left to itself, Java sizes its heap and its threads for the whole host.
 _SMALL = "-XX:+UseSerialGC -XX:ActiveProcessorCount=1 -XX:-UsePerfData"
-_JAVA = f"java {_SMALL} -Xms16m -Xmx$((REFEREE_MEMORY_MB * 7 / 10))m"
+_JAVA = f"java {_SMALL} -Xms16m -Xmx${{REFEREE_HEAP_MB}}m"
 _JAVAC = f"javac -J-XX:+UseSerialGC -J-XX:TieredStopAtLevel=1 -J-Xmx1g -encoding UTF-8 -d {OUTPUT}"
-_NOT_CODE = re.compile(r'//[^\n]*|/\*.*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?|\'(?:\\.|[^\'\\])\'', re.S)
 _MAIN = r"\bvoid\s+main\s*\("
 
 
@@ -18,7 +23,7 @@ def _classes(code: str) -> tuple[str | None, str | None]:
     current = None
     with_main = None
     marks = rf"[{{}}]|{_MAIN}|\b(public\s+(?:final\s+|abstract\s+)?)?(?:class|enum|record)\s+(\w+)"
-    for found in re.finditer(marks, code, re.ASCII):
+    for found in re.finditer(marks, code):
         depth += (found[0] == "{") - (found[0] == "}")
         if found[2] and depth == 0:
             current = found[2]
@@ -28,17 +33,57 @@ def _classes(code: str) -> tuple[str | None, str | None]:
     return public, with_main
 
 
-def _commands(project: Project) -> Commands:
-    code = _NOT_CODE.sub(" ", project.text)
-    public, with_main = _classes(code)
-    package = re.search(r"\bpackage\s+([\w.]+)", code, re.ASCII)
-    start = f"{package[1] + '.' if package else ''}{with_main or project.entry.stem}"
-    sources = project.sources()
-    rename = ""
-    if public and public != project.entry.stem:  # javac insists that they match
-        sources[0] = project.entry.with_stem(public)
-        rename = f"mv {quoted([project.entry, sources[0]])} && "
-    return f"{rename}{_JAVAC} {quoted(sources)}", f"{_JAVA} -cp {OUTPUT}:. {shlex.quote(start)}"
+def _package(project: Project, file: File) -> list[str]:
+    found = re.search(r"\bpackage\s+([\w.]+)", project.bare_code(file))
+    return found[1].split(".") if found else []
+
+
+def _source_root(project: Project, file: File) -> File:
+    package = tuple(_package(project, file))
+    is_in_place = package and file.parent.parts[-len(package) :] == package
+    return file.parents[len(package)] if is_in_place else file.parent
+
+
+def _named_by(project: Project, manifest: File) -> list[File]:
+    pattern = r"(?i)main-?class(?:name)?(?:\.set)?\W{1,40}([\w.]+)"
+    names = {name.rpartition(".")[2] for name in re.findall(pattern, project.text(manifest))}
+    return [file for file in project.ending_in(".java") if file.stem in names]
+
+
+def _path_of(places: Iterable[object]) -> str:
+    return shlex.quote(os.pathsep.join(dict.fromkeys(map(str, places))))
+
+
+def _ways(project: Project, program: File) -> list[Way]:
+    """All its sources, and then only those that the program needs."""
+    every = project.ending_in(".java")
+    edits: dict[File, bytes | None] = {file: None for file in every if file.stem == "module-info"}
+    own = [file for file in every if file not in project.set_aside and file not in edits]
+    parts = [file for file in own if file != program and not JAVA.has_main(project, file)]
+    sources = []
+    for file in (program, *parts):
+        public, _ = _classes(project.bare_code(file))
+        proper = file.with_stem(public[:200]) if public else file  # javac insists that they match
+        if proper != file and (file == program or proper not in project):
+            edits |= {file: None, proper: (project.folder / file).read_bytes()}
+        if file == program or proper == file or proper not in project:  # else a stray copy
+            sources.append(proper)
+
+    roots = [_source_root(project, file) for file in (program, *own)]
+    resources = [root.parent / "resources" for root in roots]
+    jars = [
+        file
+        for file in project.ending_in(".jar")
+        if project.set_aside.get(file) in (None, set_aside.LIBRARY)
+    ]
+    places = [".", *jars, *(each for each in resources if (project.folder / each).is_dir()), *roots]
+    start = [*_package(project, program), _classes(project.bare_code(program))[1] or program.stem]
+    run = f"{_JAVA} -cp {_path_of([OUTPUT, *places])} {shlex.quote('.'.join(start))}"
+    javac = f"{_JAVAC} -cp {_path_of(['.', *jars])} -sourcepath {_path_of(roots)}"
+    return [
+        Way(f"{javac} {quoted(dict.fromkeys(files))}", run, edits)
+        for files in (sources, sources[:1])
+    ]
 
 
 JAVA = Language(
@@ -47,8 +92,11 @@ JAVA = Language(
     suffixes=(".java",),
     tools=("javac",),
     package="default-jdk-headless",
-    commands=_commands,
+    ways=_ways,
     main=_MAIN,
+    reads_input=r"\bSystem\.in\b|\bFileDescriptor\.in\b|\bIO\.readln\b",
+    manifests=("pom.xml", "build.gradle", "build.gradle.kts"),
+    named_by=_named_by,
     parts=("conf", "release"),
 )
 JAR = Language(
@@ -57,7 +105,7 @@ JAR = Language(
     suffixes=(".jar",),
     tools=("java",),
     package="default-jdk-headless",
-    commands=lambda project: (None, f"{_JAVA} -jar {project.main}"),
+    ways=lambda _, program: [Way(None, f"{_JAVA} -jar {quoted([program])}")],
     parts=JAVA.parts,
     is_text=False,
 )

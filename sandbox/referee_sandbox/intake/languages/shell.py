@@ -1,4 +1,4 @@
-from referee_sandbox.intake.languages.base import Language
+from referee_sandbox.intake.languages.base import Language, Way, quoted
 
 SHELL = Language(
     name="shell",
@@ -6,5 +6,6 @@ SHELL = Language(
     suffixes=(".sh", ".bash"),
     tools=("bash",),
     package="bash",
-    commands=lambda project: (None, f"bash {project.main}"),
+    ways=lambda _, program: [Way(None, f"bash {quoted([program])}")],
+    reads_input=r"\bread\b",
 )

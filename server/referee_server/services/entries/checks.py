@@ -87,5 +87,7 @@ def record(version: Version, report: CheckReport) -> None:
     version.status = VersionStatus.RETIRED if version.has_passed else VersionStatus.FAILED
     version.reason = report.failure
     version.build_output = report.build_output
+    if (built := report.making) and version.making:  # the rest is known only where it is unpacked
+        version.making = version.making | {"build": built["build"], "notes": built["notes"]}
     version.slowest_ms = report.slowest_ms
     version.peak_mb = report.peak_mb

@@ -11,6 +11,8 @@ from sqlalchemy.orm import Session
 
 from referee.basics.errors import HostError
 from referee_sandbox.cache import Cache, Source
+from referee_sandbox.intake.recipe import choose_program
+from referee_sandbox.intake.unpack import unpack
 from referee_server.db import Chunk, Version, writing
 
 CHUNK_BYTES = 1024 * 1024
@@ -44,12 +46,19 @@ def read(db: Session, upload: str) -> Iterator[bytes]:
 
 
 def source_of(db: Session, cache: Cache, version: Version) -> Source:
-    if source := cache.find_source(version.digest):
-        return source
-    with cache.scratch() as scratch:
-        path = scratch / "upload"
+    def unpack_into(folder: Path) -> None:
+        path = folder.with_name("upload")
         with path.open("wb") as file:
             file.writelines(read(db, version.upload))
         if sha256(path) != version.upload:
             raise HostError(f"The stored upload of version {version.id} is damaged.")
-        return cache.add_source(path, version.file_name)
+        unpack(path, folder, name=version.file_name)
+        if version.chosen_program:
+            choose_program(folder, version.chosen_program)
+
+    source = cache.accepted_source(version.digest, version.language, unpack_into)
+    if version.making:
+        return source
+    # It was rated as we compiled it. Built by its own Makefile, it could be another bot.
+    ways = tuple(way for way in source.recipe.ways if not way.tool)
+    return source._replace(recipe=source.recipe._replace(ways=ways))

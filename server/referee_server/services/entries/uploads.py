@@ -14,7 +14,9 @@ from referee.match.bots import sample_bots
 from referee.match.check import check_language
 from referee_sandbox.cache import Cache, Source, size_on_disk
 from referee_sandbox.intake.languages import language_of
-from referee_sandbox.intake.unpack import files_in
+from referee_sandbox.intake.making import Making
+from referee_sandbox.intake.project import files_in
+from referee_sandbox.intake.recipe import Undecided
 from referee_server.db import (
     Bot,
     Contest,
@@ -28,6 +30,7 @@ from referee_server.db import (
 )
 from referee_server.services.audit_log import log_act
 from referee_server.services.entries import bots, entrants, files, house, quota
+from referee_server.services.entries.undecided import MustChoose, hold
 from referee_server.services.refusals import Refused, folded, one_line
 
 SLOW_SAMPLES = ("search",)
@@ -43,6 +46,8 @@ class Upload(NamedTuple):
     digest: str
     source_files: dict[str, str]
     language: str
+    chosen_program: str | None
+    making: Making
     upload_bytes: int
     unpacked_bytes: int
     built_bytes: int
@@ -58,11 +63,17 @@ def source_files(source: Source) -> dict[str, str]:
     }
 
 
-def examine(cache: Cache, path: Path, file_name: str, languages: list[str] | None = None) -> Upload:
+def examine(
+    cache: Cache,
+    path: Path,
+    file_name: str,
+    languages: list[str] | None = None,
+    program: str | None = None,
+) -> Upload:
     file_name = printable(file_name.replace("\\", "/").rpartition("/")[2])
     file_name = " ".join(file_name.split())[-60:] or "upload"
     try:
-        with cache.inspect(path, file_name) as source:
+        with cache.inspect(path, file_name, program) as source:
             language = source.recipe.language
             check_language(language, languages)
             unpacked_bytes = size_on_disk(source.folder)
@@ -72,10 +83,14 @@ def examine(cache: Cache, path: Path, file_name: str, languages: list[str] | Non
                 source.digest,
                 source_files(source),
                 language,
+                program,
+                source.recipe.making(),
                 upload_bytes=path.stat().st_size,
                 unpacked_bytes=unpacked_bytes,
-                built_bytes=unpacked_bytes if source.recipe.build else 0,  # it works on a copy
+                built_bytes=unpacked_bytes if source.recipe.works_on_a_copy else 0,
             )
+    except Undecided as error:
+        raise MustChoose(printable(str(error)), error.choices) from error
     except BadBot as error:
         raise Refused(printable(str(error)), field="file") from error
 
@@ -91,8 +106,12 @@ def receive(
     received_at: float,
     *,
     as_house: bool = False,
+    program: str | None = None,
 ) -> Version:
-    """Takes an upload, and queues its check. This makes its own transactions."""
+    """Takes an upload, and queues its check. This makes its own transactions.
+
+    `program` says which file to run, where that is open.
+    """
     name = one_line(name, 40, "A bot's name", "name")
     if not folded(name) or set(name) & set("@#"):
         raise Refused("Give the bot a name, without @ or #.", field="name")
@@ -104,7 +123,11 @@ def receive(
         path = scratch / "upload"
         with path.open("wb") as file:
             shutil.copyfileobj(stream, file)
-        upload = examine(cache, path, file_name, languages)
+        try:
+            upload = examine(cache, path, file_name, languages, program or None)
+        except MustChoose as question:
+            question.mark = hold(cache, user, path, file_name)
+            raise
         if not as_house:
             _require_disk(db, contest, entrants.entrant_of(db, contest, user), name, upload)
         same = _same_files(db, contest, name, upload)
@@ -183,6 +206,8 @@ def _submit(
         version.has_passed = True
     elif version.status == VersionStatus.FAILED:
         version.status = VersionStatus.CHECKING
+        version.language = upload.language
+        version.making = upload.making
     bots.choose_active(db, bot)
     return version
 

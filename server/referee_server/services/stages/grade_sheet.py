@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 
 from referee.match.bots import sample_bots
 from referee_sandbox.cache import Cache
+from referee_sandbox.intake.settings import settings_for
 from referee_server.db import Revision, Version
 from referee_server.services.contests.times import on_the_wall
 from referee_server.services.entries import deadlines, files
@@ -110,3 +111,5 @@ def write_submissions(db: Session, revision: Revision, file: IO[bytes]) -> None:
             with archive.open(f"{folder}/{safe_name(version.file_name)}", "w") as member:
                 for chunk in files.read(db, version.upload):
                     member.write(chunk)
+            if version.chosen_program:
+                archive.writestr(f"{folder}/bot.toml", settings_for(program=version.chosen_program))

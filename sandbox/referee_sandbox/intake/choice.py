@@ -1,0 +1,158 @@
+"""Decides which of a bot's files is the program. docs/bots.md gives the same rules in words."""
+
+import re
+from collections.abc import Callable
+
+from referee_sandbox.intake import set_aside
+from referee_sandbox.intake.languages import LANGUAGES, language_of
+from referee_sandbox.intake.languages.c import HEADERS
+from referee_sandbox.intake.project import File, Project, first_bytes
+from referee_sandbox.intake.speakers import resembles_a_bot, speakers_among
+
+_USUAL_NAMES = ("main", "bot", "__main__")
+_FOR_FOLDER = ("__init__", "index")
+_LAUNCHER_NAMES = ("run", "start", "launch", *_USUAL_NAMES)
+_LAUNCH = re.compile(
+    r"(?m)(?:^|&&|;)[ \t]*(?:exec +)?(?:\w+=\S* +){0,9}"
+    r"(?:(?:\S*/)?(?:python[\d.]*|py|node|java) [^\n|<]*|\./[^\n|<]*)$"
+)
+
+
+def runnable(project: Project) -> list[File]:
+    """Source files, scripts and Linux executables, the bot's own before those set aside."""
+    files = [
+        file
+        for file in project.files
+        if language_of(file)
+        or (
+            not {".so", ".o", ".node"} & set(file.suffixes)
+            and first_bytes(project.folder / file).startswith((b"\x7fELF", b"#!"))
+        )
+    ]
+    return sorted(files, key=lambda file: file in project.set_aside)
+
+
+def likeliest(project: Project, files: list[File]) -> list[File]:
+    """The one of `files` that is the program, or those that may be, the likeliest first."""
+    if len(files) < 2:
+        return files
+    named = _named_by_manifests(project)
+    files = _narrow(files, lambda file: not _is_others_work(project, file))
+    speakers = speakers_among(project, files + project.ending_in(*HEADERS))
+    files = _narrow(files, lambda file: _could_start(project, file))
+
+    def is_promising(file: File) -> bool:
+        is_likely = file in speakers.programs or _is_compiled(file) or _is_top_main(file)
+        return is_likely or (not _is_ready_made(project, file) and resembles_a_bot(project, file))
+
+    # A bot that happens to be called test_bot.py is taken only if nothing else could be one.
+    own = {file for file in files if file not in project.set_aside or file in named}
+    if any(map(is_promising, own)):
+        files = [file for file in files if file in own and not _is_ready_made(project, file)]
+    speaking = [f for f in files if f in speakers.programs or _may_speak_unseen(project, f)]
+    launchers = [file for file in files if launched_by(project, file, speaking)]
+
+    best = _narrow(speaking + launchers or files, lambda file: file in own)
+    best = _narrow(best, lambda file: file in named)
+    best = _narrow(best, lambda file: file in launchers and file.stem.lower() in _LAUNCHER_NAMES)
+    best = _narrow(best, _is_top_main)
+    best = _narrow(best, lambda file: _has_manifest(project, file))
+    best = _narrow(best, lambda file: len(file.parts) == 1 or _has_usual_name(file))
+    best = _narrow(best, lambda file: file not in launchers and file.stem.lower() != "test")
+    if not speaking:
+        best = _narrow(best, lambda file: resembles_a_bot(project, file))
+    if not speaking or any(file.stem.lower() == "main" for file in set(best) - speakers.imported):
+        best = _narrow(best, lambda file: file not in speakers.imported)
+
+    # These may be unfinished, or we may have missed how they speak. Only their author knows.
+    if speaking and not any(file in named or _is_top_main(file) for file in best):
+        unused = [file for file in files if _is_top_main(file) and file not in speakers.imported]
+        best = best + [file for file in unused if resembles_a_bot(project, file)]
+        if named.isdisjoint(speaking):
+            best += [file for file in files if file in named]
+    return sorted(set(best), key=lambda file: (len(file.parts), not _has_usual_name(file), file))
+
+
+def other_scripts(project: Project, program: File, files: list[File]) -> list[File]:
+    """The bot's other scripts that nothing in it loads or mentions."""
+    own = [file for file in files if file not in project.set_aside]
+    unused = {f for f in own if (each := language_of(f)) and each.is_text and not each.main}
+    waiting = [program]
+    while waiting and unused:
+        words = set(re.findall(r"[\w-]+", project.code(waiting.pop())))
+        used = {f for f in unused if (f.parent.name if f.stem in _FOR_FOLDER else f.stem) in words}
+        unused -= used
+        waiting += used
+    return sorted(file for file in unused - {program} if file.stem != "__init__")
+
+
+def launched_by(project: Project, script: File, programs: list[File]) -> File | None:
+    """The program, if any, that a shell script does no more than start."""
+    if script.suffix not in LANGUAGES["shell"].suffixes:
+        return None
+    commands = " ".join(_LAUNCH.findall(project.code(script)))
+    names = set(re.findall(r"[\w.-]+", commands))
+    started = (file for file in programs if file.name in names and not _is_compiled(file))
+    return next((file for file in started if file != script), None)
+
+
+def _narrow(files: list[File], is_better: Callable[[File], object]) -> list[File]:
+    return [file for file in files if is_better(file)] or files
+
+
+def _named_by_manifests(project: Project) -> set[File]:
+    named = set()
+    for language in LANGUAGES.values():
+        for manifest in project.files:
+            if manifest.name in language.manifests and _is_at_the_top(project, manifest):
+                named |= {
+                    file
+                    for file in language.named_by(project, manifest)
+                    if language_of(file) is language
+                    and project.set_aside.get(file) not in (set_aside.TEST, set_aside.HIDDEN)
+                }
+    return named
+
+
+def _is_at_the_top(project: Project, manifest: File) -> bool:
+    """Gradle's own template has its manifest in `app`, and CMake's often has one in `src`."""
+    return str(manifest.parent) in (".", "app", "src")
+
+
+def _has_manifest(project: Project, file: File) -> bool:
+    language = language_of(file)
+    return any(File(name) in project for name in (language.manifests if language else ()))
+
+
+def _is_others_work(project: Project, file: File) -> bool:
+    is_library = file.suffix == ".jar" and file.parent.name.lower() in ("lib", "libs")
+    reason = project.set_aside.get(file)
+    return is_library or reason in (set_aside.HIDDEN, set_aside.TOOL, set_aside.LIBRARY)
+
+
+def _is_compiled(file: File) -> bool:
+    return bool((language := language_of(file)) and language.main)
+
+
+def _could_start(project: Project, file: File) -> bool:
+    language = language_of(file)
+    return not (language and language.main) or language.has_main(project, file)
+
+
+def _is_ready_made(project: Project, file: File) -> bool:
+    return file.suffix == ".jar" or first_bytes(project.folder / file) == b"\x7fELF"
+
+
+def _may_speak_unseen(project: Project, file: File) -> bool:
+    """We can't follow a compiled program, or a script in a language that we don't know."""
+    if _is_ready_made(project, file):
+        return True
+    return not language_of(file) and resembles_a_bot(project, file)
+
+
+def _has_usual_name(file: File) -> bool:
+    return file.stem.lower() in _USUAL_NAMES
+
+
+def _is_top_main(file: File) -> bool:
+    return len(file.parts) == 1 and _has_usual_name(file) and bool(language_of(file))

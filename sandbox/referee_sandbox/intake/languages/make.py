@@ -1,0 +1,59 @@
+"""Builds with a project's own CMakeLists.txt or Makefile."""
+
+import re
+import shlex
+
+from referee_sandbox.intake.languages.base import OUTPUT, Way, quoted
+from referee_sandbox.intake.project import File, Project, is_native
+
+MAKEFILES = ("GNUmakefile", "makefile", "Makefile", "MakeFile")
+CMAKE_LISTS = "CMakeLists.txt"
+_CMAKE_SETTINGS = (
+    "-Wno-dev --no-warn-unused-cli --log-level=WARNING -DCMAKE_BUILD_TYPE=Release"
+    " -DCMAKE_CXX_STANDARD=20 -DBUILD_TESTING=OFF"
+    # It is built in one folder and runs in another.
+    " -DCMAKE_BUILD_RPATH_USE_ORIGIN=ON"
+)
+
+
+def named_by(project: Project, manifest: File) -> list[File]:
+    """The files that it mentions, as sources or as object files."""
+    words = set(re.findall(r"[\w.+-]+", project.code(manifest)))
+    return [file for file in project.files if words & {file.name, f"{file.stem}.o"}]
+
+
+def own_ways(project: Project, program: File) -> list[Way]:
+    """CMake comes first, since a Makefile beside it is usually one that it wrote."""
+    lists = [folder / CMAKE_LISTS for folder in program.parents if folder / CMAKE_LISTS in project]
+    if lists:
+        build = (
+            f"cmake -S {quoted([lists[-1].parent])} -B {OUTPUT} {_CMAKE_SETTINGS}"
+            f" && cmake --build {OUTPUT} --config Release{_target(project, lists[0], program)}"
+        )
+        return [Way(build, None, _without_programs(project), "cmake")]
+    if makefile := project.above(program, *MAKEFILES):
+        return [Way(make_command(makefile), None, _without_programs(project), "make")]
+    return []
+
+
+def make_command(makefile: File) -> str:
+    """With -B nothing counts as up to date. An archive's dates can't be trusted for that."""
+    folder = f" -C {quoted([makefile.parent])}" if makefile.parent.name else ""
+    name = f" -f {makefile.name}" if makefile.name == "MakeFile" else ""
+    return f"make -B{folder}{name}"
+
+
+def _target(project: Project, lists: File, program: File) -> str:
+    """An option to build only the program's own executable, if its name is plain to see."""
+    pattern = r"(?i)\badd_executable\s*\(\s*([\w.+-]+)\s([^()]*)\)"
+    targets = [
+        name
+        for name, sources in re.findall(pattern, project.code(lists))
+        if program.name in re.findall(r"[\w.+-]+", sources)
+    ]
+    return f" --target {shlex.quote(targets[0])}" if targets else ""
+
+
+def _without_programs(project: Project) -> dict[File, None]:
+    """So that any executable that is there after the build is a new one."""
+    return dict.fromkeys(file for file in project.files if is_native(project.folder / file))

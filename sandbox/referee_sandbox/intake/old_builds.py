@@ -1,0 +1,35 @@
+"""Finds what an earlier build left in an upload. None of it may stand in for the source."""
+
+import re
+
+from referee_sandbox.intake.languages import language_of
+from referee_sandbox.intake.languages.base import OUTPUT
+from referee_sandbox.intake.project import File, Project, is_native
+
+_MADE_FROM_A_SOURCE = (".o", ".obj", ".class", ".gch", ".d")
+_ALWAYS_MADE = {File(OUTPUT).name, "CMakeCache.txt", "CMakeFiles"}
+_COMPILES = re.compile(r"(?<![\w./-])(make|cmake|cargo|go|javac|rustc|gcc|cc|clang|[gc]\+\+)\s")
+
+
+def old_builds(project: Project) -> list[File]:
+    sources = {file.stem for file in project.files if _is_compiled(file)}
+    return [
+        file
+        for file in project.files
+        if not _ALWAYS_MADE.isdisjoint(file.parts)
+        or (file.suffix in _MADE_FROM_A_SOURCE and re.split(r"[$.]", file.name)[0] in sources)
+    ]
+
+
+def is_made_again(project: Project, program: File, build: str) -> bool:
+    """Whether the file that a bot.toml runs is one that its build is there to make."""
+    is_built = program.suffix == ".jar" or is_native(project.folder / program)
+    return is_built and bool(_COMPILES.search(f"{build} ")) and has_source(project)
+
+
+def has_source(project: Project) -> bool:
+    return any(_is_compiled(file) for file in project.files if file not in project.set_aside)
+
+
+def _is_compiled(file: File) -> bool:
+    return bool((language := language_of(file)) and language.main)
