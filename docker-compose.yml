@@ -40,6 +40,7 @@ x-worker: &worker
     REFEREE_SANDBOX_BASE: ${REFEREE_SANDBOX_BASE:-}
     REFEREE_SANDBOX_IMAGE: ${REFEREE_SANDBOX_IMAGE:-}
     REFEREE_BUILD_NETWORK: ${REFEREE_BUILD_NETWORK:-}
+    UV_DEFAULT_INDEX: # passed on only if it is set
   working_dir: /builds
   volumes:
     - ${REFEREE_DOCKER_SOCKET:-/var/run/docker.sock}:/var/run/docker.sock

@@ -115,6 +115,7 @@ PURE = (
     "viewer/",
     "release/test_names.py",
     "sandbox/intake/test_unpacking.py",
+    "sandbox/packages/test_listing.py",
 )
 """These start no bot."""
 QUICK = (

@@ -6,6 +6,7 @@ from pathlib import Path
 from referee.basics.errors import BadBot
 from referee.cli.errors import Failure
 from referee.cli.output.terminal import remark
+from referee.cli.packages import Supplier
 from referee.match.bots import (
     ReadyBot,
     locate,
@@ -47,23 +48,26 @@ def find_bots(given: tuple[str, ...]) -> list[Path]:
     return paths
 
 
-def load_bot(sandbox: Sandbox, rules: Rules, path: Path, name: str) -> ReadyBot:
+def load_bot(sandbox: Sandbox, rules: Rules, path: Path, name: str, supplier: Supplier) -> ReadyBot:
     game = rules.game_class
     if path in sample_bots().values() and (why := why_sample_cannot_play(path.name, game)):
         if path.name != "greedy":  # which does finish its games, as scripts may rely on
             raise BadBot(why)
         remark(why)
-    bot = make_bot(sandbox, game, name, sandbox.cache.add_source(path))
+    make = make_bot if path in sample_bots().values() else supplier.make_bot
+    bot = make(sandbox, game, name, sandbox.cache.add_source(path))
     for note in bot.making["notes"] if bot.making else ():
         remark(f"{name}: {note}")
     return bot
 
 
-def load_bots(sandbox: Sandbox, rules: Rules, paths: list[Path]) -> list[ReadyBot]:
+def load_bots(
+    sandbox: Sandbox, rules: Rules, paths: list[Path], supplier: Supplier
+) -> list[ReadyBot]:
     bots = []
     for path, name in zip(paths, names_for(paths), strict=True):
         try:
-            bots.append(load_bot(sandbox, rules, path, name))
+            bots.append(load_bot(sandbox, rules, path, name, supplier))
         except BadBot as error:
             raise Failure(f"{name if path in sample_bots().values() else path}: {error}") from error
     return bots

@@ -3,7 +3,7 @@
 import math
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,6 +11,7 @@ import click
 from click.shell_completion import CompletionItem
 
 from referee.cli.errors import Failure
+from referee.cli.packages import Supplier
 from referee.games import find_game, game_names
 from referee.games.registry import openspiel_names
 from referee.match import rules as defaults
@@ -72,6 +73,13 @@ sandbox_option = click.option(
     show_envvar=True,
     help="Use none only for bots that you trust.",
 )
+package_option = click.option(
+    "--package",
+    "packages",
+    multiple=True,
+    metavar="NAME",
+    help="A Python package for the bots, such as scipy, or a requirements.txt; repeatable.",
+)
 json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON, and nothing else.")
 setup_options = _all(
     click.option("--game", shell_complete=complete_game, help="[default: battle]"),
@@ -98,8 +106,9 @@ setup_options = _all(
         help=f"For each seat. [default: {defaults.MEMORY_MB}]",
     ),
     click.option(
-        "--contest", metavar="URL", help="Take the game, options and limits from a contest."
+        "--contest", metavar="URL", help="Take the game, limits and packages from a contest."
     ),
+    package_option,
     click.option("--seed", help="Any text. [default: random]"),
     sandbox_option,
 )
@@ -129,14 +138,18 @@ class Setup:
     reserve_ms: int | None
     memory_mb: int | None
     contest: str | None
+    packages: tuple[str, ...]
     seed: str | None
     sandbox: str
     languages: list[str] | None = None
     """Those that the contest allows, if it has been asked and has a list."""
+    supplier: Supplier = field(default_factory=Supplier)
+    """It too is known once `rules` has been called."""
 
     def rules(self, bots: int | None = None) -> Rules:
         """The rules from the flags, then the contest. With `bots`, the table seats that many."""
         base: dict[str, Any] = {"game": "battle", "options": {}, "players": None}
+        contest = None
         if self.contest:
             from referee.cli.fetched_games import require_game
             from referee.cli.remote import Server
@@ -146,6 +159,7 @@ class Setup:
             require_game(server, contest)
             base = contest["rules"]
             self.languages = contest["languages"]
+        self.supplier = Supplier(self.packages, contest)
         game = find_game(self.game or base["game"])
         if self.contest and game.name != base["game"]:
             raise Failure(f"That contest plays {base['game']}, not {game.name}.")

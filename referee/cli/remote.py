@@ -131,6 +131,13 @@ class Server:
             raise Failure(f"{url} is not a contest's page, such as {server.site}/contests/battle.")
         return server
 
+    @classmethod
+    def of_game(cls, url: str) -> Self:
+        """The contest in which the game at that address was played."""
+        server = cls(url)
+        server.contest = server.ask("GET", f"matches/{server._game.partition('/')[0]}")["contest"]
+        return server
+
     def contest_settings(self) -> dict[str, Any]:
         return dict(self.ask("GET", f"contests/{self.contest}"))
 
@@ -144,7 +151,7 @@ class Server:
             record = SavedGame.from_json(server.ask("GET", f"matches/{server._game}"))
             list(Replay(record).steps())
         except OtherRules as error:
-            slug = server.ask("GET", f"matches/{server._game.partition('/')[0]}")["contest"]
+            slug = cls.of_game(url).contest
             raise DamagedGame(
                 f"{url} was played under rules of {record.game} that are not installed here. To get"
                 " that contest's present rules, run:"

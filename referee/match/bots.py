@@ -75,8 +75,9 @@ def make_bot(
     name: str,
     source: Source,
     tick: Callable[[], None] = lambda: None,
+    packages: Path | None = None,
 ) -> ReadyBot:
-    program, output, making = prepare(sandbox, source, tick)
+    program, output, making = prepare(sandbox, source, tick, packages=packages)
     if program.may_use_python:
         digest, files = _library(game)
         library = sandbox.cache.make_once(f"library-{digest}", lambda into: _copy(files, into))

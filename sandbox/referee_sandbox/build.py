@@ -54,6 +54,7 @@ def prepare(
     tick: Callable[[], None] = lambda: None,
     *,
     seconds: float = BUILD_SECONDS,
+    packages: Path | None = None,
 ) -> Prepared:
     """Makes a program that is ready to run. `tick` may raise to stop the build."""
     recipe = source.recipe
@@ -61,6 +62,7 @@ def prepare(
     is_custom = recipe.language == CUSTOM
     prefix = "" if is_custom else "exec "
     program = Program(source.folder, f"{prefix}{first.run}", recipe.needs, any_toolchain=is_custom)
+    program = program._replace(packages=packages)
     toolchain = sandbox.fingerprint(program)
     if not first.build:
         program = program._replace(folder=_edited(sandbox.cache, source, first))
@@ -71,7 +73,7 @@ def prepare(
         outcome = _Build(sandbox, source, program, seconds, tick).into(folder / "bot")
         (folder / "outcome.json").write_text(json.dumps(outcome), encoding="utf-8")
 
-    key = _key(source.digest, recipe.ways, sandbox.name, toolchain, platform.machine())
+    key = _key(source.digest, recipe.ways, sandbox.name, toolchain, platform.machine(), packages)
     built = sandbox.cache.make_once(f"built-{key}", make)
     outcome = _Outcome(*json.loads((built / "outcome.json").read_bytes()))
     program = program._replace(folder=built / "bot", command=f"{prefix}{outcome.run}")

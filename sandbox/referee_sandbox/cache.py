@@ -21,6 +21,8 @@ from referee_sandbox.seal import CONTENT, is_untouched, is_whole, seal
 KEEP_DAYS = 30
 KEEP_MB = 2048
 """How much is kept besides what was used in the last day."""
+PACKAGES = "packages-"
+"""Starts the keys of Python packages, which are kept whatever their size."""
 _PATIENCE_SECONDS = 300
 _IN_USE_SECONDS = 900
 _BLOCK_BYTES = 4096
@@ -120,20 +122,22 @@ class Cache:
             )
 
     @contextmanager
-    def lock(self, name: str) -> Iterator[None]:
+    def lock(self, name: str, patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
         """A lock that only saves duplicate work. The caller goes on if its holder is frozen."""
         with (self._locks / name).open("w") as file:
-            deadline = time.monotonic() + _PATIENCE_SECONDS
+            deadline = time.monotonic() + patience
             while not system.try_lock(file) and time.monotonic() < deadline:
                 time.sleep(0.02)
             yield
 
-    def make_once(self, key: str, make: Callable[[Path], object]) -> Path:
+    def make_once(
+        self, key: str, make: Callable[[Path], object], patience: float = _PATIENCE_SECONDS
+    ) -> Path:
         """The folder under `key`. If there is none, `make` creates it at the path it is given."""
         if found := self.find(key):
             return found
         # A fixed set of locks, so that none ever has to be removed.
-        with self.lock(key[-3:]), self.scratch() as scratch:
+        with self.lock(key[-3:], patience), self.scratch() as scratch:
             if found := self.find(key):
                 return found
             make(scratch / "made")
@@ -177,6 +181,8 @@ class Cache:
     def clear_old(self) -> None:
         room = KEEP_MB * MB
         for age, entry in self._unused_for(DAY):
+            if entry.name.startswith(PACKAGES) and age <= KEEP_DAYS * DAY:
+                continue
             with suppress(FileNotFoundError):  # another process is doing the same
                 room -= size_on_disk(entry)
             if room < 0 or age > KEEP_DAYS * DAY:

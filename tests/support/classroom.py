@@ -7,6 +7,7 @@ import csv
 import io
 import math
 import random
+import threading
 import time
 from functools import cache
 
@@ -19,7 +20,9 @@ from referee_server.db import Match, MatchKind, Role, Version
 from referee_server.services.entries import bots, checks
 from referee_server.services.matches import queue
 from referee_server.services.matches.results import name_of_place, pack_result, store_result
+from referee_server.services.operations.founding import cache_of
 from referee_server.tasks.claim import Claim
+from referee_server.tasks.stock import Stock
 from tests.support.local import Local, Person
 
 FAILING = "failing.py"
@@ -57,13 +60,14 @@ def _games(match, deals):
 class SimulatedWorker:
     def __init__(self, site):
         self._site = site
+        self._stock = Stock(site.database, cache_of(site.settings), threading.Event())
         self.most_deals = 1000
         """In one match, as if its time then ran out."""
 
     def claim(self):
         with self._site.changing() as db:
             match = queue.claim(db, Role.MATCHES, lease_seconds=3600)
-            return match and Claim(self._site.database, match)
+            return match and Claim(self._site.database, match, self._stock)
 
     def finish(self, claim):
         with claim.storing() as (db, match):

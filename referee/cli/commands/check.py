@@ -11,7 +11,7 @@ from referee.cli.loading import find_bots, open_for
 from referee.cli.options import FILE_TO_WRITE, BotName, Setup, json_option, setup_options
 from referee.cli.output.making import say_making
 from referee.cli.output.terminal import counted, indented, say, say_json
-from referee.match.bots import ReadyBot, make_bot, names_for
+from referee.match.bots import ReadyBot, names_for
 from referee.match.check import CheckReport, check_bot, check_language
 from referee.match.deals import new_seed
 from referee.match.rules import Rules
@@ -44,7 +44,7 @@ def command(given: str, save: Path | None, as_json: bool, **flags: Any) -> None:
             source = sandbox.cache.add_source(paths[0])
             planned = source.recipe.making()
             check_language(source.recipe.language, setup.languages)
-            return make_bot(sandbox, rules.game_class, name, source)
+            return setup.supplier.make_bot(sandbox, rules.game_class, name, source)
 
         with redirect_stdout(sys.stderr):  # a game's own `print`s must not get into the result
             report = check_bot(sandbox, rules, build, setup.seed or new_seed())

@@ -95,7 +95,7 @@ def command(
     paths = find_bots((new, old, *islice(cycle(field or [usual]), others)))
     check_outputs(paths, (save, GAMES), logs=logs)
     with open_for(setup.sandbox, paths) as sandbox:
-        first, second, *rest = load_bots(sandbox, rules, paths)
+        first, second, *rest = load_bots(sandbox, rules, paths, setup.supplier)
         tables = [[first, *rest], [second, *rest]] if rest else [[first, second]]
         with (
             saving(save, GAMES) as file,

@@ -1,6 +1,7 @@
 import sys
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -9,8 +10,9 @@ from referee.basics.text import shortened
 from referee.cli.errors import FAILED, Failure
 from referee.cli.files.saved_games import checked_games
 from referee.cli.loading import find_bots, load_bots, open_for
-from referee.cli.options import BotName, sandbox_option
+from referee.cli.options import BotName, package_option, sandbox_option
 from referee.cli.output.terminal import counted, remark, say
+from referee.cli.packages import Supplier
 from referee.match.records import SavedGame
 from referee.match.replay import Replay
 from referee.match.replies import ReplyReader, as_json
@@ -54,6 +56,10 @@ from referee_sandbox.running.process import (
 @click.option(
     "--print", "only_print", is_flag=True, help="Print the messages instead, to feed to a debugger."
 )
+@click.option(
+    "--contest", metavar="URL", help="Take its Python packages. [default: that of a game's URL]"
+)
+@package_option
 @sandbox_option
 def command(
     given: str,
@@ -63,6 +69,8 @@ def command(
     move: int | None,
     memory_mb: int,
     only_print: bool,
+    contest: str | None,
+    packages: tuple[str, ...],
     sandbox: str,
 ) -> None:
     """Send a bot exactly what one seat was sent in one game, with no clock.
@@ -99,11 +107,20 @@ def command(
         click.echo(b"".join(message.line for message in messages), nl=False)
         return
     rules = Rules.checked(record.game, record.options, len(record.seats))
+    supplier = Supplier(packages, _contest_of(contest, source))
     with open_for(sandbox, paths) as opened:
-        (bot,) = load_bots(opened, rules, paths)
+        (bot,) = load_bots(opened, rules, paths, supplier)
         remark(f"{bot.name} takes seat {seat}, which {record.seats[seat]} played.")
         with opened.launch(bot.program, Limits(memory_mb)) as process:
             _converse(process, messages)
+
+
+def _contest_of(contest: str | None, source: str) -> dict[str, Any] | None:
+    if not contest and "://" not in source:
+        return None
+    from referee.cli.remote import Server
+
+    return (Server.of_contest(contest) if contest else Server.of_game(source)).contest_settings()
 
 
 def _seat(record: SavedGame, asked: int | None, name: str) -> int:

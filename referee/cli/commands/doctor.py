@@ -6,6 +6,7 @@ from referee.basics.errors import BadBot, HostError
 from referee.cli.errors import FAILED
 from referee.cli.loading import load_bot, tidy_cache
 from referee.cli.output.terminal import indented, remark, say
+from referee.cli.packages import Supplier
 from referee.match.bots import sample_bots
 from referee.match.check import run_trial
 from referee.match.rules import Rules
@@ -88,7 +89,7 @@ def _examine(sandbox: Sandbox) -> bool:
     for name, language in LANGUAGES.items():
         if path := sample_bots().get(name):
             try:
-                bot = load_bot(sandbox, rules, path, name)
+                bot = load_bot(sandbox, rules, path, name, Supplier())
                 failure = run_trial(sandbox, rules, bot, seed=name).failure
             except BadBot as error:
                 failure = f"{error}\nIts toolchain may be too old or incomplete:"

@@ -56,7 +56,7 @@ def command(
     check_outputs(paths, (save, GAMES), logs=logs)
     deals = math.ceil(games / len(paths))
     with open_for(setup.sandbox, paths) as sandbox:
-        bots = load_bots(sandbox, rules, paths)
+        bots = load_bots(sandbox, rules, paths, setup.supplier)
         started = time.monotonic()
         total = deals * len(bots)
         with (

@@ -28,6 +28,7 @@ from referee.cli.output.standings import (
     standing_as_json,
 )
 from referee.cli.output.terminal import counted, indented, remark, say, say_json
+from referee.cli.packages import Supplier
 from referee.match.bots import ReadyBot, names_for
 from referee.match.rules import Rules
 from referee.runner.jobs import Jobs
@@ -102,7 +103,7 @@ def command(
                 )
         inputs = paths + [path for path in named if path.is_file() and path not in paths]
         check_outputs(inputs, (save, TOURNAMENT), (sheet, STANDINGS), logs=logs)
-        bots = _load(sandbox, rules, paths, left_out)
+        bots = _load(sandbox, rules, paths, left_out, setup.supplier)
         if len(bots) < 2:
             raise Failure("A tournament needs two bots that can be run.")
         if games is not None and games < (least := least_games(len(bots), rules.sides)):
@@ -205,13 +206,13 @@ def _entries(
 
 
 def _load(
-    sandbox: Sandbox, rules: Rules, paths: list[Path], left_out: dict[str, str]
+    sandbox: Sandbox, rules: Rules, paths: list[Path], left_out: dict[str, str], supplier: Supplier
 ) -> list[ReadyBot]:
     """Adds the bots that can't be run to `left_out`."""
     bots = []
     for path, name in zip(paths, names_for(paths), strict=True):
         try:
-            bots.append(load_bot(sandbox, rules, path, name))
+            bots.append(load_bot(sandbox, rules, path, name, supplier))
         except (BadBot, NotInstalled, PermissionError) as error:
             left_out[name] = str(error)
             remark(f"{name} is left out: {str(error).splitlines()[0]}")

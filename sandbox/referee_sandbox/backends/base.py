@@ -17,6 +17,7 @@ from referee_sandbox.running.process import Process
 
 BOT_FOLDER = "/bot"
 LIBRARY_FOLDER = "/opt/referee/library"
+CONTEST_PACKAGES_FOLDER = "/opt/referee/contest"
 SYSTEM_PATH = "/usr/local/bin:/usr/bin:/bin"
 
 
@@ -34,12 +35,23 @@ class Program(NamedTuple):
     any_toolchain: bool = False
     """It may use any language that the host has."""
     library: Path | None = None
-    """Python packages that it may import."""
+    """The kit and the game's code, for it to import."""
     environment: tuple[tuple[str, str], ...] = ()
+    packages: Path | None = None
+    """The contest's Python packages, likewise."""
 
     @property
     def folders(self) -> list[Path]:
-        return [self.folder, self.library] if self.library else [self.folder]
+        return [self.folder, *self.imported]
+
+    @property
+    def imported(self) -> list[Path]:
+        return [folder for folder in (self.library, self.packages) if folder]
+
+    @property
+    def python_path(self) -> str:
+        """Where those are in a confined back end. A contest's numpy goes before Referee's own."""
+        return LIBRARY_FOLDER + (f":{CONTEST_PACKAGES_FOLDER}" if self.packages else "")
 
     @property
     def may_use_python(self) -> bool:

@@ -57,8 +57,8 @@ class Unconfined(Sandbox):
             tools = [each.program.parent for each in program.toolchains()]
             path = [Path(sys.executable).parent, os.environ.get("PATH", os.defpath), *tools]
             variables = program.variables(limits, path, scratch) | {_MARK: scratch.name}
-            if program.library:
-                variables["PYTHONPATH"] = str(program.library)
+            if program.imported:
+                variables["PYTHONPATH"] = os.pathsep.join(map(str, program.imported))
             # A copy, since nothing stops this bot from writing to its folder.
             folder = shutil.copytree(program.folder, scratch / "program")
             process = PipedProcess(

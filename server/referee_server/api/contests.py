@@ -7,8 +7,9 @@ from referee_server.api import schemas
 from referee_server.api.blueprint import api
 from referee_server.db import Contest
 from referee_server.db.documents import stored_mean
-from referee_server.http.context import access, db
+from referee_server.http.context import access, db, site
 from referee_server.http.downloads import download_game_code, download_games
+from referee_server.services.contests import packages
 from referee_server.services.stages import leaderboards
 
 _SAVED_GAMES: Any = {
@@ -16,18 +17,35 @@ _SAVED_GAMES: Any = {
 }
 
 
+REPORTED = ("language_versions", "package_status", "package_error")
+"""What the workers say of a contest."""
+
+
+def described(contest: Contest) -> dict[str, Any]:
+    stored = schemas.ContestSchema(exclude=["edition", *REPORTED]).fields
+    lease_seconds = site().settings.lease_seconds
+    installations = packages.installations(db(), lease_seconds, contest)
+    errors = "\n".join(error for each in installations for error in each.errors)
+    unready = (each.status for each in installations if not each.is_ready)
+    return {name: getattr(contest, name) for name in stored} | {
+        "language_versions": packages.language_versions(db(), contest, lease_seconds),
+        "package_status": min(unready, default="ready"),  # "failed" before "installing"
+        "package_error": errors if errors and access().is_organiser else None,
+    }
+
+
 @api.get("/contests")
 @api.output(schemas.ContestsSchema)
 def contests() -> dict[str, Any]:
     """The contests that you may see."""
-    return {"contests": access().contests()}
+    return {"contests": list(map(described, access().contests()))}
 
 
 @api.get("/contests/<slug>")
 @api.output(schemas.ContestSchema)
-def contest(slug: str) -> Contest:
-    """A contest's rules and limits."""
-    return access().contest(slug)
+def contest(slug: str) -> dict[str, Any]:
+    """A contest's rules, limits, languages and packages."""
+    return described(access().contest(slug))
 
 
 @api.get("/contests/<slug>/leaderboard")

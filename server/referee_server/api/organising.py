@@ -9,8 +9,9 @@ from sqlalchemy import select
 
 from referee_server.api import organising_schemas as schemas
 from referee_server.api.blueprint import api, for_organisers
+from referee_server.api.contests import REPORTED, described
 from referee_server.api.schemas import BotSchema, ContestSchema, RevisionSchema
-from referee_server.db import Bot, Contest, Revision, StageKind, writing
+from referee_server.db import Bot, Revision, StageKind, writing
 from referee_server.http.context import access, db, site, wake
 from referee_server.services.accounts import accounts
 from referee_server.services.contests import contests, settings
@@ -53,7 +54,7 @@ def _acting() -> AbstractContextManager[object]:
 
 def _drop_ignored(given: dict[str, Any]) -> None:
     """So that an answer may be sent back as it is."""
-    for name in ("edition", "shut_out"):
+    for name in ("edition", "shut_out", "package_versions", *REPORTED):
         given.pop(name, None)
 
 
@@ -61,14 +62,15 @@ def _drop_ignored(given: dict[str, Any]) -> None:
 @for_organisers
 @api.input(schemas.NewContestSchema, arg_name="given")
 @api.output(ContestSchema, 201)
-def add_contest(given: dict[str, Any]) -> Contest:
+def add_contest(given: dict[str, Any]) -> dict[str, Any]:
     """Make a contest, with the usual house bots. Only `slug` is needed."""
     slug = given.pop("slug")
     _drop_ignored(given)
     columns = {"title": slug, **given}
     columns["rules"] = settings.read_rules({"game": "battle", **given.get("rules", {})})
     with _acting():
-        return founding.found_contest(db(), site().cache, access().organiser(), slug, columns)
+        contest = founding.found_contest(db(), site().cache, access().organiser(), slug, columns)
+    return described(contest)
 
 
 @api.patch("/contests/<slug>")
@@ -92,9 +94,7 @@ def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> 
                 db(), site().cache, access().organiser(), contest, given
             ),
         )
-        answer = {
-            name: getattr(contest, name) for name in ContestSchema(exclude=["edition"]).fields
-        }
+        answer = described(contest)
     wake()
     return answer | {"shut_out": [each._asdict() for each in shut_out]}
 

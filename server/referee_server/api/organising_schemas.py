@@ -1,5 +1,7 @@
 """What the organisers' requests take and give."""
 
+from typing import Any
+
 from apiflask import Schema
 from apiflask.fields import Boolean, Dict, Enum, Float, Integer, List, Nested, Raw, String
 from apiflask.validators import Length, OneOf, Range
@@ -25,6 +27,12 @@ def _moment(*, required: bool = False) -> Float:
     return Float(required=required, allow_none=True, validate=in_range)
 
 
+class _TextOrLines(List[str]):
+    def _deserialize(self, value: Any, *arguments: Any, **named: Any) -> Any:
+        lines = [value] if isinstance(value, str) else value
+        return super()._deserialize(lines, *arguments, **named)
+
+
 class RulesSchema(Schema):
     game = String()
     options = Dict(keys=String())
@@ -40,6 +48,7 @@ class ContestChangesSchema(Schema):
     description = String(validate=Length(max=LONGEST_DESCRIPTION))
     rules = Nested(RulesSchema)
     languages = List(String(validate=OneOf([*LANGUAGES, CUSTOM])), allow_none=True)
+    packages = _TextOrLines(String(), allow_none=True, metadata={"description": "Or one text."})
     is_public = Boolean()
     replays = Enum(Watchers, by_value=True)
     bots_each = _whole("bots_each")
@@ -58,6 +67,10 @@ class ContestChangesSchema(Schema):
     prize_places = _whole("prize_places")
     aims_at_prizes = Boolean()
     edition = Raw(metadata={"description": "Ignored."})
+    language_versions = Raw(allow_none=True, metadata={"description": "Ignored."})
+    package_versions = Raw(allow_none=True, metadata={"description": "Ignored."})
+    package_status = Raw(allow_none=True, metadata={"description": "Ignored."})
+    package_error = Raw(allow_none=True, metadata={"description": "Ignored."})
     shut_out = Raw(metadata={"description": "Ignored."})
 
 

@@ -140,6 +140,22 @@ class ContestSchema(Schema):
         metadata={"description": "The rules' version and fingerprint, and any teams and scale."},
     )
     languages = List(String(), allow_none=True)
+    language_versions = Dict(
+        keys=String(),
+        values=List(String()),
+        metadata={
+            "description": "In the workers' sandboxes, with numpy unless a package fixes it."
+        },
+    )
+    packages = List(String(), metadata={"description": "The Python packages, as they are listed."})
+    package_versions = Dict(
+        keys=String(),
+        values=String(),
+        allow_none=True,
+        metadata={"description": "Of those and of all that they need. Null until it is settled."},
+    )
+    package_status = described_text("ready, installing or failed")
+    package_error = described_text("Why a worker can't install them. Only for organisers.")
     bots_each = Integer()
     uploads_a_day = Integer()
     challenges_a_day = Integer()

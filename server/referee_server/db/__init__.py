@@ -2,7 +2,7 @@
 
 from referee_server.db.base import Base
 from referee_server.db.bots import Bot, Chunk, Submission, Version, rated_name, version_id_of
-from referee_server.db.contests import Contest, Entrant, Member
+from referee_server.db.contests import Contest, Entrant, Member, PackageSet
 from referee_server.db.engine import Database, now, writing
 from referee_server.db.kinds import (
     InvitationKind,
@@ -35,6 +35,7 @@ __all__ = [
     "MatchKind",
     "MatchState",
     "Member",
+    "PackageSet",
     "Participant",
     "Private",
     "RatingPoint",

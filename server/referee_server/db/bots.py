@@ -66,6 +66,8 @@ class Version(Base):
     """Which file is run, how it was built and what was left out. Older versions have none."""
     reason: Mapped[str | None]
     build_output: Mapped[str] = mapped_column(default="", deferred=True)
+    package_set_id: Mapped[int | None]
+    """The Python packages that it passed its check with, and always plays with."""
     slowest_ms: Mapped[float | None]
     peak_mb: Mapped[float | None]
     upload_bytes: Mapped[int] = mapped_column(BigInteger, server_default="0")

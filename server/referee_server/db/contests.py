@@ -3,7 +3,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from referee.match.rules import Rules
 from referee.tournament.ratings import USUAL_PRIZE_PLACES
-from referee_server.db.base import NEVER_REUSE_IDS, Base, Id, MadeAt
+from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
 from referee_server.db.kinds import Watchers
 from referee_server.db.people import User
 
@@ -39,6 +39,40 @@ class Contest(Base):
     aims_at_prizes: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether the final plays on among the contenders until the prize places are settled."""
     created_at: Mapped[MadeAt]
+    package_sets: Mapped[list["PackageSet"]] = relationship(back_populates="contest")
+
+    @property
+    def package_set(self) -> "PackageSet | None":
+        return next((each for each in self.package_sets if each.is_current), None)
+
+    @property
+    def package_versions(self) -> dict[str, str] | None:
+        return self.package_set.versions if self.package_set else {}
+
+    @property
+    def packages(self) -> list[str]:
+        return self.package_set.listed if self.package_set else []
+
+    @packages.setter
+    def packages(self, listed: list[str]) -> None:
+        """A list that the contest has had before comes back with the same versions."""
+        if listed and all(each.listed != listed for each in self.package_sets):
+            self.package_sets.append(PackageSet(listed=listed))
+        for each in self.package_sets:
+            each.is_current = each.listed == listed
+
+
+class PackageSet(Base):
+    """A list of Python packages that a contest has, or has had. None is ever removed."""
+
+    __tablename__ = "package_sets"
+    id: Mapped[Id]
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), index=True)
+    listed: Mapped[list[str]]
+    versions: Mapped[Document | None]
+    """Of those and of all that they need. A worker works them out, and they never change."""
+    is_current: Mapped[bool]
+    contest: Mapped[Contest] = relationship(back_populates="package_sets")
 
 
 class Entrant(Base):

@@ -133,3 +133,8 @@ class Heartbeat(Base):
     seen_at: Mapped[float]
     sandbox: Mapped[str | None]
     problem: Mapped[str | None]
+    language_versions: Mapped[Document | None]
+    package_sets: Mapped[list[int] | None]
+    """Those that it has installed."""
+    package_errors: Mapped[Document | None]
+    """Why it could not install others, by their ids."""

@@ -9,13 +9,16 @@ from functools import cached_property
 from sqlalchemy.orm import Session
 
 from referee.basics.errors import BadBot, HostError
-from referee.match.bots import ReadyBot, make_bot
+from referee.match.bots import ReadyBot
 from referee.match.rules import Rules
+from referee.match.supplies import Supplies
 from referee_sandbox.backends import Sandbox
-from referee_server.db import Database, Match, Version, writing
+from referee_sandbox.cache import Source
+from referee_server.db import Database, Match, PackageSet, Version, writing
 from referee_server.services.entries import files
 from referee_server.services.matches import queue
 from referee_server.services.matches.results import name_of_place
+from referee_server.tasks.stock import Stock
 
 _LOOK_SECONDS = 0.25
 """How often a match for spare time looks whether other work has come."""
@@ -30,7 +33,7 @@ class GameMissing(HostError):
 
 
 class Claim:
-    def __init__(self, database: Database, match: Match) -> None:
+    def __init__(self, database: Database, match: Match, stock: Stock) -> None:
         assert match.lease
         self.database = database
         self.match = match
@@ -38,6 +41,9 @@ class Claim:
         self.lease = match.lease
         bots = ", ".join(each.version.label for each in match.participants)
         self.title = f"{match.kind} match {match.id} ({bots})"
+        self.package_set = match.contest.package_set
+        """The contest's, which a check uses."""
+        self._stock = stock
         self.abandon = threading.Event()
         self._started = self._looked_at = time.monotonic()
 
@@ -58,7 +64,7 @@ class Claim:
             raise Abandoned
         if self.match.is_for_spare_time and time.monotonic() > self._looked_at + _LOOK_SECONDS:
             with self.database.session() as db:
-                if queue.has_awaited_work(db):
+                if queue.has_awaited_work(db, self._stock.installed):
                     raise Abandoned
             self._looked_at = time.monotonic()
 
@@ -77,16 +83,29 @@ class Claim:
                 raise Abandoned
             yield db, match
 
-    def bot(self, sandbox: Sandbox, place: int) -> ReadyBot:
+    def bot_to_check(self, sandbox: Sandbox) -> ReadyBot:
+        supplies = self._stock.supplies(sandbox, self.package_set)
+        source = self._source(sandbox, 0)
+        return supplies.with_notes(self._made(sandbox, 0, source, supplies), source)
+
+    def _passed_bot(self, sandbox: Sandbox, place: int) -> ReadyBot:
         with self.database.session() as db:
-            source = files.source_of(
-                db, sandbox.cache, db.get_one(Version, self.match.lineup[place])
-            )
-        return make_bot(sandbox, self.rules.game_class, name_of_place(place), source, self.tick)
+            number = db.get_one(Version, self.match.lineup[place]).package_set_id
+            packages = db.get_one(PackageSet, number) if number else None
+        supplies = self._stock.supplies(sandbox, packages)
+        return self._made(sandbox, place, self._source(sandbox, place), supplies)
+
+    def _source(self, sandbox: Sandbox, place: int) -> Source:
+        with self.database.session() as db:
+            return files.source_of(db, sandbox.cache, db.get_one(Version, self.match.lineup[place]))
+
+    def _made(self, sandbox: Sandbox, place: int, source: Source, supplies: Supplies) -> ReadyBot:
+        game = self.rules.game_class
+        return supplies.make_bot(sandbox, game, name_of_place(place), source, self.tick)
 
     def passed_bots(self, sandbox: Sandbox) -> list[ReadyBot]:
         try:
-            return [self.bot(sandbox, place) for place in range(len(self.match.lineup))]
+            return [self._passed_bot(sandbox, place) for place in range(len(self.match.lineup))]
         except BadBot as error:
             raise HostError(
                 f"A version that has passed its check won't build here: {error}"

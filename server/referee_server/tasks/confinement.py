@@ -6,6 +6,7 @@ from pathlib import Path
 from referee.basics.errors import HostError
 from referee_sandbox.backends import Sandbox, open_sandbox
 from referee_sandbox.backends.self_check import breaches
+from referee_sandbox.backends.versions import survey
 from referee_sandbox.running import inheritance
 from referee_server.services.operations.founding import cache_of
 from referee_server.settings import Settings
@@ -26,3 +27,8 @@ def prove_confinement(settings: Settings) -> str:
         if found := breaches(sandbox):
             raise HostError(f"The {sandbox.name} sandbox fails its check. {' '.join(found)}")
         return sandbox.name
+
+
+def language_versions(settings: Settings, name: str) -> dict[str, str]:
+    with confined_sandbox(settings, name) as sandbox:
+        return survey(sandbox).versions

@@ -22,8 +22,12 @@ from referee_server.tasks.claim import Claim
 
 
 def check(claim: Claim, sandbox: Sandbox) -> str:
+    package_set = None
+
     def build() -> ReadyBot:
-        bot = claim.bot(sandbox, 0)
+        nonlocal package_set
+        bot = claim.bot_to_check(sandbox)
+        package_set = claim.package_set if bot.program.packages else None
         _require_disk(claim, sandbox, bot.program.folder)
         return bot
 
@@ -33,8 +37,10 @@ def check(claim: Claim, sandbox: Sandbox) -> str:
     with claim.storing() as (db, match):
         store_result(db, match, result, claim.seconds)
         queue.charge_entrant(db, match)
-        checks.record(match.participants[0].version, report)
-        bots.choose_active(db, match.participants[0].version.bot)
+        version = match.participants[0].version
+        checks.record(version, report)
+        version.package_set_id = package_set.id if package_set and version.has_passed else None
+        bots.choose_active(db, version.bot)
     return "failed" if report.failure else "passed"
 
 

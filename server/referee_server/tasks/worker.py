@@ -21,12 +21,15 @@ from referee_server.services.operations.founding import cache_of
 from referee_server.settings import Settings
 from referee_server.tasks import live, playing
 from referee_server.tasks.claim import Abandoned, Claim, GameMissing
-from referee_server.tasks.confinement import confined_sandbox, prove_confinement
+from referee_server.tasks.confinement import confined_sandbox, language_versions, prove_confinement
+from referee_server.tasks.stock import LOOK_SECONDS, PackagesGone, Stock
 
 log = logging.getLogger(__name__)
 _WORK = {MatchKind.TRIAL: playing.check, MatchKind.LIVE: live.host}
 _RECHECK_SECONDS = 10
 _TIDY_SECONDS = 3600
+_STOCK_STOPS_SECONDS = 2
+"""Long enough to end a download. It may be waiting for another worker's instead."""
 _DISK_FULL = "The disk is full."
 _TOO_LARGE = "Its files don't fit in the free space on the worker's disk."
 
@@ -44,6 +47,8 @@ class Worker:
         self._checked_at = float("inf")
         self._claims: set[Claim] = set()
         self._stopping = threading.Event()
+        self._stock = Stock(database, self._cache, self._stopping)
+        self._language_versions: dict[str, str] = {}
 
     def run(self) -> None:
         celery = make_celery(self._settings)
@@ -57,6 +62,8 @@ class Worker:
         heart.start()
         threading.Thread(target=self._clear_old_builds, daemon=True).start()
         self.check_host()
+        stocking = threading.Thread(target=self._keep_stock, daemon=True)
+        stocking.start()
         # A table mostly waits for its person, so one process hosts them all.
         slots = max(1, self._settings.tables) if self._role == Role.TABLES else 1
         for number in (signal.SIGTERM, signal.SIGINT):
@@ -72,6 +79,7 @@ class Worker:
         ).start()
         self.stop()
         heart.join()
+        stocking.join(_STOCK_STOPS_SECONDS)
         health.sign_off(self._database, self._role)
 
     def _shut_down(self, *_: object) -> None:
@@ -86,6 +94,7 @@ class Worker:
     def check_host(self) -> None:
         try:
             self._sandbox = prove_confinement(self._settings)
+            self._language_versions = language_versions(self._settings, self._sandbox)
             problem = None
         except (HostError, OSError) as error:
             problem = printable(str(error))
@@ -101,6 +110,20 @@ class Worker:
             if self._problem and time.monotonic() - self._checked_at > _RECHECK_SECONDS:
                 self.check_host()
 
+    def _keep_stock(self) -> None:
+        """Runs in its own thread, and under no lease, since an install can take many minutes."""
+        while not self._stopping.is_set():
+            with suppress(SQLAlchemyError, OSError):  # the heartbeat tells of those
+                self.install_packages()
+            self._stopping.wait(LOOK_SECONDS)
+
+    def install_packages(self) -> None:
+        before = self._stock.report()
+        if not self._problem:
+            self._stock.tend(lambda: confined_sandbox(self._settings, self._sandbox))
+        if self._stock.report() != before and not self._stopping.is_set():
+            self._report()
+
     def _clear_old_builds(self) -> None:
         """Runs in its own thread, since walking a large cache takes longer than a lease lasts."""
         while not self._stopping.is_set():
@@ -111,7 +134,15 @@ class Worker:
     def _report(self) -> None:
         try:
             with self._database.session() as db, writing(db):
-                health.report_in(db, self._settings, self._role, self._sandbox, self._problem)
+                health.report_in(
+                    db,
+                    self._settings,
+                    self._role,
+                    self._sandbox,
+                    self._problem,
+                    language_versions=self._language_versions,
+                    **self._stock.report(),
+                )
                 if self._claims:
                     queue.drop_outdated(db)
                 for claim in self._claims.copy():
@@ -149,9 +180,13 @@ class Worker:
     def _claim(self) -> Claim | None:
         with self._database.session() as db, writing(db):
             match = queue.claim(
-                db, self._role, self._settings.lease_seconds, health.own_name(self._role)
+                db,
+                self._role,
+                self._settings.lease_seconds,
+                health.own_name(self._role),
+                self._stock.installed,
             )
-            return Claim(self._database, match) if match else None
+            return Claim(self._database, match, self._stock) if match else None
 
     def _give_up(self, claim: Claim, error: Exception) -> None:
         """Handles a failed try. It counts against the match only if this host is well."""
@@ -177,7 +212,7 @@ class Worker:
         elif isinstance(error, GameMissing):
             # A stage's match waits for another worker, or for the scheduler to drop it.
             is_host_well = not claim.match.stage_id
-        elif isinstance(error, OperationalError):
+        elif isinstance(error, OperationalError | PackagesGone):
             is_host_well = False
         else:
             self.check_host()

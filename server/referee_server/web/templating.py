@@ -11,10 +11,12 @@ from referee.tournament.ratings.outcomes import why_repeats_count_once
 from referee.tournament.ratings.prospects import as_percent
 from referee.tournament.ratings.scores import figures, mean_with_margin
 from referee.viewer.page import embedded
+from referee_sandbox.backends.versions import title_of
 from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.intake.making import making_in_words
-from referee_server.http.context import access, db, full_url
+from referee_server.http.context import access, db, full_url, site
 from referee_server.services.accounts.access import Access
+from referee_server.services.contests import packages
 from referee_server.services.contests.times import in_words
 from referee_server.web import charts
 
@@ -37,6 +39,10 @@ def _minus(number: str) -> str:
     return number.replace("-", "−")
 
 
+def _lease() -> float:
+    return site().settings.lease_seconds
+
+
 def _context() -> dict[str, Any]:
     return {"access": Access(db(), None) if g.get("database_is_down") else access()}
 
@@ -47,6 +53,9 @@ def set_up(app: Flask) -> None:
     app.jinja_env.globals.update(
         full_url=full_url,
         why_repeats_count_once=why_repeats_count_once,
+        title_of=title_of,
+        language_versions=lambda contest: packages.language_versions(db(), contest, _lease()),
+        installations=lambda contest=None: packages.installations(db(), _lease(), contest),
         page_url=_page_url,
         interval_scale=charts.interval_scale,
     )

@@ -18,7 +18,7 @@ from referee.basics.errors import HostError
 from referee.basics.text import printable
 from referee.basics.units import MB
 from referee_sandbox.backends import cgroups
-from referee_sandbox.backends.base import LIBRARY_FOLDER, SYSTEM_PATH, Program, Sandbox, Unavailable
+from referee_sandbox.backends.base import SYSTEM_PATH, Program, Sandbox, Unavailable
 from referee_sandbox.backends.bubblewrap.mounts import COMMANDS_FOLDER, PACKAGES_FOLDER, mounts
 from referee_sandbox.backends.bubblewrap.scratch import PremountedScratch, Scratch, can_size_tmpfs
 from referee_sandbox.backends.seccomp_rules import make_filter
@@ -143,7 +143,7 @@ class Bubblewrap(Sandbox):
             SYSTEM_PATH,
         ]
         variables = program.variables(limits, path)
-        variables["PYTHONPATH"] = f"{LIBRARY_FOLDER}:{PACKAGES_FOLDER}"
+        variables["PYTHONPATH"] = f"{program.python_path}:{PACKAGES_FOLDER}"
         for name, value in variables.items():
             yield from ("--setenv", name, value)
 

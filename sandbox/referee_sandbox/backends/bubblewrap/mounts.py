@@ -7,7 +7,12 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from referee_sandbox.backends.base import BOT_FOLDER, LIBRARY_FOLDER, Program
+from referee_sandbox.backends.base import (
+    BOT_FOLDER,
+    CONTEST_PACKAGES_FOLDER,
+    LIBRARY_FOLDER,
+    Program,
+)
 from referee_sandbox.backends.bubblewrap.scratch import Scratch
 from referee_sandbox.backends.toolchains import toolchains_for
 
@@ -74,6 +79,8 @@ def mounts(
             yield from _bind(path, Path(PACKAGES_FOLDER, path.name))
         if program.library:
             yield from _bind(program.library, Path(LIBRARY_FOLDER))
+        if program.packages:
+            yield from _bind(program.packages, Path(CONTEST_PACKAGES_FOLDER))
 
     yield from ("--proc", "/proc", "--dir", "/dev")
     for name in _DEVICES:

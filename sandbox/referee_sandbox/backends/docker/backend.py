@@ -12,9 +12,10 @@ import docker.errors
 from docker.types import LogConfig, Mount
 
 from referee.basics.errors import HostError
-from referee.basics.units import MB
+from referee.basics.units import DAY, MB
 from referee_sandbox.backends.base import (
     BOT_FOLDER,
+    CONTEST_PACKAGES_FOLDER,
     LIBRARY_FOLDER,
     SYSTEM_PATH,
     Program,
@@ -33,10 +34,18 @@ _AGENT_MB = 8
 _KEPT_VOLUMES = 32
 _STALE_SECONDS = 3600
 """When what was made in another container or on another host, and is idle, may be removed."""
+SHARED = "referee.stands-for"
+"""The label of an empty volume, which names a full one that is whole and for all to use."""
+_SHARED_SECONDS = 7 * DAY
 
 
 def _stale(name: str, labels: Mapping[str, str]) -> bool:
     return is_abandoned(name, if_unknown=time.time() - float(labels[LABEL]) > _STALE_SECONDS)
+
+
+def _sign_for(packages: Path) -> str:
+    """Named after their entry in the cache, which is the same wherever the packages are."""
+    return f"referee-{packages.parent.name}"
 
 
 class Docker(Sandbox):
@@ -59,10 +68,17 @@ class Docker(Sandbox):
             if is_abandoned(name) or (is_idle and _stale(name, container["Labels"])):
                 with suppress(docker.errors.APIError):  # another referee is doing the same
                     self._api.remove_container(name, force=True)
-        for volume in self._api.volumes(filters={"label": LABEL})["Volumes"] or []:
-            if _stale(volume["Name"], volume["Labels"]):
+        volumes = self._api.volumes(filters={"label": LABEL})["Volumes"] or []
+        kept = set()
+        for sign in volumes:
+            labels = sign["Labels"]
+            if SHARED in labels and time.time() - float(labels[LABEL]) < _SHARED_SECONDS:
+                kept |= {sign["Name"], labels[SHARED]}
+        for volume in volumes:
+            name, labels = volume["Name"], volume["Labels"]
+            if name not in kept and (SHARED in labels or _stale(name, labels)):
                 with suppress(docker.errors.APIError):  # that, or it is in use
-                    self._api.remove_volume(volume["Name"])
+                    self._api.remove_volume(name)
 
     def enforcement(self) -> dict[str, str]:
         return {
@@ -118,7 +134,39 @@ class Docker(Sandbox):
             with suppress(docker.errors.NotFound):
                 self._api.inspect_volume(name)
                 return name
-        name = self._volumes[folder] = owned_name()
+        name = self._volumes[folder] = self._filled_volume(folder)
+        return name
+
+    def _labels_of(self, volume: str) -> dict[str, str]:
+        """It has none if it is gone, or if the engine has made an empty one in its place."""
+        with suppress(docker.errors.NotFound):
+            return self._api.inspect_volume(volume)["Labels"] or {}
+        return {}
+
+    def _find_shared(self, folder: Path) -> str | None:
+        name = self._labels_of(_sign_for(folder)).get(SHARED)
+        return name if name and self._labels_of(name) else None
+
+    def _shared_volume_of(self, folder: Path) -> str:
+        """Packages can run to gigabytes, so their volume outlasts this process and serves all."""
+        if name := self._find_shared(folder):
+            return name
+        with self.cache.lock("volume"):
+            if not (name := self._find_shared(folder)):
+                name = self._filled_volume(folder)
+                with suppress(docker.errors.NotFound):
+                    self._api.remove_volume(_sign_for(folder))
+                labels = {SHARED: name, LABEL: str(time.time())}
+                self._api.create_volume(_sign_for(folder), labels=labels)
+        return name
+
+    def require_sound_files(self, program: Program) -> None:
+        super().require_sound_files(program)
+        if program.packages and not self._find_shared(program.packages):
+            raise HostError("Docker's volume of Python packages was removed while it was needed.")
+
+    def _filled_volume(self, folder: Path) -> str:
+        name = owned_name()
         self._api.create_volume(name, labels={LABEL: str(time.time())})
         with ExitStack() as undo, tempfile.TemporaryFile(dir=self.cache.folder) as packed:
             undo.callback(self._api.remove_volume, name)
@@ -138,8 +186,11 @@ class Docker(Sandbox):
             for place, folder in folders.items()
             if folder
         ]
+        if program.packages:
+            shared = self._shared_volume_of(program.packages)
+            mounts.append(Mount(CONTEST_PACKAGES_FOLDER, shared, read_only=True, no_copy=True))
         memory = (limits.memory_mb + _AGENT_MB) * MB
-        variables = program.variables(limits, [SYSTEM_PATH]) | {"PYTHONPATH": LIBRARY_FOLDER}
+        variables = program.variables(limits, [SYSTEM_PATH]) | {"PYTHONPATH": program.python_path}
         with ExitStack() as undo:
             name = self._create(
                 undo,

@@ -64,8 +64,8 @@ def _variables(program: Program, limits: Limits, scratch: Path) -> dict[str, str
     variables = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
     variables |= program.variables(limits, path, scratch)
     variables |= {"TEMP": str(scratch), "TMP": str(scratch), "REFEREE_RUN": program.command}
-    if program.library:
-        variables["PYTHONPATH"] = str(program.library)
+    if program.imported:
+        variables["PYTHONPATH"] = os.pathsep.join(map(str, program.imported))
     return variables
 
 

@@ -10,3 +10,16 @@ down_revision = "0003"
 def upgrade() -> None:
     op.add_column("versions", sa.Column("chosen_program", sa.Text()))
     op.add_column("versions", sa.Column("making", sa.JSON(none_as_null=True)))
+    op.add_column("versions", sa.Column("package_set_id", sa.Integer()))
+    for name in ("language_versions", "package_sets", "package_errors"):
+        op.add_column("workers", sa.Column(name, sa.JSON(none_as_null=True)))
+    op.create_table(
+        "package_sets",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column(
+            "contest_id", sa.Integer(), sa.ForeignKey("contests.id"), nullable=False, index=True
+        ),
+        sa.Column("listed", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("versions", sa.JSON(none_as_null=True)),
+        sa.Column("is_current", sa.Boolean(), nullable=False),
+    )

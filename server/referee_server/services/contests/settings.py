@@ -8,6 +8,7 @@ from referee.games import RuleError, find_game
 from referee.games.options import spell
 from referee.match.broken_rules import BrokenRules
 from referee.match.rules import MOST_MEMORY_MB, MOST_MS, Rules
+from referee_sandbox.packages.listing import BadPackageList, read_packages
 from referee_server.services.refusals import Refused, one_line
 
 RANGES: dict[str, tuple[float, float]] = {
@@ -82,4 +83,13 @@ def tidied(columns: Mapping[str, Any]) -> dict[str, Any]:
         tidy["description"] = printable(tidy["description"] or "").strip()
     if "languages" in tidy:
         tidy["languages"] = tidy["languages"] or None
+    if "packages" in tidy:
+        tidy["packages"] = _packages(tidy["packages"] or "")
     return tidy
+
+
+def _packages(given: str | list[str]) -> list[str]:
+    try:
+        return read_packages(given if isinstance(given, str) else "\n".join(given))
+    except BadPackageList as error:
+        raise Refused(str(error), field="packages") from error

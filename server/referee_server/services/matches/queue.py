@@ -1,7 +1,7 @@
 """Matches as work: added, claimed under a lease, and set aside if they keep failing."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from sqlalchemy import ColumnElement, Select, and_, case, delete, or_, select, update
@@ -26,12 +26,14 @@ from referee_server.db import (
 )
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.contests import note_change
+from referee_server.services.contests.packages import can_be_played_with
 from referee_server.services.refusals import Refused
 
 MATCH_SECONDS = 30
 MOST_TRIES = 5
 UNFINISHED = (MatchState.WAITING, MatchState.RUNNING)
 NOT_DONE = Match.state.in_((*UNFINISHED, MatchState.SET_ASIDE))
+_IS_AWAITED = Match.is_for_spare_time.is_(False)
 LACKS = "The server lacks a toolchain."
 """Starts the one kind of error that owners are shown. Others may name paths on the host."""
 # Checks have an order of their own. Other matches go in order of age, and these count as that many
@@ -103,25 +105,29 @@ def claimable(role: Role, moment: float) -> ColumnElement[bool]:
     )
 
 
-def _is_awaited(role: Role, moment: float) -> ColumnElement[bool]:
-    return and_(claimable(role, moment), Match.is_for_spare_time.is_(False))
+def _playable(
+    db: Session, role: Role, moment: float, installed: Collection[int]
+) -> ColumnElement[bool]:
+    """Selects what a worker may claim that has those sets of packages."""
+    return and_(claimable(role, moment), can_be_played_with(db, installed))
 
 
-def has_awaited_work(db: Session) -> bool:
+def has_awaited_work(db: Session, installed: Collection[int] = ()) -> bool:
     """Whether a match for spare time must give way."""
-    return bool(db.scalar(select(Match.id).where(_is_awaited(Role.MATCHES, now(db))).limit(1)))
+    is_playable = _playable(db, Role.MATCHES, now(db), installed)
+    return bool(db.scalar(select(Match.id).where(is_playable, _IS_AWAITED).limit(1)))
 
 
-def _next_for_spare_time(db: Session, role: Role, moment: float) -> Match | None:
-    return db.scalar(select(Match).where(claimable(role, moment)).order_by(Match.id).limit(1))
+def _next_for_spare_time(db: Session, is_playable: ColumnElement[bool]) -> Match | None:
+    return db.scalar(select(Match).where(is_playable).order_by(Match.id).limit(1))
 
 
-def _next(db: Session, role: Role, moment: float) -> Match | None:
+def _next(db: Session, is_playable: ColumnElement[bool], moment: float) -> Match | None:
     """Checks go first: entrants in turn, and each one's newest upload before their older ones.
 
     What an entrant who is resting has asked for goes last.
     """
-    is_free = _is_awaited(role, moment)
+    is_free = and_(is_playable, _IS_AWAITED)
     its_turn_at = case(
         (Entrant.rested_at > Match.created_at, Entrant.rested_at), else_=Match.created_at
     )
@@ -145,10 +151,17 @@ def _next(db: Session, role: Role, moment: float) -> Match | None:
     return check
 
 
-def claim(db: Session, role: Role, lease_seconds: float, worker: str | None = None) -> Match | None:
+def claim(
+    db: Session,
+    role: Role,
+    lease_seconds: float,
+    worker: str | None = None,
+    installed: Collection[int] = (),
+) -> Match | None:
     moment = now(db)
     drop_outdated(db)
-    while match := _next(db, role, moment) or _next_for_spare_time(db, role, moment):
+    is_playable = _playable(db, role, moment, installed)
+    while match := _next(db, is_playable, moment) or _next_for_spare_time(db, is_playable):
         if match.state == MatchState.RUNNING:
             match.error = "Its worker stopped answering."
         if match.tries >= MOST_TRIES:

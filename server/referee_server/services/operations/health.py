@@ -29,9 +29,17 @@ def report_in(
     role: Role,
     sandbox: str | None = None,
     problem: str | None = None,
+    **more: object,
 ) -> None:
     db.merge(
-        Heartbeat(name=own_name(role), role=role, seen_at=now(db), sandbox=sandbox, problem=problem)
+        Heartbeat(
+            name=own_name(role),
+            role=role,
+            seen_at=now(db),
+            sandbox=sandbox,
+            problem=problem,
+            **more,
+        )
     )
     if settings.pulse_file and not problem:
         settings.pulse_file.touch()

@@ -94,6 +94,11 @@ class ContestForm(DeadlineForm):
         ),
         description="Tick none to allow all.",
     )
+    packages = TextAreaField(
+        "Python packages",
+        description="Names on PyPI, such as scipy, onnxruntime or torch==2.5.1, or a pasted"
+        " requirements.txt. Every Python bot has numpy already.",
+    )
     is_public = BooleanField("Public: anyone may look, and any user may enter")
     replays = SelectField(
         "Who may watch replays",
@@ -164,6 +169,7 @@ class ContestForm(DeadlineForm):
             if value != defaults.get(key)
         )
         values |= contest.rules.settings
+        values["packages"] = "\n".join(contest.packages)
         return values | {"options": " ".join(changed), "about": contest.description}
 
     def columns(self, contest: Contest | None = None) -> dict[str, Any]:
@@ -172,6 +178,8 @@ class ContestForm(DeadlineForm):
         columns["disk_mb"] = columns["disk_mb"] or DISK_MB
         columns["prize_places"] = columns["prize_places"] or USUAL_PRIZE_PLACES
         columns["description"] = self.about.data
+        if self.packages.raw_data:
+            columns["packages"] = self.packages.data
         zone = self.time_zone.data
         for name in _MOMENTS:
             # The form shows no seconds, so one that was left alone must not be read back from it.

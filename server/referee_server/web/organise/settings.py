@@ -8,7 +8,7 @@ from flask.typing import ResponseReturnValue
 
 from referee_server.db import writing
 from referee_server.http.context import access, db, site
-from referee_server.services.contests import contests
+from referee_server.services.contests import contests, packages
 from referee_server.services.entries import deadlines
 from referee_server.services.operations import founding
 from referee_server.web.forms import done
@@ -58,7 +58,9 @@ def edit(slug: str) -> ResponseReturnValue:
                 ".edit",
                 slug=slug,
             )
-    return form.page("organise/contest.html", contest=contest)
+    return form.page(
+        "organise/contest.html", contest=contest, keeping=packages.on_earlier_lists(db(), contest)
+    )
 
 
 @blueprint.post("/contests/<slug>/pause")
