@@ -114,6 +114,7 @@ PURE = (
     "tournament/",
     "viewer/",
     "release/test_names.py",
+    "sandbox/intake/test_choice.py",
     "sandbox/intake/test_unpacking.py",
     "sandbox/packages/test_listing.py",
 )

@@ -22,6 +22,8 @@ _NO_MEMORY = re.compile(
     r"|Cannot allocate memory",
     re.MULTILINE,
 )
+# Java and Node print the error first, and then so many frames that it would be cut off.
+_DEEP_FRAMES = re.compile(r"^((?:[ \t]+at .*\n){3})(?:[ \t]+at .*\n)+", re.MULTILINE)
 
 
 class FaultKind(StrEnum):
@@ -64,7 +66,8 @@ def illegal(move: object, legal: Sequence[str]) -> Fault:
 
 
 def ended(ending: Ending, stderr: bytes, limit_mb: int, *, starting: bool) -> Fault:
-    last_words = "\n".join(printable(stderr).strip().split("\n")[-15:])
+    without_deep_frames = _DEEP_FRAMES.sub(r"\1", printable(stderr))
+    last_words = "\n".join(without_deep_frames.strip().split("\n")[-15:])
     if _NO_MEMORY.search(last_words):
         return memory(limit_mb, last_words)
     detail = f"It {ending.in_words()} before answering {'hello' if starting else 'a turn'}."

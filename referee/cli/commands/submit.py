@@ -13,6 +13,7 @@ from referee.cli.output.terminal import indented, remark, say
 from referee.cli.remote import Server
 from referee.match.bots import names_for
 from referee_sandbox.cache import Cache
+from referee_sandbox.intake.making import as_built
 
 
 @click.command()
@@ -67,6 +68,6 @@ def command(given: str, contest: str | None, name: str | None, no_wait: bool) ->
     else:
         say(f"{name} is {version['status']}.", bold=True)
     if making := version.get("making"):
-        say_making(making | {"left_out": source.recipe.making()["left_out"]})  # some never left
+        say_making(as_built(source.recipe.making(), making))
     if version["status"] == "failed":
         raise click.exceptions.Exit(FAILED)

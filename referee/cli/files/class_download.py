@@ -59,9 +59,9 @@ def is_download(path: Path) -> bool:
             names = [member.name for member in _unwrapped(members)]
     except (BadBot, PermissionError):  # which is said when it is loaded as a bot
         return False
-    tops = {name.partition("/")[0]: bool(_owner(name)) for name in names}
-    others = [top for top, is_owned in tops.items() if not (is_owned or is_document(top))]
-    return sum(tops.values()) > len(others)
+    students = {found[0] for name in names if (found := _owner(name)) and _is_code(name)}
+    others = {name.partition("/")[0] for name in names if not _owner(name)}
+    return len(students) > sum(not is_document(name) for name in others)
 
 
 def sort_out(path: Path, into: Path, skipping: Collection[Path] = ()) -> Submissions:

@@ -56,7 +56,7 @@ _ADVICE = {
 _MISSING = re.compile(
     r"No module named '([^'\n]+)'"
     r"|(?:No such file or directory[:,](?: open)?|find module) '([^'\n]+)'"
-    r"|([^\s:'\"]{1,200}):? \(?No such file or directory"
+    r"|([^\s:'\"]{1,200})(?:: | \()No such file or directory"
 )
 
 

@@ -23,6 +23,11 @@ class Making(TypedDict):
     notes: list[str]
 
 
+def as_built(unpacked: Making, built: Making) -> Making:
+    """Only where an upload was unpacked is it known what that left out."""
+    return unpacked | {"build": built["build"], "notes": built["notes"]}
+
+
 def left_out_from(reasons: Mapping[str, str]) -> list[LeftOut]:
     by_reason = defaultdict(list)
     for file, reason in sorted(reasons.items()):

@@ -50,7 +50,7 @@ class Calls:
         own = {each.name for each in tree.body if isinstance(each, _DEFINITIONS)}
         for statement in tree.body:
             caller = (file, _part(statement))
-            if caller[1] == STARTED or _acts(statement):
+            if caller[1] == STARTED or _acts(statement) or file.stem in ("main", "__main__"):
                 self.callers[file, IMPORTED].add((file, STARTED))
             for node in ast.walk(statement):
                 if _reads_input(node):

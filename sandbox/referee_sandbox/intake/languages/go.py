@@ -26,11 +26,12 @@ def _ways(project: Project, program: File) -> list[Way]:
     if files != beside:
         target = quoted(file.relative_to(home) for file in files)
     vendored = home / "vendor/modules.txt"
-    edits = {
+    edits: dict[File, bytes | None] = {
         file: _RECENT_GO.sub("go 1.21", _RECENT_LINES.sub("", project.text(file))).encode()
         for file in (module, vendored)
         if file in project and _RECENT_GO.search(project.text(file))
     }
+    edits |= {file: None for file in project.files if file.name.endswith("_test.go")}
     version = _RECENT_GO.search(project.text(module))
     flags = "-p 4"
     if version and int(version[1]) >= _OLDEST_WITH_NEW_LOOPS:

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.match.check import TRIAL_DEALS, CheckReport
+from referee_sandbox.intake.making import as_built
 from referee_server.db import (
     Bot,
     Contest,
@@ -87,7 +88,7 @@ def record(version: Version, report: CheckReport) -> None:
     version.status = VersionStatus.RETIRED if version.has_passed else VersionStatus.FAILED
     version.reason = report.failure
     version.build_output = report.build_output
-    if (built := report.making) and version.making:  # the rest is known only where it is unpacked
-        version.making = version.making | {"build": built["build"], "notes": built["notes"]}
+    if report.making and version.making:
+        version.making = as_built(version.making, report.making)
     version.slowest_ms = report.slowest_ms
     version.peak_mb = report.peak_mb

@@ -14,7 +14,7 @@ from referee.match.bots import sample_bots
 from referee.match.check import check_language
 from referee_sandbox.cache import Cache, Source, size_on_disk
 from referee_sandbox.intake.languages import language_of
-from referee_sandbox.intake.making import Making
+from referee_sandbox.intake.making import Making, as_built
 from referee_sandbox.intake.project import files_in
 from referee_sandbox.intake.recipe import Undecided
 from referee_server.db import (
@@ -202,6 +202,8 @@ def _submit(
     db.add(Submission(version_id=version.id, received_at=at))
     bot.is_withdrawn = False
     bot.follows_user_id = None
+    if version.making:  # the same files may have come with other clutter
+        version.making = as_built(upload.making, version.making)
     if is_trusted:
         version.has_passed = True
     elif version.status == VersionStatus.FAILED:
