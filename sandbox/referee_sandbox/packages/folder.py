@@ -31,18 +31,19 @@ ONE_THREAD = tuple((name, "1") for name in _THREAD_COUNTS.split())
 _INSTALL_SECONDS = 3600
 # Bots can't write bytecode, and without it torch takes longer to import than a bot has to start.
 _COMPILE = """
-import os, pathlib, py_compile, sys, warnings, zipfile
+import io, os, pathlib, py_compile, sys, warnings, zipfile
 from importlib.util import cache_from_source
 
 warnings.simplefilter("ignore")
 made = os.path.join(os.environ["TMPDIR"], "made.pyc")
 never_stale = py_compile.PycInvalidationMode.UNCHECKED_HASH
-sys.stdout.flush()
-with open(1, "wb") as output, zipfile.ZipFile(output, "w") as archive:
+with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
     for path in pathlib.Path("sources").rglob("*.py"):
         name = str(path.relative_to("sources"))
         if py_compile.compile(str(path), made, name, quiet=2, invalidation_mode=never_stale):
             archive.write(made, cache_from_source(name))
+with open(1, "wb") as output:
+    output.write(packed.getbuffer())
 """
 _IMPORT = """
 import sys
