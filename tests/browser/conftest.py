@@ -59,7 +59,8 @@ class Visitor:
 
     def upload(self, name, content, file_name="bot.py"):
         self.fill({"Bot's name": name})
-        file = {"name": file_name, "mimeType": "text/plain", "buffer": content.encode()}
+        content = content.encode() if isinstance(content, str) else content
+        file = {"name": file_name, "mimeType": "text/plain", "buffer": content}
         self.page.get_by_label("File", exact=True).set_input_files(file)
         self.click("Upload", "button")
 

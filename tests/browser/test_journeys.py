@@ -92,6 +92,17 @@ def test_from_the_printed_link_to_a_ranked_bot(server, organiser, visit):
     second.sees("Version 1 plays on")
     second.inspect("version-failed")
 
+    second.click("Upload another")
+    project = {"first.py": bots.source(), "greedy.py": STRONG, "tests/test_greedy.py": ""}
+    second.upload("runner-up", bots.zipped(project), "project.zip")
+    second.sees("Which file starts your bot?")
+    second.inspect("upload-choice")
+    second.page.get_by_label("first.py").check()
+    second.click("Upload", "button")
+    expect(second.page.locator(".making")).to_contain_text("Programfirst.py")
+    second.sees("tests/ (a test)")
+    second.inspect("version-making")
+
 
 def test_someone_watching(server, visit):
     wait_for(lambda: server.get("contests/durak/leaderboard")["bots"], "games")

@@ -56,11 +56,12 @@ def likeliest(project: Project, files: list[File]) -> list[File]:
     best = _narrow(best, lambda file: file in named)
     best = _narrow(best, lambda file: file in launchers and file.stem.lower() in _LAUNCHER_NAMES)
     best = _narrow(best, _is_top_main)
+    if not speaking:
+        best = _narrow(best, lambda file: resembles_a_bot(project, file))
+        best = _narrow(best, lambda file: file in speakers.readers)
     best = _narrow(best, lambda file: _has_manifest(project, file))
     best = _narrow(best, lambda file: len(file.parts) == 1 or _has_usual_name(file))
     best = _narrow(best, lambda file: file not in launchers and file.stem.lower() != "test")
-    if not speaking:
-        best = _narrow(best, lambda file: resembles_a_bot(project, file))
     if not speaking or any(file.stem.lower() == "main" for file in set(best) - speakers.imported):
         best = _narrow(best, lambda file: file not in speakers.imported)
 

@@ -20,12 +20,14 @@ _STARTS_ONLY_IF_RUN = re.compile(r"require\.main|module\.parent|import\.meta\.(m
 
 class Speakers(NamedTuple):
     programs: set[File]
+    readers: set[File]
+    """The programs that at least read stdin."""
     imported: set[File]
     """The files that others use."""
 
 
 def speakers_among(project: Project, files: list[File]) -> Speakers:
-    found = Speakers(set(), set())
+    found = Speakers(set(), set(), set())
     for language in LANGUAGES.values():
         if language is CPP or not language.is_text:
             continue
@@ -33,6 +35,7 @@ def speakers_among(project: Project, files: list[File]) -> Speakers:
         own = [file for file in files if file.suffix in suffixes]
         more = _in_python(project, own) if language is PYTHON else _by_names(project, own, language)
         found.programs.update(more.programs)
+        found.readers.update(more.readers)
         found.imported.update(more.imported)
     return found
 
@@ -54,15 +57,17 @@ def _reaching(goals: Iterable[Any], users: Mapping[Any, set[Any]]) -> set[Any]:
 
 def _in_python(project: Project, files: list[File]) -> Speakers:
     calls = python_calls.Calls(project, files)
-    places = _reaching([python_calls.READS], calls.callers)
-    places &= _reaching([python_calls.GREETS], calls.callers)
-    programs = {file for file, part in places if part == python_calls.STARTED}
+    readers, greeters = (
+        {file for file, part in _reaching([goal], calls.callers) if part == python_calls.STARTED}
+        for goal in (python_calls.READS, python_calls.GREETS)
+    )
+    programs = readers & greeters
     # A slip of syntax must be reported, and must not get another file played instead.
     for file in calls.unread:
         is_likely = file.stem.lower() in ("main", "__main__") or "referee" in project.code(file)
         if (is_likely or resembles_a_bot(project, file)) and file not in calls.imported:
             programs.add(file)
-    return Speakers(programs, calls.imported)
+    return Speakers(programs, readers, calls.imported)
 
 
 def _by_names(project: Project, files: list[File], language: Language) -> Speakers:
@@ -81,10 +86,11 @@ def _by_names(project: Project, files: list[File], language: Language) -> Speake
     users = mentions | {f: set(_names(f, language)) for f in files if f not in starters}
     reading = [file for file in files if re.search(language.reads_input, codes[file])]
     greeting = [file for file in files if _READY.search(codes[file])]
-    programs = starters & _reaching(reading, users) & _reaching(greeting, users)
+    readers = starters & _reaching(reading, users)
+    programs = readers & _reaching(greeting, users)
     if language.main and reading and greeting and not programs:
         programs = starters  # the linker joins files that never name each other
-    return Speakers(programs, set() if language.main else imported)
+    return Speakers(programs, readers, set() if language.main else imported)
 
 
 def _names(file: File, language: Language) -> list[str]:

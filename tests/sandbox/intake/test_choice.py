@@ -49,6 +49,7 @@ PROJECTS = {
     "old copies": {"src/p.py": KIT, "old/main.py": KIT, "examples/bot.py": KIT},
     "it is called a test": {"test_bot.py": KIT, "cards.py": "RANKS = 13"},
     "run is forgotten": {"p.py": FORGOT, "train.py": "import p\nprint(p)", "old/main.py": KIT},
+    "it only reads so far": {"src/MyBot.py": "print(input())", "plot.py": PLOT},
     "a slip of syntax": {"main.py": f"{KIT}\nif", "v1.py": KIT},
     "a declared script": {
         "src/club/cli.py": "from referee import kit\ndef start():\n    kit.run(min)",

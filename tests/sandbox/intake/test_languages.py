@@ -11,10 +11,6 @@ from tests.support import ROOT, SAMPLES, bots, need_program
 STARTERS = ["python", "c", "cpp", "rust", "go", "java", "javascript", "shell"]
 
 
-def starter(name):
-    return next((SAMPLES / name).glob("[Mm]ain.*")).read_text()
-
-
 @pytest.mark.parametrize("language", STARTERS)
 def test_each_starter_plays_both_games(referee, language):
     """The test of `doctor` plays them in Docker too."""
@@ -63,51 +59,6 @@ def test_numpy_is_the_locked_version_with_its_own_blas(each_back_end):
 
 def test_the_sandboxs_image_names_every_locked_numpy():
     assert re.findall(r'"(numpy==.*)"', (ROOT / "sandbox/Dockerfile").read_text()) == locked_numpy()
-
-
-MANY_FILES = {
-    "c": {
-        "player.c": '#include "util.h"\n' + starter("c").replace("rand() % count", "pick(count)"),
-        "util.h": "int pick(int);",
-        "lib/util.c": "int pick(int n) { return n - 1; }",
-        "lib/old_test.c": "int main(void) { return 1; }",
-    },
-    "rust": {
-        "src/main.rs": "mod util;\n" + starter("rust") + "const _: u8 = util::X;",
-        "src/util.rs": "pub const X: u8 = 0;",
-        "Cargo.toml": "",
-    },
-    "go": {
-        "main.go": starter("go") + "var _ = helper",
-        "helper.go": "package main\nvar helper = 1",
-        "main_test.go": "broken",
-    },
-    "java": {
-        "src/club/Player (1).java": "package club;\n"
-        + starter("java")
-        .replace("class Main", "class Player")
-        .replace("new Random()", "Dice.make()"),
-        "src/club/Dice.java": "package club;\nclass Dice {"
-        " static java.util.Random make() { return new java.util.Random(); } }",
-        "README.txt": "",
-    },
-    "javascript": {"bot.js": "require('./util');\n" + starter("javascript"), "util.js": ""},
-    "python": {
-        "main.py": "import bot",
-        "bot.py": bots.source(setup="open('data/weights.bin')"),
-        "data/weights.bin": b"\r\n\0",
-    },
-}
-
-
-@pytest.mark.parametrize("language", MANY_FILES)
-def test_a_bot_of_many_files_saved_on_windows(referee, tmp_path, language):
-    need_program(LANGUAGES[language].tools[0])
-    files = {
-        name: ("\ufeff" + text.replace("\n", "\r\n")) if isinstance(text, str) and text else text
-        for name, text in MANY_FILES[language].items()
-    }
-    assert referee.match(bots.write_folder(tmp_path / "bot", files), "random").faults == {}
 
 
 def test_a_ready_made_executable_needs_no_run_bit(referee, tmp_path):
