@@ -29,6 +29,8 @@ lint: install
 
 install: .venv/installed
 	@sh sandbox/install-bubblewrap.sh
+	@# Only the starters need these, so whoever can't install them is asked just once.
+	@[ -e .venv/libraries-failed ] || $(BIN)/referee doctor --install || touch .venv/libraries-failed
 
 $(BIN)/uv:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -1,44 +1,57 @@
-/* A Referee bot that plays any game at random. Start from choose().
- * Each message is one line of JSON. This finds what it needs in it by searching. */
+/* A Referee bot. Start from choose(), at the end. referee.h says what a Turn holds. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#define MOST_MOVES 4096
+#include "referee.h"
 
-/* The text after a key and its colon, or NULL. */
-static char *after(char *text, const char *key) {
-    char *found = strstr(text, key);
-    return found ? found + strlen(key) + strspn(found + strlen(key), ": ") : NULL;
+static int pile_size(const Turn *turn, int seat, int number) {
+    const cJSON *army = cJSON_GetArrayItem(get(turn->view, "seats"), seat), *pile;
+    cJSON_ArrayForEach(pile, get(army, "front")) {
+        if (get(pile, "pile")->valueint == number) return cJSON_GetArraySize(get(pile, "cards"));
+    }
+    return 0;
 }
 
-/* `view` points at the position, as JSON. */
-static const char *choose(const char *view, char **legal, int count) {
-    (void)view;
-    return legal[rand() % count];
+/* Battle: attack where we have the most cards to spare, and add two together if we may. */
+static const char *best_attack(const Turn *turn) {
+    const char *best = NULL;
+    int best_advantage = 0;
+    for (int i = 0; i < turn->legal_count; i++) {
+        const char *move = turn->legal[i]; /* such as "attack 0 1 3 7+5" */
+        int pile, enemy, target;
+        if (sscanf(move, "attack %d %d %d", &pile, &enemy, &target) != 3) continue;
+        int advantage = pile_size(turn, turn->seat, pile) - pile_size(turn, enemy, target);
+        if (strchr(move, '+')) advantage++;
+        if (!best || advantage > best_advantage) {
+            best = move;
+            best_advantage = advantage;
+        }
+    }
+    return best;
+}
+
+/* Durak: play the weakest card that we may. The hand is listed weakest first. */
+static const char *weakest_card(const Turn *turn) {
+    const cJSON *card;
+    cJSON_ArrayForEach(card, get(turn->view, "hand")) {
+        for (int i = 0; i < turn->legal_count; i++) {
+            const char *move = turn->legal[i]; /* such as "beat 9S" */
+            if (strstr(move, card->valuestring)) return move;
+        }
+    }
+    return NULL;
+}
+
+/* Return one of turn->legal. What you print to stderr goes to your log. */
+static const char *choose(Turn *turn) {
+    const char *move = NULL;
+    if (strcmp(turn->game, "battle") == 0) move = best_attack(turn);
+    if (strcmp(turn->game, "durak") == 0) move = weakest_card(turn);
+    return move ? move : turn->legal[rand() % turn->legal_count];
 }
 
 int main(void) {
-    char *line = NULL, *legal[MOST_MOVES];
-    size_t size = 0;
-    while (getline(&line, &size, stdin) > 0) {
-        const char *type = after(line, "\"type\"");
-        if (!strncmp(type, "\"turn\"", 6)) {
-            const char *view = after(line, "\"view\"");
-            char *next = after(line, "\"legal\"") + 1;
-            int count = 0;
-            while (count < MOST_MOVES && *(next += strspn(next, ", ")) == '"') {
-                legal[count++] = ++next;
-                next = strchr(next, '"');
-                *next++ = '\0';
-            }
-            printf("{\"move\": \"%s\"}\n", choose(view, legal, count));
-        } else if (!strncmp(type, "\"start\"", 7)) {
-            srand((unsigned)atol(after(line, "\"seed\"")));
-        } else if (!strncmp(type, "\"hello\"", 7)) {
-            puts("{\"ready\": true}");
-        }
-        fflush(stdout); /* or the referee never sees the reply */
-    }
+    run(choose);
     return 0;
 }

@@ -1,45 +1,51 @@
-// A Referee bot that plays any game at random. Start from choose().
-// Each message is one line of JSON. This finds what it needs in it by searching.
-#include <iostream>
-#include <random>
+// A Referee bot. Start from choose(), at the end. referee.hpp says what a Turn holds.
+#include <cstdio>
 #include <string>
-#include <vector>
 
-static std::mt19937 generator;
+#include "referee.hpp"
 
-// The text after a key and its colon.
-static std::string after(const std::string &text, const std::string &key) {
-    return text.substr(text.find_first_not_of(": ", text.find('"' + key + '"') + key.size() + 2));
-}
-
-// The strings in the list that `text` starts with.
-static std::vector<std::string> strings(const std::string &text) {
-    std::vector<std::string> found;
-    for (size_t at = 0; text[at = text.find_first_of("\"]", at)] == '"';) {
-        size_t end = text.find('"', at + 1);
-        found.push_back(text.substr(at + 1, end - at - 1));
-        at = end + 1;
+int pile_size(const Turn &turn, int seat, int number) {
+    for (const json &pile : turn.view["seats"][seat]["front"]) {
+        if (pile["pile"] == number) return pile["cards"].size();
     }
-    return found;
+    return 0;
 }
 
-// `view` starts with the position, as JSON.
-static std::string choose([[maybe_unused]] const std::string &view,
-                          const std::vector<std::string> &legal) {
-    return legal[generator() % legal.size()];
+// Battle: attack where we have the most cards to spare, and add two together if we may.
+std::string best_attack(const Turn &turn) {
+    std::string best;
+    int best_advantage = 0;
+    for (const std::string &move : turn.legal) { // such as "attack 0 1 3 7+5"
+        int pile, enemy, target;
+        if (std::sscanf(move.c_str(), "attack %d %d %d", &pile, &enemy, &target) != 3) continue;
+        int advantage = pile_size(turn, turn.seat, pile) - pile_size(turn, enemy, target);
+        if (move.find('+') != std::string::npos) advantage++;
+        if (best.empty() || advantage > best_advantage) {
+            best = move;
+            best_advantage = advantage;
+        }
+    }
+    return best;
+}
+
+// Durak: play the weakest card that we may. The hand is listed weakest first.
+std::string weakest_card(const Turn &turn) {
+    for (const std::string card : turn.view["hand"]) {
+        for (const std::string &move : turn.legal) { // such as "beat 9S"
+            if (move.ends_with(card)) return move;
+        }
+    }
+    return "";
+}
+
+// Return one of turn.legal. What you print to std::cerr goes to your log.
+std::string choose(Turn &turn) {
+    std::string move;
+    if (turn.game == "battle") move = best_attack(turn);
+    if (turn.game == "durak") move = weakest_card(turn);
+    return move.empty() ? turn.legal[turn.random() % turn.legal.size()] : move;
 }
 
 int main() {
-    // std::endl flushes. Without that the referee never sees the reply.
-    for (std::string line; std::getline(std::cin, line);) {
-        std::string type = after(line, "type");
-        if (type.starts_with("\"turn\"")) {
-            std::string move = choose(after(line, "view"), strings(after(line, "legal")));
-            std::cout << "{\"move\": \"" << move << "\"}" << std::endl;
-        } else if (type.starts_with("\"start\"")) {
-            generator.seed(std::stoul(after(line, "seed")));
-        } else if (type.starts_with("\"hello\"")) {
-            std::cout << "{\"ready\": true}" << std::endl;
-        }
-    }
+    run(choose);
 }

@@ -1,42 +1,55 @@
-// A Referee bot that plays any game at random. Start from choose().
-// Each message is one line of JSON. This finds what it needs in it with patterns.
-import java.io.BufferedReader;
+import com.google.gson.JsonElement;
+import com.google.gson.JsonObject;
 import java.io.IOException;
-import java.io.InputStreamReader;
-import java.util.List;
-import java.util.Random;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
+/** A Referee bot. Start from choose(), at the end. Turn.java says what a Turn holds. */
 public class Main {
-    static final Pattern TYPE = Pattern.compile("\"type\": *\"(\\w+)\"");
-    static final Pattern SEED = Pattern.compile("\"seed\": *(\\d+)");
-    static final Pattern LEGAL = Pattern.compile("\"legal\": *\\[ *\"(.*?)\" *]");
-    static final Pattern BETWEEN_MOVES = Pattern.compile("\", *\"");
-    static final Random random = new Random();
-
-    /** {@code turn} is the whole message, with the position under "view". */
-    static String choose(String turn, List<String> legal) {
-        return legal.get(random.nextInt(legal.size()));
+    static int pileSize(Turn turn, int seat, int number) {
+        JsonObject army = turn.view.getAsJsonArray("seats").get(seat).getAsJsonObject();
+        for (JsonElement each : army.getAsJsonArray("front")) {
+            JsonObject pile = each.getAsJsonObject();
+            if (pile.get("pile").getAsInt() == number) return pile.getAsJsonArray("cards").size();
+        }
+        return 0;
     }
 
-    static String find(Pattern pattern, String line) {
-        Matcher found = pattern.matcher(line);
-        return found.find() ? found.group(1) : "";
+    /** Battle: attack where we have the most cards to spare, and add two together if we may. */
+    static String bestAttack(Turn turn) {
+        String best = null;
+        int bestAdvantage = 0;
+        for (String move : turn.legal) { // such as "attack 0 1 3 7+5"
+            String[] words = move.split(" ");
+            if (!words[0].equals("attack")) continue;
+            int ours = pileSize(turn, turn.seat, Integer.parseInt(words[1]));
+            int theirs = pileSize(turn, Integer.parseInt(words[2]), Integer.parseInt(words[3]));
+            int advantage = ours - theirs + (move.contains("+") ? 1 : 0);
+            if (best == null || advantage > bestAdvantage) {
+                best = move;
+                bestAdvantage = advantage;
+            }
+        }
+        return best;
+    }
+
+    /** Durak: play the weakest card that we may. The hand is listed weakest first. */
+    static String weakestCard(Turn turn) {
+        for (JsonElement card : turn.view.getAsJsonArray("hand")) {
+            for (String move : turn.legal) { // such as "beat 9S"
+                if (move.endsWith(card.getAsString())) return move;
+            }
+        }
+        return null;
+    }
+
+    /** Return one of turn.legal. What you print to System.err goes to your log. */
+    static String choose(Turn turn) {
+        String move = null;
+        if (turn.game.equals("battle")) move = bestAttack(turn);
+        if (turn.game.equals("durak")) move = weakestCard(turn);
+        return move != null ? move : turn.legal.get(turn.random.nextInt(turn.legal.size()));
     }
 
     public static void main(String[] arguments) throws IOException {
-        BufferedReader input = new BufferedReader(new InputStreamReader(System.in));
-        for (String line; (line = input.readLine()) != null; ) {
-            String type = find(TYPE, line);
-            if (type.equals("hello")) {
-                System.out.println("{\"ready\": true}");
-            } else if (type.equals("start")) {
-                random.setSeed(Long.parseLong(find(SEED, line)));
-            } else if (type.equals("turn")) {
-                List<String> legal = List.of(BETWEEN_MOVES.split(find(LEGAL, line)));
-                System.out.println("{\"move\": \"" + choose(line, legal) + "\"}");
-            }
-        }
+        Referee.run(Main::choose);
     }
 }

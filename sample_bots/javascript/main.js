@@ -1,21 +1,38 @@
-// A Referee bot that plays any game at random. Start from choose().
-const readline = require("node:readline");
+// A Referee bot. Start from choose(), at the end. referee.js says what a turn holds.
+const { run } = require("./referee.js");
 
-// Math.random can't be seeded, and a seeded bot's games can be repeated.
-let state = 0;
-function random() {
-  state = (Math.imul(state, 1664525) + 1013904223) >>> 0;
-  return state / 2 ** 32;
+function pileSize(turn, seat, number) {
+  return turn.view.seats[seat].front.find((pile) => pile.pile === number).cards.length;
 }
 
-// turn.view is the position; the game's page lists its keys.
+// How good a move such as "attack 0 1 3 7+5" looks.
+function advantage(turn, move) {
+  const [pile, enemy, target] = move.split(" ").slice(1).map(Number);
+  const toSpare = pileSize(turn, turn.seat, pile) - pileSize(turn, enemy, target);
+  return toSpare + (move.includes("+") ? 1 : 0);
+}
+
+// Battle: attack where we have the most cards to spare, and add two together if we may.
+function bestAttack(turn) {
+  const attacks = turn.legal.filter((move) => move.startsWith("attack"));
+  return attacks.sort((a, b) => advantage(turn, b) - advantage(turn, a))[0];
+}
+
+// Durak: play the weakest card that we may. The hand is listed weakest first.
+function weakestCard(turn) {
+  for (const card of turn.view.hand) {
+    for (const move of turn.legal) {
+      if (move.endsWith(card)) return move; // such as "beat 9S"
+    }
+  }
+}
+
+// Return one of turn.legal. What you print with console.error goes to your log.
 function choose(turn) {
-  return turn.legal[Math.floor(random() * turn.legal.length)];
+  let move;
+  if (turn.game === "battle") move = bestAttack(turn);
+  if (turn.game === "durak") move = weakestCard(turn);
+  return move || turn.legal[Math.floor(turn.random() * turn.legal.length)];
 }
 
-readline.createInterface({ input: process.stdin }).on("line", (line) => {
-  const message = JSON.parse(line);
-  if (message.type === "hello") console.log(JSON.stringify({ ready: true }));
-  else if (message.type === "start") state = message.seed;
-  else if (message.type === "turn") console.log(JSON.stringify({ move: choose(message) }));
-});
+run(choose);

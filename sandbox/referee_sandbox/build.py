@@ -62,7 +62,7 @@ def prepare(
     is_custom = recipe.language == CUSTOM
     prefix = "" if is_custom else "exec "
     program = Program(source.folder, f"{prefix}{first.run}", recipe.needs, any_toolchain=is_custom)
-    program = program._replace(packages=packages)
+    program = program._replace(packages=packages, provisions=first.provisions)
     toolchain = sandbox.fingerprint(program)
     if not first.build:
         program = program._replace(folder=_edited(sandbox.cache, source, first))

@@ -7,7 +7,7 @@ import uuid
 
 import pytest
 
-from tests.support import ROOT, SAMPLES, bots, free_port, need, stand_ins, wait_for
+from tests.support import ROOT, bots, free_port, need, stand_ins, tiny_bots, wait_for
 from tests.support.site import PASSWORD, Api, assert_ratings_are_those_of
 
 POSTGRES_AS_RELEASED = """
@@ -119,7 +119,7 @@ def test_compose_from_up_to_ranked_to_restored_with_a_worker_on_another_host(sta
     token = stack.admin("token first").decode().strip()
     for bot in (2, 3, 5, 6):  # all house bots but `random`, which keeps the ladders short
         assert stack.ask("POST", f"bots/{bot}/withdraw", token).ok
-    version = stack.upload(token, "mine", (SAMPLES / "c/main.c").read_bytes(), file_name="bot.c")
+    version = stack.upload(token, "mine", tiny_bots.C.encode(), file_name="bot.c")
     assert stack.verdict(version, token)["status"] == "active"
     wait_for(lambda: any(row["version"] == version for row in stack.board()), "a rank", 180)
     assert_healthy_and_closed(stack)

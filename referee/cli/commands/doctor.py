@@ -11,6 +11,7 @@ from referee.match.bots import sample_bots
 from referee.match.check import run_trial
 from referee.match.rules import Rules
 from referee_sandbox.backends import CONFINED, Sandbox, open_sandbox
+from referee_sandbox.backends.host_provisions import MissingProvision, install_lacking, lacking
 from referee_sandbox.backends.self_check import breaches
 from referee_sandbox.intake.languages import LANGUAGES
 
@@ -30,7 +31,8 @@ _NOT_BUILT = (
     type=click.Choice(_BACK_ENDS),
     help="Only this one; repeatable.",
 )
-def command(chosen: tuple[str, ...]) -> None:
+@click.option("--install", is_flag=True, help="Install the starters' JSON libraries, and no more.")
+def command(chosen: tuple[str, ...], install: bool) -> None:
     """Run a real bot in each sandbox and each language, and say how to mend what fails.
 
     Docker's image is built only if you name that sandbox. The exit status is 1 if no sandbox
@@ -40,6 +42,9 @@ def command(chosen: tuple[str, ...]) -> None:
     Example:
       referee doctor --sandbox docker
     """
+    if install:
+        _install()
+        return
     working = []
     is_docker_untried = False
     for name in chosen or _BACK_ENDS:
@@ -61,6 +66,14 @@ def command(chosen: tuple[str, ...]) -> None:
         say(f"Bots will run in Docker, which has not been tried yet. Run: {_TRY_DOCKER}", bold=True)
     elif chosen != ("none",) or not working:
         say("No sandbox confines bots here. Run only your own, with --sandbox none.", bold=True)
+        raise click.exceptions.Exit(FAILED)
+
+
+def _install() -> None:
+    install_lacking(say)
+    if missing := lacking():
+        for provision in missing:
+            _finding(False, f"{LANGUAGES[provision.language].title}: {MissingProvision(provision)}")
         raise click.exceptions.Exit(FAILED)
 
 

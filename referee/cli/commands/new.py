@@ -15,9 +15,12 @@ from referee.games import Game, find_game
 from referee.match.bots import sample_bots, why_sample_cannot_play
 from referee.viewer.rulebook import rules_of
 from referee_sandbox.backends import Unavailable, open_sandbox
+from referee_sandbox.backends.host_provisions import on_this_host
 from referee_sandbox.backends.toolchains import MissingToolchain, toolchains_for
 from referee_sandbox.cache import Cache
 from referee_sandbox.intake.languages import LANGUAGES
+from referee_sandbox.intake.languages.provisions import PROVISIONS
+from referee_sandbox.intake.project import files_in
 
 _OTHER_NAMES = {"c++": "cpp", "py": "python", "js": "javascript", "node": "javascript"}
 _OTHER_NAMES |= {"sh": "shell", "bash": "shell", "golang": "go"}
@@ -53,16 +56,19 @@ def command(folder: Path, language: str | None, game: str | None, game_package: 
 
 
 def _new_bot(folder: Path, language: str, rules: type[Game]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    (starter,) = (path for path in sample_bots()[language].iterdir() if path.is_file())
-    shutil.copyfile(starter, folder / starter.name)
+    starter = sample_bots()[language]
+    names = [name for name in files_in(starter) if "__pycache__" not in name.parts]
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(starter / name, folder / name)
+    main = next(name for name in names if name.stem.lower() == "main")
     (folder / "RULES.md").write_text(rules_of(rules), encoding="utf-8")
 
     flag, advice = _how_to_run(language)
     bot = system.as_typed(str(folder))
     rival = "random" if why_sample_cannot_play("greedy", rules) else "greedy"
     flags = f"--game {system.as_typed(rules.name)}{flag}"
-    say(f"Wrote {folder / starter.name}, and the rules of {rules.name} beside it.", bold=True)
+    say(f"Wrote {folder / main}, and the rules of {rules.name} beside it.", bold=True)
     say(f"{advice}\nNext:\n  referee check {bot} {flags}\n  referee match {bot} {rival} {flags}")
 
 
@@ -112,6 +118,7 @@ def _how_to_run(language: str) -> tuple[str, str]:
     if chosen != "docker":
         try:
             toolchains_for((language,), and_any_other=False)
+            on_this_host(each.name for each in PROVISIONS if each.language == language)
         except MissingToolchain as error:
             advice += f"{error}\n"
     return flag, advice

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import ClassVar, NamedTuple, Self
 
 from referee.basics.errors import HostError, NotInstalled
+from referee_sandbox.backends.host_provisions import Provided, on_this_host, variables_for
 from referee_sandbox.backends.toolchains import Toolchain, toolchains_for
 from referee_sandbox.cache import Cache
 from referee_sandbox.intake.languages import LANGUAGES
@@ -39,6 +40,8 @@ class Program(NamedTuple):
     environment: tuple[tuple[str, str], ...] = ()
     packages: Path | None = None
     """The contest's Python packages, likewise."""
+    provisions: tuple[str, ...] = ()
+    """The names of the libraries that it needs from Referee."""
 
     @property
     def folders(self) -> list[Path]:
@@ -60,8 +63,15 @@ class Program(NamedTuple):
     def toolchains(self) -> list[Toolchain]:
         return toolchains_for(self.needs, and_any_other=self.any_toolchain)
 
+    def provided(self) -> list[Provided]:
+        return on_this_host(self.provisions)
+
     def variables(
-        self, limits: Limits, path: Sequence[object], scratch: object = "/tmp"
+        self,
+        limits: Limits,
+        path: Sequence[object],
+        scratch: object = "/tmp",
+        find: Callable[[tuple[str, ...]], list[Provided]] = on_this_host,
     ) -> dict[str, str]:
         """All the environment variables that the program gets."""
         variables = {
@@ -75,7 +85,7 @@ class Program(NamedTuple):
         }
         for name in LANGUAGES if self.any_toolchain else self.needs:
             variables |= LANGUAGES[name].environment
-        return variables | dict(self.environment)
+        return variables | variables_for(find(self.provisions)) | dict(self.environment)
 
 
 class Sandbox(ABC):
@@ -124,7 +134,8 @@ class Sandbox(ABC):
 
     def fingerprint(self, program: Program) -> str:
         """Changes when the program's toolchain does. Raises MissingToolchain if there is none."""
-        return " ".join(toolchain.fingerprint for toolchain in program.toolchains())
+        parts = [each.fingerprint for each in program.toolchains()]
+        return " ".join(parts + [each.fingerprint for each in program.provided()])
 
     def taking_turns(self) -> AbstractContextManager[None]:
         """Within the block, the caller and its programs run one at a time, and may share a core."""

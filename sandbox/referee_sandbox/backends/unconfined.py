@@ -54,8 +54,9 @@ class Unconfined(Sandbox):
     def _launch(self, program: Program, limits: Limits) -> Process:
         with ExitStack() as undo:
             scratch = undo.enter_context(self.cache.scratch())
-            tools = [each.program.parent for each in program.toolchains()]
-            path = [Path(sys.executable).parent, os.environ.get("PATH", os.defpath), *tools]
+            # These go before any shim, such as rustup's, which is lost without the real HOME.
+            tools = [each.program.parent for each in program.toolchains() if each.paths]
+            path = [Path(sys.executable).parent, *tools, os.environ.get("PATH", os.defpath)]
             variables = program.variables(limits, path, scratch) | {_MARK: scratch.name}
             if program.imported:
                 variables["PYTHONPATH"] = os.pathsep.join(map(str, program.imported))

@@ -11,6 +11,7 @@ from referee.basics.text import printable
 from referee_sandbox.intake import choice, old_builds, set_aside
 from referee_sandbox.intake.languages import LANGUAGES, language_of
 from referee_sandbox.intake.languages.base import Way
+from referee_sandbox.intake.languages.provisions import PROVISIONS, wanted_by
 from referee_sandbox.intake.languages.shell import SHELL
 from referee_sandbox.intake.making import Making, left_out_from, listed
 from referee_sandbox.intake.nothing_found import nothing_found
@@ -167,6 +168,8 @@ def _removed(way: Way) -> dict[str, str]:
             reasons[str(file)] = "its name would hide Referee's kit, so rename it if you need it"
         elif file.name.startswith("rust-toolchain"):
             reasons[str(file)] = "no other toolchain can be fetched"
+        elif file.name == "Cargo.lock":
+            reasons[str(file)] = "the crates are Referee's own copies, in its own versions"
         elif not language_of(file):
             reasons[set_aside.outermost(file)] = set_aside.PRODUCT
     return reasons
@@ -181,7 +184,8 @@ def _as_written(project: Project, build: str | None, run: str) -> Recipe:
         removed.append(program)
     elif program and old_builds.is_made_again(project, program, "make"):
         notes.append(f"{program} is run as it was sent. To have it built, give bot.toml a `build`.")
-    way = Way(build, run, dict.fromkeys(removed))
+    provisions = wanted_by(project, *PROVISIONS) if build else ()
+    way = Way(build, run, dict.fromkeys(removed), provisions=provisions)
     needs = _needs(f"{build or ''} {run}")
     return Recipe(
         CUSTOM, f"{run} (from bot.toml)", (way,), needs, _removed(way), notes=tuple(notes)

@@ -15,6 +15,8 @@ from referee_sandbox.intake.project import File, Project
 
 _READY = re.compile(r"(?i)\bready\b")
 _LOADED = re.compile(r"""(?:\brequire|\bfrom|\bimport|\bsource|^\.)[ ("']{1,3}([\w./-]+)""", re.M)
+_SOURCED = re.compile(r"(?m)(?:\bsource|^\.) [^\n]{0,200}/([\w.-]+)")
+"""As in `source "$(dirname "$0")/part.sh"`."""
 _STARTS_ONLY_IF_RUN = re.compile(r"require\.main|module\.parent|import\.meta\.(main|url) *[=)]")
 
 
@@ -100,7 +102,7 @@ def _names(file: File, language: Language) -> list[str]:
 
 def _mentioned(file: File, code: str, language: Language) -> set[str]:
     if not language.main:
-        return {File(path).stem for path in _LOADED.findall(code)}
+        return {File(path).stem for path in _LOADED.findall(code) + _SOURCED.findall(code)}
     words = set(re.findall(r"[\w-]+", code))
     if language is GO:
         words.add(file.parent.name)

@@ -2,22 +2,12 @@ import json
 import re
 import subprocess
 
-import pytest
 from packaging.requirements import Requirement
 
-from referee_sandbox.intake.languages import LANGUAGES
-from tests.support import ROOT, SAMPLES, bots, need_program
+from tests.support import ROOT, bots, need_program, tiny_bots
+from tests.support.languages import need_language
 
 STARTERS = ["python", "c", "cpp", "rust", "go", "java", "javascript", "shell"]
-
-
-@pytest.mark.parametrize("language", STARTERS)
-def test_each_starter_plays_both_games(referee, language):
-    """The test of `doctor` plays them in Docker too."""
-    need_program(LANGUAGES[language].tools[0])
-    for game in ("battle", "durak"):
-        played = referee.match(language, "random", "--game", game, "--players", 3)
-        assert played.faults == {} and played.summary["decisions"] > 20
 
 
 def test_numpy_and_the_kit_can_be_imported(any_sandbox):
@@ -62,9 +52,8 @@ def test_the_sandboxs_image_names_every_locked_numpy():
 
 
 def test_a_ready_made_executable_needs_no_run_bit(referee, tmp_path):
-    subprocess.run(
-        [need_program("gcc"), SAMPLES / "c/main.c", "-o", tmp_path / "a.out"], check=True
-    )
+    (tmp_path / "bot.c").write_text(tiny_bots.C)
+    subprocess.run([need_program("gcc"), "bot.c"], cwd=tmp_path, check=True)
     (tmp_path / "a.out").chmod(0o644)
     assert referee.match("a.out", "random").faults == {}
 
@@ -106,6 +95,6 @@ def test_doctor_runs_a_bot_in_each_language(each_back_end):
     name = each_back_end.environment["REFEREE_SANDBOX"]
     if name != "docker":
         for language in STARTERS:
-            need_program(LANGUAGES[language].tools[0])
+            need_language(language)
     found = each_back_end("doctor", "--sandbox", name).stdout
     assert found.count("  ok  ") == len(STARTERS) + 1 and "NO" not in found and "memory: " in found

@@ -4,13 +4,15 @@ import pytest
 from sqlalchemy import select, update
 
 from referee.basics.errors import HostError
-from referee_sandbox.backends import toolchains
+from referee_sandbox.backends import host_provisions, toolchains
+from referee_sandbox.intake.languages.provisions import CJSON
 from referee_sandbox.running import inheritance
 from referee_server.db import Chunk, Match, Private, Version
 from referee_server.services.matches import queue
 from referee_server.services.operations import housekeeping
 from referee_server.tasks import confinement, playing
-from tests.support import SAMPLES, bots, wait_for
+from tests.support import SAMPLES, bots, tiny_bots, wait_for
+from tests.support.languages import need_language
 
 
 def play_until_set_aside(site):
@@ -45,7 +47,7 @@ def test_a_match_that_keeps_failing_is_set_aside_and_can_be_retried(each_site):
 
 def test_a_toolchain_that_the_server_lacks_is_named(site, monkeypatch):
     entrant = site.person("first")
-    number = entrant.upload((SAMPLES / "go/main.go").read_bytes(), file_name="bot.go")
+    number = entrant.upload(tiny_bots.GO, file_name="bot.go")
     monkeypatch.setattr(
         toolchains.shutil,
         "which",
@@ -55,6 +57,21 @@ def test_a_toolchain_that_the_server_lacks_is_named(site, monkeypatch):
     play_until_set_aside(site)
     reason = entrant.version(number)["reason"]
     assert "not your bot's fault" in reason and "golang-go" in reason
+
+
+def test_a_library_that_the_server_lacks_is_named_until_it_is_there(site, monkeypatch):
+    need_language("c")
+    entrant = site.person("first")
+    starter = {path.name: path.read_bytes() for path in (SAMPLES / "c").iterdir()}
+    number = entrant.upload(bots.zipped(starter), file_name="bot.zip")
+    with monkeypatch.context() as patch:
+        patch.setitem(host_provisions._BY_NAME, "cJSON", CJSON._replace(places=("include/none",)))
+        play_until_set_aside(site)
+    reason = entrant.version(number)["reason"]
+    assert "not your bot's fault" in reason and "cJSON, which this machine lacks" in reason
+    site.organiser.does("/organise/matches/retry")
+    site.settle()
+    assert "first-bot" in entrant.board()
 
 
 def test_a_worker_whose_sandbox_fails_its_check_plays_nothing(site, monkeypatch):

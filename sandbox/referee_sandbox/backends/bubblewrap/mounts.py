@@ -59,6 +59,8 @@ def mounts(
             shown.append(path)
     for toolchain in program.toolchains():
         shown += [path for path in toolchain.paths if not any(map(path.is_relative_to, shown))]
+    for provided in program.provided():
+        shown += [path for path in provided.paths if not any(map(path.is_relative_to, shown))]
     for path in shown:
         yield from _bind(path, path)
     hooks = _python_hooks() if program.may_use_python else ()

@@ -25,6 +25,7 @@ from referee_sandbox.backends.base import (
 from referee_sandbox.backends.docker.container import ContainerProcess
 from referee_sandbox.backends.docker.engine import connect
 from referee_sandbox.backends.docker.image import ensure_image
+from referee_sandbox.backends.host_provisions import in_the_image
 from referee_sandbox.limits import SHARED_MEMORY_MB, Limits
 from referee_sandbox.owner import is_abandoned, owned_name
 from referee_sandbox.running.process import Process
@@ -190,7 +191,8 @@ class Docker(Sandbox):
             shared = self._shared_volume_of(program.packages)
             mounts.append(Mount(CONTEST_PACKAGES_FOLDER, shared, read_only=True, no_copy=True))
         memory = (limits.memory_mb + _AGENT_MB) * MB
-        variables = program.variables(limits, [SYSTEM_PATH]) | {"PYTHONPATH": program.python_path}
+        variables = program.variables(limits, [SYSTEM_PATH], find=in_the_image)
+        variables["PYTHONPATH"] = program.python_path
         with ExitStack() as undo:
             name = self._create(
                 undo,

@@ -28,6 +28,8 @@ class Way(NamedTuple):
     edits: Edits = NO_EDITS
     tool: str = ""
     """The project's own build tool, if this way uses one."""
+    provisions: tuple[str, ...] = ()
+    """The names of the libraries that it needs from Referee."""
 
 
 def quoted(paths: Iterable[object]) -> str:

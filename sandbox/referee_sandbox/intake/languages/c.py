@@ -2,6 +2,7 @@ from referee_sandbox.intake import set_aside
 from referee_sandbox.intake.languages import make
 from referee_sandbox.intake.languages.base import OUTPUT, Language, Way, quoted
 from referee_sandbox.intake.languages.includes import includes_of
+from referee_sandbox.intake.languages.provisions import CJSON, NLOHMANN_JSON, wanted_by
 from referee_sandbox.intake.project import File, Project
 
 HEADERS = (".h", ".hpp", ".hh", ".hxx")
@@ -18,10 +19,12 @@ def _ways(project: Project, program: File) -> list[Way]:
     ]
     used = _used(project, program, parts)
     own = [file for file in parts if file not in project.set_aside]
-    ways = [_directly(project, [program, *sorted({*used, *some})]) for some in (own, ())]
+    provisions = wanted_by(project, CJSON, NLOHMANN_JSON)
+    links = "-lcjson -lm" if CJSON.name in provisions else "-lm"
+    ways = [_directly(project, [program, *sorted({*used, *some})], links) for some in (own, ())]
     mended = ways[0].edits
     tools = [way._replace(edits={**mended, **way.edits}) for way in make.own_ways(project, program)]
-    return [*tools, *ways]
+    return [way._replace(provisions=provisions) for way in (*tools, *ways)]
 
 
 def _used(project: Project, program: File, parts: list[File]) -> list[File]:
@@ -36,7 +39,7 @@ def _used(project: Project, program: File, parts: list[File]) -> list[File]:
     return used
 
 
-def _directly(project: Project, sources: list[File]) -> Way:
+def _directly(project: Project, sources: list[File], links: str) -> Way:
     includes = includes_of(project, sources)
     sources = [file for file in sources if file == sources[0] or file not in includes.files]
     usual = [File(), File("include")] if (project.folder / "include").is_dir() else [File()]
@@ -46,11 +49,11 @@ def _directly(project: Project, sources: list[File]) -> Way:
     options = " ".join(flags)
     in_c = [file for file in sources if file.suffix == ".c"]
     if in_c == sources:
-        return Way(f"gcc {options} -o {OUTPUT} {quoted(sources)} -lm", OUTPUT, includes.edits)
+        return Way(f"gcc {options} -o {OUTPUT} {quoted(sources)} {links}", OUTPUT, includes.edits)
     objects = {file: f"{OUTPUT}-{number}.o" for number, file in enumerate(in_c)}
     steps = [f"gcc {options} -c {quoted([file])} -o {made}" for file, made in objects.items()]
     linked = quoted(objects.get(file, file) for file in sources)
-    steps.append(f"g++ -std=gnu++20 {options} -o {OUTPUT} {linked} -lm")
+    steps.append(f"g++ -std=gnu++20 {options} -o {OUTPUT} {linked} {links}")
     return Way(" && ".join(steps), OUTPUT, includes.edits)
 
 

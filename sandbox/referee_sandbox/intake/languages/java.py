@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 from referee_sandbox.intake import set_aside
 from referee_sandbox.intake.languages.base import OUTPUT, Language, Way, quoted
+from referee_sandbox.intake.languages.provisions import GSON, wanted_by
 from referee_sandbox.intake.project import File, Project
 
 # Left to itself, Java sizes its heap and its threads for the whole host.
@@ -78,10 +79,12 @@ def _ways(project: Project, program: File) -> list[Way]:
     ]
     places = [".", *jars, *(each for each in resources if (project.folder / each).is_dir()), *roots]
     start = [*_package(project, program), _classes(project.bare_code(program))[1] or program.stem]
-    run = f"{_JAVA} -cp {_path_of([OUTPUT, *places])} {shlex.quote('.'.join(start))}"
-    javac = f"{_JAVAC} -cp {_path_of(['.', *jars])} -sourcepath {_path_of(roots)}"
+    provisions = wanted_by(project, GSON)
+    gson = f'"{os.pathsep}${{{GSON.variable}}}"' if provisions else ""
+    run = f"{_JAVA} -cp {_path_of([OUTPUT, *places])}{gson} {shlex.quote('.'.join(start))}"
+    javac = f"{_JAVAC} -cp {_path_of(['.', *jars])}{gson} -sourcepath {_path_of(roots)}"
     return [
-        Way(f"{javac} {quoted(dict.fromkeys(files))}", run, edits)
+        Way(f"{javac} {quoted(dict.fromkeys(files))}", run, edits, provisions=provisions)
         for files in (sources, sources[:1])
     ]
 

@@ -5,6 +5,7 @@ import tomllib
 from contextlib import suppress
 
 from referee_sandbox.intake.languages.base import OUTPUT, Language, Way, quoted
+from referee_sandbox.intake.languages.crates import CHECKSUMS, crates_for
 from referee_sandbox.intake.project import File, Project
 
 # Cargo wants even the crates that only tests use to be at hand.
@@ -47,10 +48,9 @@ def _ways(project: Project, program: File) -> list[Way]:
 
 def _cargo(project: Project, manifest: File, name: str) -> Way:
     edits: dict[File, bytes | None] = {}
+    manifests = {}
     for file in project.files:
-        if (
-            file.name == ".cargo-checksum.json"
-        ):  # unpacking has mended line ends, and left files out
+        if file.name == CHECKSUMS:  # unpacking has mended line ends, and left files out
             checksum = re.search(r'"package": ?("\w+")', project.text(file))
             edits[file] = (
                 f'{{"files": {{}}, "package": {checksum[1] if checksum else "null"}}}'.encode()
@@ -58,12 +58,14 @@ def _cargo(project: Project, manifest: File, name: str) -> Way:
         elif file.name.startswith("rust-toolchain"):  # no other toolchain can be fetched
             edits[file] = None
         elif file.name == "Cargo.toml" and file not in project.set_aside:
-            edits[file] = _FOR_TESTS.sub("", project.text(file)).encode()
+            manifests[file] = _FOR_TESTS.sub("", project.text(file))
+            edits[file] = manifests[file].encode()
+    crates = crates_for(project, manifest.parent, manifests)
     enter = f"cd {quoted([manifest.parent])} && " if manifest.parent.name else ""
     build = (
         f"{enter}cargo build -q --release --offline --target-dir {OUTPUT} --bin={shlex.quote(name)}"
     )
-    return Way(build, None, edits, "cargo")
+    return Way(build + crates.options, None, {**edits, **crates.edits}, "cargo", crates.provisions)
 
 
 RUST = Language(

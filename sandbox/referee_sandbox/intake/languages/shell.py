@@ -1,4 +1,11 @@
 from referee_sandbox.intake.languages.base import Language, Way, quoted
+from referee_sandbox.intake.languages.provisions import JQ, wanted_by
+from referee_sandbox.intake.project import File, Project
+
+
+def _ways(project: Project, program: File) -> list[Way]:
+    return [Way(None, f"bash {quoted([program])}", provisions=wanted_by(project, JQ))]
+
 
 SHELL = Language(
     name="shell",
@@ -6,6 +13,6 @@ SHELL = Language(
     suffixes=(".sh", ".bash"),
     tools=("bash",),
     package="bash",
-    ways=lambda _, program: [Way(None, f"bash {quoted([program])}")],
+    ways=_ways,
     reads_input=r"\bread\b",
 )

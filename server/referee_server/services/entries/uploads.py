@@ -15,8 +15,9 @@ from referee.match.check import check_language
 from referee_sandbox.cache import Cache, Source, size_on_disk
 from referee_sandbox.intake.languages import language_of
 from referee_sandbox.intake.making import Making, as_built
-from referee_sandbox.intake.project import files_in
+from referee_sandbox.intake.project import File, files_in
 from referee_sandbox.intake.recipe import Undecided
+from referee_sandbox.intake.set_aside import LIBRARY, why_set_aside
 from referee_server.db import (
     Bot,
     Contest,
@@ -53,9 +54,14 @@ class Upload(NamedTuple):
     built_bytes: int
 
 
+def _is_vendored(name: File) -> bool:
+    is_library_jar = name.suffix == ".jar" and name.parent.name in ("lib", "libs")
+    return is_library_jar or "cjson" in name.parts or why_set_aside(name) == LIBRARY
+
+
 def source_files(source: Source) -> dict[str, str]:
     """A digest of each file that could be someone's own work."""
-    every = [name for name in files_in(source.folder) if "node_modules" not in name.parts]
+    every = [name for name in files_in(source.folder) if not _is_vendored(name)]
     names = [name for name in every if language_of(name)] or every
     large = [name for name in names if (source.folder / name).stat().st_size >= _SMALLEST_COMPARED]
     return {
@@ -220,12 +226,13 @@ def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, nam
         raise Refused(f"There is no sample bot {name}.", field="sample")
     if why := house.why_unfit(contest.rules, name):
         raise Refused(why, field="sample")
-    (path,) = sample_bots()[name].glob("[Mm]ain.*")
     bot = _admit(db, contest, None, name, 0, as_house=True) or _new_bot(db, contest, None, name)
     bot.is_guest = name in SLOW_SAMPLES
-    for chunk in files.chunks_of(path):
-        db.merge(chunk)
-    upload = examine(cache, path, path.name)
+    with cache.scratch() as scratch:
+        path = Path(shutil.make_archive(str(scratch / name), "gztar", sample_bots()[name]))
+        for chunk in files.chunks_of(path):
+            db.merge(chunk)
+        upload = examine(cache, path, path.name)
     _submit(db, bot, upload, now(db), is_trusted=upload.language == "python")
     if by:
         log_act(db, by, f"added the house bot {name} to {contest.slug}")

@@ -3,6 +3,7 @@
 import re
 import zipfile
 from collections import defaultdict
+from pathlib import Path
 from typing import IO
 
 from sqlalchemy.orm import Session
@@ -25,10 +26,13 @@ _COLUMNS_AFTER_SCORES = (
 
 def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
     holders: dict[str, dict[str, int | None]] = defaultdict(dict)
+    plumbing = set()  # of the starters, which everybody is meant to keep as it is
     for name, path in sample_bots().items():
         with cache.inspect(path) as source:
-            for digest in source_files(source).values():
+            for file, digest in source_files(source).items():
                 holders[digest][f"the sample {name}"] = None
+                if Path(file).stem.lower() != "main":
+                    plumbing.add(digest)
     for version in versions:
         for digest in version.source_files.values():
             holders[digest][f"{version.bot.name} ({version.bot.owner})"] = version.bot.entrant_id
@@ -39,7 +43,7 @@ def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
             others = [
                 who for who, owner in holders[digest].items() if owner != version.bot.entrant_id
             ]
-            if others:
+            if others and digest not in plumbing:
                 more = f" and {len(others) - 5} more" if len(others) > 5 else ""
                 found.append(f"{name} is identical to {', '.join(others[:5])}{more}")
         return "; ".join(found[:5])
