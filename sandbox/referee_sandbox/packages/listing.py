@@ -79,7 +79,7 @@ def requirements_in(line: str) -> Iterator[Requirement]:
         parts = (OTHER_NAMES.get(name, name), found["extras"], bounds, found["marker"])
         try:
             yield Requirement("".join(filter(None, parts)))
-        except InvalidRequirement:
+        except (InvalidRequirement, RecursionError):
             raise BadPackageList(_why_not(rest)) from None
         rest = rest[found.end() :]
 

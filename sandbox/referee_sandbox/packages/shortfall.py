@@ -18,6 +18,7 @@ from referee_sandbox.backends import Program
 from referee_sandbox.packages.listing import BadPackageList, lines_of, requirements_in
 
 _MOST_BYTES = 200_000
+_MOST_MANIFESTS = 8
 _MOST_NAMED = 25
 _LONGEST_LINE = 500
 _MANIFEST = re.compile(r"requirements[\w.-]*\.txt|pyproject\.toml", re.I)
@@ -36,20 +37,20 @@ def in_words(versions: Mapping[str, str]) -> str:
 def notes_on(folder: Path, program: Program, versions: Mapping[str, str]) -> list[str]:
     """`folder` has the bot's files as they were sent, and `versions` the packages that it gets."""
     files = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
+    files.sort(key=lambda path: len(path.parts))
     own = {part.partition(".")[0] for path in files for part in path.parts}
     vendored = {part for path in files for part in path.parts if part.endswith(".dist-info")}
     brought = {canonicalize_name(name.partition("-")[0]) for name in own | vendored} | {"referee"}
     lacks = []
     met = []
-    for path in files:
-        if "node_modules" not in path.parts and _MANIFEST.fullmatch(path.name):
-            lines = _required(folder / path)
-            if lines is None:
-                lacks.append(f"{path} can't be read.")
-            elif missing := _joined(_unmet(lines, versions, brought)):
-                lacks.append(f"{path.as_posix()} asks for what is not here: {missing}.")
-            elif lines:
-                met.append(f"All that {path.as_posix()} asks for is here.")
+    for path in [each for each in files if _MANIFEST.fullmatch(each.name)][:_MOST_MANIFESTS]:
+        lines = _required(folder / path)
+        if lines is None:
+            lacks.append(f"{path.as_posix()} can't be read.")
+        elif missing := _joined(_unmet(lines, versions, brought)):
+            lacks.append(f"{path.as_posix()} asks for what is not here: {missing}.")
+        elif lines:
+            met.append(f"All that {path.as_posix()} asks for is here.")
     # Others' code is full of imports that it can do without.
     if not vendored and (missing := _joined(_unknown_imports(folder, files, program, own))):
         lacks.append(f"Its code imports what is not here: {missing}.")
@@ -58,7 +59,7 @@ def notes_on(folder: Path, program: Program, versions: Mapping[str, str]) -> lis
     there = f"The Python packages here are {in_words(versions)}."
     if lacks:
         there += " Nothing more is installed, which matters only if the bot needs it to play."
-    return list(map(printable, [*(lacks + met)[:_MOST_NAMED], there]))
+    return list(map(printable, [*lacks, *met, there]))
 
 
 def _joined(names: Iterable[str]) -> str:

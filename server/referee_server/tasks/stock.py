@@ -1,6 +1,8 @@
 """Keeps the contests' Python packages installed on a worker, while it plays what it already can."""
 
+import errno
 import logging
+import os
 import threading
 import time
 from collections.abc import Callable
@@ -110,6 +112,8 @@ class Stock:
                 is_expected = isinstance(error, HostError | OSError)
                 log.error("%s: %s", ", ".join(wanted.listed), words, exc_info=not is_expected)
             self._errors[wanted.id] = words
+            if os.strerror(errno.ENOSPC) in words:  # uv's errors come only as text
+                self._cache.make_room()
             rest = min(_REST_FACTOR * (time.monotonic() - started), _LONGEST_REST_SECONDS)
             self._retry_at[wanted.id] = time.monotonic() + max(RETRY_SECONDS, rest)
 
