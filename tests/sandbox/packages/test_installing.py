@@ -1,7 +1,6 @@
 """Packages on the command line. ujson is a small, real one with a compiled extension."""
 
 import os
-import subprocess
 import time
 import uuid
 
@@ -10,6 +9,7 @@ import pytest
 from referee.basics.units import DAY
 from referee_sandbox import cache as caching
 from referee_sandbox.backends import open_sandbox
+from referee_sandbox.backends.docker.backend import LABEL, SHARED
 from referee_sandbox.cache import Cache
 from referee_sandbox.packages.folder import find_installed, install
 from referee_sandbox.packages.installer import Installer
@@ -97,9 +97,13 @@ def test_a_newer_python_picks_versions_for_all_and_has_its_own_bytecode(
         volume = sandbox._shared_volume_of(folder)
     with open_sandbox(name, Cache()) as sandbox:
         assert sandbox._shared_volume_of(folder) == volume, "it was copied again"
-        subprocess.run(["docker", "volume", "rm", volume], check=True)
+        sandbox._api.remove_volume(volume)
         again = sandbox._shared_volume_of(folder)
-    subprocess.run(["docker", "volume", "rm", again, f"referee-{folder.parent.name}"], check=True)
+        sign = f"referee-{folder.parent.name}"
+        sandbox._api.remove_volume(sign)
+        sandbox._api.create_volume(sign, labels={SHARED: again, LABEL: str(time.time() - 8 * DAY)})
+        sandbox._clear_abandoned()
+        assert again != volume and not (sandbox._labels_of(again) or sandbox._labels_of(sign))
 
 
 def test_packages_outlast_the_caches_size_limit_but_not_its_age_limit(tmp_path, monkeypatch):

@@ -70,16 +70,18 @@ class Docker(Sandbox):
                 with suppress(docker.errors.APIError):  # another referee is doing the same
                     self._api.remove_container(name, force=True)
         volumes = self._api.volumes(filters={"label": LABEL})["Volumes"] or []
-        kept = set()
-        for sign in volumes:
-            labels = sign["Labels"]
-            if SHARED in labels and time.time() - float(labels[LABEL]) < _SHARED_SECONDS:
-                kept |= {sign["Name"], labels[SHARED]}
+        signs = [volume for volume in volumes if SHARED in volume["Labels"]]
+        shared = {name for sign in signs for name in (sign["Name"], sign["Labels"][SHARED])}
         for volume in volumes:
-            name, labels = volume["Name"], volume["Labels"]
-            if name not in kept and (SHARED in labels or _stale(name, labels)):
+            if volume["Name"] not in shared and _stale(volume["Name"], volume["Labels"]):
                 with suppress(docker.errors.APIError):  # that, or it is in use
-                    self._api.remove_volume(name)
+                    self._api.remove_volume(volume["Name"])
+        for sign in signs:
+            if time.time() - float(sign["Labels"][LABEL]) > _SHARED_SECONDS:
+                with suppress(docker.errors.APIError):  # while it is in use, its sign stays too
+                    with suppress(docker.errors.NotFound):
+                        self._api.remove_volume(sign["Labels"][SHARED])
+                    self._api.remove_volume(sign["Name"])
 
     def enforcement(self) -> dict[str, str]:
         return {
