@@ -75,8 +75,8 @@ def ended(ending: Ending, stderr: bytes, limit_mb: int, *, starting: bool) -> Fa
         detail += " One process plays many games: keep reading until stdin closes."
     elif ending.status == 0:
         detail += (
-            " A Python bot that uses the kit must end with `run(choose)`. Any other bot must read"
-            " stdin line by line, and answer."
+            " Check that something starts it: with the kit, a Python bot must end with"
+            " `run(choose)`, and a function such as `main` must be called."
         )
     detail = " ".join([detail, *advice_on(last_words)])
     return Fault(

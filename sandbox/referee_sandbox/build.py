@@ -4,6 +4,7 @@ import hashlib
 import json
 import platform
 import re
+import shlex
 import shutil
 from collections.abc import Callable
 from pathlib import Path
@@ -18,10 +19,10 @@ from referee_sandbox.cache import Cache, Source
 from referee_sandbox.intake.advice import advice_on, advice_on_missing_files
 from referee_sandbox.intake.archives import archive_members, copy_out
 from referee_sandbox.intake.languages.base import Way
-from referee_sandbox.intake.made import clear_intermediates, executable_made
+from referee_sandbox.intake.made import clear_intermediates, executable_made, is_made_from
 from referee_sandbox.intake.making import Making
 from referee_sandbox.intake.project import files_in
-from referee_sandbox.intake.recipe import CUSTOM
+from referee_sandbox.intake.recipe import ANOTHER_PROGRAM, CUSTOM
 from referee_sandbox.limits import BUILD_LIMITS, BUILD_OUTPUT_MB, BUILD_SECONDS, UNPACKED_MB
 from referee_sandbox.running.process import ENDED, OVER_MEMORY
 
@@ -133,15 +134,20 @@ class _Build:
             system.remove_folder(folder)
             try:
                 output = self._try(way, folder)
-                run = way.run or self._made(way, folder, output)
+                run, notes = (way.run, []) if way.run else self._made(way, folder, output)
             except _WayFailed as failure:
                 failures.append(failure)
                 continue
             clear_intermediates(folder)
-            if not failures:
-                return _Outcome(number, run, output, [])
-            note = f"{failures[0].reason} So it was built another way."
-            return _Outcome(number, run, f"{failures[0].output}\n{output}".strip(), [note])
+            if failures:
+                how = (
+                    f"without {ways[0].tool} and its settings"
+                    if ways[0].tool
+                    else "from fewer files"
+                )
+                notes.append(f"{failures[0].reason} So it was built {how}.")
+                output = f"{failures[0].output}\n{output}".strip()
+            return _Outcome(number, run, output, notes)
 
         reason, output = failures[0].reason, failures[0].output
         if ways[0].tool and len(failures) > 1 and not _COMPILE_ERROR.search(output):
@@ -150,12 +156,21 @@ class _Build:
         advice = advice_on(output) or advice_on_missing_files(output, files_in(self._source.home))
         raise BuildFailed(" ".join([reason, *advice]), output)
 
-    def _made(self, way: Way, folder: Path, output: str) -> str:
-        if run := executable_made(folder, self._source.recipe.program, way):
-            return run
-        raise _WayFailed(
-            f"The build with {way.tool} made no program that speaks the protocol.", output
-        )
+    def _made(self, way: Way, folder: Path, output: str) -> tuple[str, list[str]]:
+        """The command for the executable that a project's own tool made, and any notes on it."""
+        recipe = self._source.recipe
+        made = executable_made(folder, recipe.program, way)
+        if not made:
+            reason = f"The build with {way.tool} made no program that speaks the protocol."
+            raise _WayFailed(reason, output)
+        others = [file for file, why in recipe.left_out.items() if why == ANOTHER_PROGRAM]
+        sources = [file for file in (recipe.program, *others) if is_made_from(folder / made, file)]
+        if sources[:1] in ([], [recipe.program]):
+            return shlex.quote(f"./{made}"), []
+        mismatch = f"The build with {way.tool} made {made} from {sources[0]}, not {recipe.program}."
+        if recipe.is_chosen:
+            raise _WayFailed(mismatch, output)
+        return shlex.quote(f"./{made}"), [f"{mismatch} That is what plays."]
 
     def _try(self, way: Way, folder: Path) -> str:
         files = _edited(self._sandbox.cache, self._source, way)

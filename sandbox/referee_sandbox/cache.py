@@ -156,9 +156,9 @@ class Cache:
             recipe = read_recipe(folder)
             if recipe.choices:
                 raise Undecided(recipe.choices)
-            recipe = recipe._replace(
-                program=lone_file or recipe.program, left_out={**left_out, **recipe.left_out}
-            )
+            recipe = recipe._replace(left_out={**left_out, **recipe.left_out})
+            if lone_file and lone_file.lower() != recipe.program:
+                recipe = recipe._replace(program=f"{lone_file}, renamed {recipe.program}")
             yield Source(folder, digest_of(folder), recipe)
 
     def add_source(self, path: Path, name: str | None = None) -> Source:

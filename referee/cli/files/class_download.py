@@ -1,5 +1,6 @@
 """Sorts a class's submissions, as a learning system downloads them, into a bot for each student."""
 
+import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
@@ -30,7 +31,7 @@ _CANVAS = re.compile(
     r"(?:(?:question_\d+_)?\d{3,}_|(?=(?:text|link)\.html$))"
 )
 _BLACKBOARD = re.compile(
-    r"[^/]*?_(?P<name>(?P<id>[^_/]+))_[^_/]+_(?P<time>\d{4}(?:-\d\d){5})(?:_|(?=\.txt$))"
+    r"(?P<name>(?P<id>[^/]+?))_[^_/]+_(?P<time>\d{4}(?:-\d\d){5})(?:_|(?=\.txt$))"
 )
 _BRIGHTSPACE = re.compile(
     r"(?P<id>\d+)-\d+ - (?P<name>[^/]+?) ?- (?P<time>[^/]*?\d{4}[^/]*?)(?:/| - )"
@@ -125,12 +126,14 @@ def _owner(name: str) -> re.Match[str] | None:
 
 def _by_student(members: Iterable[ArchiveMember]) -> dict[tuple[str, str], list[_HandedIn]]:
     students: dict[tuple[str, str], list[_HandedIn]] = defaultdict(list)
+    members = list(members)
+    assignment = _assignment(members)
     for member in members:
         if found := _owner(member.name):
             name = member.name[found.end() :]
             copy = _CANVAS_COPY.search(name) if found.re is _CANVAS else None
             order = (_sortable(found.groupdict().get("time", "")), int(copy[1]) if copy else 0)
-            files = students[found["name"], found["id"]]
+            files = students[found["name"].removeprefix(assignment), found["id"]]
             # Canvas numbers a name that was used before, but `level-1.txt` may be its real name.
             if copy:
                 files.append(_HandedIn(order, member._replace(name=_CANVAS_COPY.sub("", name))))
@@ -140,6 +143,13 @@ def _by_student(members: Iterable[ArchiveMember]) -> dict[tuple[str, str], list[
             name = _top(member) if "/" in member.name else PurePosixPath(member.name).stem
             students[name.removesuffix(".tar"), ""].append(_HandedIn(("", 0), member))
     return students
+
+
+def _assignment(members: list[ArchiveMember]) -> str:
+    """Blackboard puts its title before each user name, and either may hold a `_`."""
+    found = (_BLACKBOARD.match(member.name) for member in members)
+    shared = os.path.commonprefix([each["name"] for each in found if each])  # noqa: RUF071 - no paths
+    return shared[: shared.rfind("_") + 1]
 
 
 def _is_code(name: str) -> bool:
@@ -163,7 +173,18 @@ def _sortable(time: str) -> str:
 def _latest(files: list[_HandedIn]) -> list[ArchiveMember]:
     """The last submission that holds more than a report, and the last copy of each file in it."""
     work = [each for each in files if not is_document(_top(each.member))] or files
-    last = max(each.order[0] for each in work)
+    names_at = defaultdict(set)
+    for each in work:
+        names_at[each.order[0]].add(each.member.name)
+    times = sorted(names_at)
+    # One that only replaces some files of the one before is a correction to that.
+    first = len(times) - 1
+    while (
+        first
+        and set().union(*(names_at[each] for each in times[first:])) < names_at[times[first - 1]]
+    ):
+        first -= 1
     in_order = sorted(files, key=lambda each: each.order)
-    by_name = {each.member.name: each.member for each in in_order if each.order[0] == last}
-    return [member for name, member in by_name.items() if name not in ("onlinetext.html", ".txt")]
+    by_name = {each.member.name: each.member for each in in_order if each.order[0] in times[first:]}
+    sent = [member for name, member in by_name.items() if name not in ("onlinetext.html", ".txt")]
+    return sent or list(by_name.values())

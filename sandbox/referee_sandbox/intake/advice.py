@@ -1,6 +1,7 @@
 """Names the usual causes behind what a compiler or a dying bot printed."""
 
 import re
+import sys
 from pathlib import PurePosixPath, PureWindowsPath
 
 _ADVICE = {
@@ -24,7 +25,8 @@ _ADVICE = {
         " by its name alone."
     ),
     r"UnsupportedClassVersionError|class file has wrong version|GLIBC(XX)?_[\d.]+' not found"
-    r"|requires [Gg]o (>= )?1\.|is not in (GOROOT|std)\b|edition2024|`2024` edition|requires rustc"
+    r"|requires [Gg]o (>= )?1\.|package (slices|maps|cmp|iter|math/rand/v2) is not in"
+    r"|edition2024|`2024` edition|requires rustc"
     r"|\bE0658\b|lock file version|preview feature|not supported in -source|or higher is required"
     r"|unrecognized command.line option .-std=|error: (format|print|expected|generator): No such"
     r"|f-string: (unmatched|expecting '\}')|f-string expression part cannot|^ +type \w+ = .*\n +\^"
@@ -32,6 +34,10 @@ _ADVICE = {
     r"|cannot import name '\w+' from '(typing|itertools|math|collections|warnings|copy)'": (
         "It seems to be written for a newer version of its language than the one here. A contest's"
         " page gives its versions."
+    ),
+    r"cannot find package|go\.mod file not found"
+    r"|package (?!slices|maps|cmp|iter|math)\S+ is not in": (
+        "A Go program with packages of its own needs a go.mod. Make one with `go mod init`."
     ),
     r"Exec format error|ELF.*(not found|Syntax error)": (
         "That program was built for another kind of computer. Send its source."
@@ -49,9 +55,6 @@ _ADVICE = {
     r"can't start new thread|unable to create (new )?native thread": (
         "It has passed the limit on processes and threads."
     ),
-    r"partially initialized module|consider renaming": (
-        "If one of the bot's files has the name of a module that it imports, rename that file."
-    ),
 }
 _MISSING = re.compile(
     r"No module named '([^'\n]+)'"
@@ -66,6 +69,10 @@ def advice_on(printed: str) -> list[str]:
 
 def advice_on_missing_files(printed: str, files: list[PurePosixPath]) -> list[str]:
     """Why a file that the bot asks for can't be found, though its author has it."""
+    hidden = re.search(r"(?:module|from) '(\w+)'(?: has no attribute| \()", printed)
+    if hidden and hidden[1] in sys.stdlib_module_names:
+        hiding = [file for file in files if file.name == f"{hidden[1]}.py"]
+        return [f"{file} hides Python's own module of that name. Rename it." for file in hiding[:1]]
     found = _MISSING.search(printed)
     if not found:
         return []
@@ -73,10 +80,10 @@ def advice_on_missing_files(printed: str, files: list[PurePosixPath]) -> list[st
     wanted = PureWindowsPath(written)
     names = (wanted.name.lower(), f"{wanted.name.lower()}.js")
     namesakes = [file for file in files if file.name.lower() in names]
+    if namesakes and "\\" in written:
+        return [f"On Linux, paths have / and letter case counts. Write it as {namesakes[0]}."]
     if namesakes and not namesakes[0].name.startswith(wanted.name):
         return [f"{namesakes[0]} differs from that only in letter case, which counts on Linux."]
-    if namesakes and "\\" in written:
-        return [f"Write / in paths, as in {namesakes[0]}. Only Windows takes a backslash."]
     if namesakes and not found[1]:
         return [f"Paths start from the bot's top folder, where that file is {namesakes[0]}."]
     garbled = [file for file in files if not file.name.isascii()]

@@ -1,5 +1,6 @@
 """Decides which of a bot's files is the program. docs/bots.md gives the same rules in words."""
 
+import posixpath
 import re
 from collections.abc import Callable
 
@@ -7,11 +8,15 @@ from referee_sandbox.intake import set_aside
 from referee_sandbox.intake.languages import LANGUAGES, language_of
 from referee_sandbox.intake.languages.c import HEADERS
 from referee_sandbox.intake.project import File, Project, first_bytes
-from referee_sandbox.intake.speakers import resembles_a_bot, speakers_among
+from referee_sandbox.intake.speakers import Speakers, resembles_a_bot, speakers_among
 
 _USUAL_NAMES = ("main", "bot", "__main__")
 _FOR_FOLDER = ("__init__", "index")
 _LAUNCHER_NAMES = ("run", "start", "launch", *_USUAL_NAMES)
+_STARTS_OTHERS = re.compile(
+    r"\b(importlib|__import__|runpy|subprocess|child_process|ctypes)\b"
+    r"|\b(exec[lv]?p?e?|os\.system)\("
+)
 _LAUNCH = re.compile(
     r"(?m)(?:^|&&|;)[ \t]*(?:exec +)?(?:\w+=\S* +){0,9}"
     r"(?:(?:\S*/)?(?:python[\d.]*|py|node|java) [^\n|<]*|\./[^\n|<]*)$"
@@ -34,10 +39,10 @@ def runnable(project: Project) -> list[File]:
 
 def likeliest(project: Project, files: list[File]) -> list[File]:
     """The one of `files` that is the program, or those that may be, the likeliest first."""
+    files = [file for file in files if not _is_others_work(project, file)]
     if len(files) < 2:
         return files
     named = _named_by_manifests(project)
-    files = _narrow(files, lambda file: not _is_others_work(project, file))
     speakers = speakers_among(project, files + project.ending_in(*HEADERS))
     files = _narrow(files, lambda file: _could_start(project, file))
 
@@ -50,33 +55,57 @@ def likeliest(project: Project, files: list[File]) -> list[File]:
     if any(map(is_promising, own)):
         files = [file for file in files if file in own and not _is_ready_made(project, file)]
     speaking = [f for f in files if f in speakers.programs or _may_speak_unseen(project, f)]
-    launchers = [file for file in files if launched_by(project, file, speaking)]
-
-    best = _narrow(speaking + launchers or files, lambda file: file in own)
-    best = _narrow(best, lambda file: file in named)
-    best = _narrow(best, lambda file: file in launchers and file.stem.lower() in _LAUNCHER_NAMES)
-    best = _narrow(best, _is_top_main)
-    if not speaking:
-        best = _narrow(best, lambda file: resembles_a_bot(project, file))
-        best = _narrow(best, lambda file: file in speakers.readers)
-    best = _narrow(best, lambda file: _has_manifest(project, file))
-    best = _narrow(best, lambda file: len(file.parts) == 1 or _has_usual_name(file))
-    best = _narrow(best, lambda file: file not in launchers and file.stem.lower() != "test")
-    if not speaking or any(file.stem.lower() == "main" for file in set(best) - speakers.imported):
-        best = _narrow(best, lambda file: file not in speakers.imported)
-
-    # These may be unfinished, or we may have missed how they speak. Only their author knows.
-    if speaking and not any(file in named or _is_top_main(file) for file in best):
-        unused = [file for file in files if _is_top_main(file) and file not in speakers.imported]
-        best = best + [file for file in unused if resembles_a_bot(project, file)]
-        if named.isdisjoint(speaking):
-            best += [file for file in files if file in named]
+    if speaking:
+        launchers = [file for file in files if launched_by(project, file, speaking)]
+        best = _narrow(speaking + launchers, lambda file: file in own)
+        best = _best_speakers(project, _narrow(best, lambda file: file in named), speakers)
+        if not any(file in named or _is_top_main(file) for file in best):
+            best += _doubtful(
+                project, files, named if named.isdisjoint(speaking) else set(), speakers
+            )
+    else:
+        best = _narrow(_narrow(files, lambda file: file in own), lambda file: file in named)
+        best = _most_like_a_bot(project, best, speakers)
     return sorted(set(best), key=lambda file: (len(file.parts), not _has_usual_name(file), file))
 
 
-def other_scripts(project: Project, program: File, files: list[File]) -> list[File]:
-    """The bot's other scripts that nothing in it loads or mentions."""
-    own = [file for file in files if file not in project.set_aside]
+def _best_speakers(project: Project, files: list[File], speakers: Speakers) -> list[File]:
+    best = _narrow(files, _is_top_main)
+    launchers = [file for file in best if launched_by(project, file, files)]
+    best = _narrow(best, lambda file: file in launchers and file.stem.lower() in _LAUNCHER_NAMES)
+    best = _narrow(best, lambda file: _has_manifest(project, file))
+    # A script that stands alone in the top folder is there to be run.
+    best = _narrow(best, lambda file: file in launchers and _is_alone_at_the_top(file, files))
+    best = _narrow(best, lambda file: file not in launchers and file.stem.lower() != "test")
+    above_all = File(posixpath.commonpath(best))
+    best = _narrow(best, lambda file: _has_usual_name(file) and file.parent == above_all)
+    if any(file.stem.lower() == "main" for file in set(best) - speakers.imported):
+        best = _narrow(best, lambda file: file not in speakers.imported)
+    return best
+
+
+def _doubtful(
+    project: Project, files: list[File], named: set[File], speakers: Speakers
+) -> list[File]:
+    """These may be unfinished, or we may have missed how they speak. Only their author knows."""
+    mains = [file for file in files if _is_top_main(file) and file not in speakers.imported]
+    begun = [file for file in mains if file in speakers.readers or resembles_a_bot(project, file)]
+    return begun + [file for file in files if file in named]
+
+
+def _most_like_a_bot(project: Project, files: list[File], speakers: Speakers) -> list[File]:
+    """None of them speaks, so whichever we run will fail. Its message should be of use."""
+    best = _narrow(files, _is_top_main)
+    best = _narrow(best, lambda file: resembles_a_bot(project, file))
+    best = _narrow(best, lambda file: file in speakers.readers)
+    best = _narrow(best, lambda file: _has_manifest(project, file))
+    best = _narrow(best, lambda file: len(file.parts) == 1 or _has_usual_name(file))
+    return _narrow(best, lambda file: file not in speakers.imported)
+
+
+def unused_scripts(project: Project, program: File, files: list[File]) -> set[File]:
+    """Those that the program doesn't load or mention, and nor does anything that it uses."""
+    own = [file for file in files if not _is_others_work(project, file)]
     unused = {f for f in own if (each := language_of(f)) and each.is_text and not each.main}
     waiting = [program]
     while waiting and unused:
@@ -84,7 +113,7 @@ def other_scripts(project: Project, program: File, files: list[File]) -> list[Fi
         used = {f for f in unused if (f.parent.name if f.stem in _FOR_FOLDER else f.stem) in words}
         unused -= used
         waiting += used
-    return sorted(file for file in unused - {program} if file.stem != "__init__")
+    return {file for file in unused - {program} if file.stem != "__init__"}
 
 
 def launched_by(project: Project, script: File, programs: list[File]) -> File | None:
@@ -145,9 +174,11 @@ def _is_ready_made(project: Project, file: File) -> bool:
 
 
 def _may_speak_unseen(project: Project, file: File) -> bool:
-    """We can't follow a compiled program, or a script in a language that we don't know."""
+    """We can't follow a compiled program, an unknown language, or code that is loaded by name."""
     if _is_ready_made(project, file):
         return True
+    if _is_top_main(file) and _STARTS_OTHERS.search(code := project.code(file)):
+        return not re.search(r"""["']hello\\?["']""", code)  # which would make it a referee
     return not language_of(file) and resembles_a_bot(project, file)
 
 
@@ -157,3 +188,7 @@ def _has_usual_name(file: File) -> bool:
 
 def _is_top_main(file: File) -> bool:
     return len(file.parts) == 1 and _has_usual_name(file) and bool(language_of(file))
+
+
+def _is_alone_at_the_top(file: File, rivals: list[File]) -> bool:
+    return [rival for rival in rivals if len(rival.parts) == 1] == [file]

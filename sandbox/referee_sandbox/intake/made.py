@@ -2,7 +2,6 @@
 
 import mmap
 import re
-import shlex
 from pathlib import Path
 
 from referee.basics.errors import BadBot
@@ -14,15 +13,14 @@ from referee_sandbox.intake.settings import settings_for
 _NOT_FOR_PLAY = re.compile(r"debug|dbg|test|bench|asan", re.IGNORECASE)
 
 
-def executable_made(folder: Path, source: str, way: Way) -> str | None:
-    """The command for the executable that was built from `source`, if there is one."""
+def executable_made(folder: Path, source: str, way: Way) -> File | None:
+    """The executable that was built from `source`, or else one that may speak the protocol."""
     made = [file for file in files_in(folder) if is_native(folder / file)]
     made = [file for file in made if not _is_intermediate(file)]
     if way.tool == "cargo":  # which was told to build just one
         made = [file for file in made if File(OUTPUT).name in file.parts]
     else:
-        # Unless it is stripped, an executable holds the names of its source files.
-        from_source = [file for file in made if _holds(folder / file, f"\0{File(source).name}\0")]
+        from_source = [file for file in made if is_made_from(folder / file, source)]
         made = from_source or [file for file in made if _holds(folder / file, "ready")]
     stems = (File(source).stem.lower(), "bot", "main", "player")
     made = [file for file in made if file.stem.lower() in stems] or made
@@ -34,7 +32,12 @@ def executable_made(folder: Path, source: str, way: Way) -> str | None:
             f"The build made several programs: {listed(made)}. Say which is the bot, in a file"
             f" bot.toml in its folder. For example:\n{example}"
         )
-    return shlex.quote(f"./{made[0]}") if made else None
+    return made[0] if made else None
+
+
+def is_made_from(executable: Path, source: str) -> bool:
+    """Unless it is stripped, an executable holds the names of its source files."""
+    return _holds(executable, f"\0{File(source).name}\0")
 
 
 def clear_intermediates(folder: Path) -> None:

@@ -5,7 +5,17 @@ from referee_sandbox.intake.making import listed
 from referee_sandbox.intake.project import Project, first_bytes
 from referee_sandbox.intake.unpack import ARCHIVE_SUFFIXES
 
+_OTHER_LANGUAGES = {
+    ".ts": "TypeScript can't be run as it is: send the JavaScript that tsc makes from it.",
+    **dict.fromkeys((".kt", ".scala"), "Kotlin and Scala can't be built here: send a .jar."),
+    **dict.fromkeys(
+        (".cs", ".hs", ".swift", ".zig", ".ml", ".dart"),
+        "There is no compiler for that language here: send a Linux executable that needs no other"
+        " files.",
+    ),
+}
 _HINTS = {
+    **_OTHER_LANGUAGES,
     ".rar": "RAR archives can't be opened here: use zip.",
     ".7z": "7z archives can't be opened here: use zip.",
     ".ipynb": "A notebook can't be run: export it as a .py file.",
@@ -13,8 +23,6 @@ _HINTS = {
     ".rtf": "Rich text can't be run: save the code as plain text.",
     ".lnk": "That is a Windows shortcut: send the file that it points to.",
     ".class": "Send the .java files, or a runnable .jar.",
-    ".ts": "TypeScript can't be run as it is: send the JavaScript that tsc makes from it.",
-    **dict.fromkeys((".kt", ".scala"), "Kotlin and Scala can't be built here: send a .jar."),
     **dict.fromkeys(ARCHIVE_SUFFIXES, "Of several archives, send only the one that holds the bot."),
     ".exe": "Windows programs can't run here: send the source.",
 }
@@ -35,3 +43,8 @@ def nothing_found(project: Project) -> str:
             " executable.",
         ]
     )
+
+
+def hints_on_languages(project: Project) -> list[str]:
+    files = project.ending_in(*_OTHER_LANGUAGES)[:1]
+    return [f"{file}: {_OTHER_LANGUAGES[file.suffix.lower()]}" for file in files]

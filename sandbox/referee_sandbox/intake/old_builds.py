@@ -6,7 +6,8 @@ from referee_sandbox.intake.languages import language_of
 from referee_sandbox.intake.languages.base import OUTPUT
 from referee_sandbox.intake.project import File, Project, is_native
 
-_MADE_FROM_A_SOURCE = (".o", ".obj", ".class", ".gch", ".d")
+_MADE_FROM_A_SOURCE = (".o", ".obj", ".class", ".d", ".a")
+_PRECOMPILED_HEADERS = (".gch", ".pch")
 _ALWAYS_MADE = {File(OUTPUT).name, "CMakeCache.txt", "CMakeFiles"}
 _COMPILES = re.compile(r"(?<![\w./-])(make|cmake|cargo|go|javac|rustc|gcc|cc|clang|[gc]\+\+)\s")
 
@@ -17,14 +18,22 @@ def old_builds(project: Project) -> list[File]:
         file
         for file in project.files
         if not _ALWAYS_MADE.isdisjoint(file.parts)
-        or (file.suffix in _MADE_FROM_A_SOURCE and re.split(r"[$.]", file.name)[0] in sources)
+        or file.suffix in _PRECOMPILED_HEADERS
+        or (file.suffix in _MADE_FROM_A_SOURCE and _stems(file) & sources)
     ]
+
+
+def _stems(file: File) -> set[str]:
+    stem = re.split(r"[$.]", file.name)[0]
+    return {stem, stem.removeprefix("lib")}
 
 
 def is_made_again(project: Project, program: File, build: str) -> bool:
     """Whether the file that a bot.toml runs is one that its build is there to make."""
     is_built = program.suffix == ".jar" or is_native(project.folder / program)
-    return is_built and bool(_COMPILES.search(f"{build} ")) and has_source(project)
+    scripts = [File(word) for word in build.split() if File(word) in project]
+    commands = " ".join([build, *map(project.text, scripts), ""])
+    return is_built and bool(_COMPILES.search(commands)) and has_source(project)
 
 
 def has_source(project: Project) -> bool:

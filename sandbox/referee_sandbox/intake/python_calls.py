@@ -128,4 +128,6 @@ def _reads_input(node: ast.AST) -> bool:
         return (_last_name(node.value), node.attr) in (("sys", "stdin"), ("fileinput", "input"))
     if isinstance(node, ast.Call) and _last_name(node.func) in ("open", "fdopen", "read"):
         return bool(node.args) and getattr(node.args[0], "value", None) in (0, "/dev/stdin")
+    if isinstance(node, ast.alias):
+        return node.name == "stdin"
     return isinstance(node, ast.Name) and node.id in ("stdin", "input")

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from referee.basics.errors import BadBot
 from referee.basics.text import printable
 from referee_sandbox.intake import choice, old_builds, set_aside
+from referee_sandbox.intake.cautions import cautions
 from referee_sandbox.intake.languages import LANGUAGES, language_of
 from referee_sandbox.intake.languages.base import Way
 from referee_sandbox.intake.languages.provisions import PROVISIONS, wanted_by
@@ -20,7 +21,8 @@ from referee_sandbox.intake.settings import SETTINGS, read_settings, settings_fo
 
 CUSTOM = "other"
 """The language of a bot whose bot.toml has a `run`, and of a ready-made executable."""
-_MOST_CHOICES = 50
+ANOTHER_PROGRAM = "another program"
+_NEVER_USED = (set_aside.HIDDEN, set_aside.TOOL)
 _MANIFESTS = {name for language in LANGUAGES.values() for name in language.manifests}
 
 
@@ -36,6 +38,8 @@ class Recipe(NamedTuple):
     """The folder inside the upload that is the bot. All other paths start from there."""
     choices: tuple[str, ...] = ()
     """If `program` is only a guess, all the files that it might be."""
+    is_chosen: bool = False
+    """Whether its author named the program."""
     notes: tuple[str, ...] = ()
 
     @property
@@ -64,24 +68,33 @@ class Undecided(BadBot):
 def read_recipe(folder: Path, language: str | None = None) -> Recipe:
     """`language` is what the bot counted as when a server took it, which must not change."""
     whole = Project(folder)
-    home = _home(whole)
-    project = Project(folder / home) if home.name else whole
+    return _recipe_in(whole, _home(whole), language)
+
+
+def _recipe_in(whole: Project, home: File, language: str | None) -> Recipe:
+    project = Project(whole.folder / home) if home.name else whole
     settings = read_settings(project)
     if settings.run:
         return _as_written(project, settings.build, settings.run)._replace(home=home)
     files = choice.runnable(project)
-    if settings.program and settings.program not in files:
-        raise BadBot(f"bot.toml names {settings.program} as the program, but it is no program.")
-    if not files:
-        raise BadBot(nothing_found(whole))
-    likeliest = [settings.program] if settings.program else choice.likeliest(project, files)
-    recipe = _for_program(project, likeliest[0], files)
-    if language and recipe.language != language:
+    if settings.program:
+        if settings.program not in files:
+            raise BadBot(f"bot.toml names {settings.program} as the program, but it is no program.")
+        return _for_program(project, settings.program, files)._replace(home=home, is_chosen=True)
+
+    likeliest = choice.likeliest(project, files)
+    if language and not (
+        likeliest and _for_program(project, likeliest[0], files).language == language
+    ):
         alike = [file for file in files if _language_name(file) == language]
-        likeliest = choice.likeliest(project, alike) or likeliest
-        recipe = _for_program(project, likeliest[0], files)
-    choices = tuple(map(str, likeliest[:_MOST_CHOICES])) if len(likeliest) > 1 else ()
-    return recipe._replace(home=home, choices=choices)
+        likeliest = choice.likeliest(project, alike) or alike or likeliest
+    if not likeliest:
+        raise BadBot(nothing_found(whole))
+    nested = {project.above(file, SETTINGS.name) for file in likeliest}
+    if len(nested) == 1 and (found := nested.pop()):
+        return _recipe_in(whole, home / found.parent, language)
+    choices = tuple(map(str, likeliest)) if len(likeliest) > 1 else ()
+    return _for_program(project, likeliest[0], files)._replace(home=home, choices=choices)
 
 
 def choose_program(folder: Path, program: str) -> None:
@@ -139,25 +152,31 @@ def _for_program(project: Project, program: File, runnable: list[File]) -> Recip
         left_out.pop(str(started), None)
         needs = (SHELL.name, name) if name != CUSTOM else (SHELL.name,)
         return Recipe(name, f"{program}, which starts {started}", tuple(ways), needs, left_out)
-    return Recipe(language.name, str(program), tuple(ways), (language.name,), left_out)
+    notes = tuple(cautions(project, program, ways[0]))
+    return Recipe(language.name, str(program), tuple(ways), (language.name,), left_out, notes=notes)
 
 
 def _left_out(project: Project, program: File, runnable: list[File], way: Way) -> dict[str, str]:
     """The code that is neither the program nor a part of it, as far as can be told unrun."""
+    unused = choice.unused_scripts(project, program, runnable)
+    built = set(shlex.split(way.build or ""))
     left_out = {}
     for file in runnable:
         language = language_of(file)
         reason = project.set_aside.get(file)
-        if file == program or reason == set_aside.LIBRARY or file.name in _MANIFESTS:
+        is_used_script = language and language.is_text and not (language.main or file in unused)
+        if file == program or str(file) in built or file.name in _MANIFESTS:
+            continue
+        if reason == set_aside.LIBRARY or (is_used_script and reason not in _NEVER_USED):
             continue
         if reason and not str(program).startswith(set_aside.outermost(file)):
             left_out[set_aside.outermost(file)] = reason
+        elif file in unused:
+            left_out[str(file)] = "the program does not seem to use it"
         elif language and language.has_main(project, file):
-            left_out[str(file)] = "another program"
+            left_out[str(file)] = ANOTHER_PROGRAM
         elif not language and is_native(project.folder / file) and way.build:
             left_out[str(file)] = set_aside.PRODUCT
-    for file in choice.other_scripts(project, program, runnable):
-        left_out.setdefault(str(file), "the program does not seem to use it")
     return left_out | _removed(way)
 
 
@@ -182,7 +201,7 @@ def _as_written(project: Project, build: str | None, run: str) -> Recipe:
     notes = []
     if program and build and old_builds.is_made_again(project, program, build):
         removed.append(program)
-    elif program and old_builds.is_made_again(project, program, "make"):
+    elif program and not build and old_builds.is_made_again(project, program, "make"):
         notes.append(f"{program} is run as it was sent. To have it built, give bot.toml a `build`.")
     provisions = wanted_by(project, *PROVISIONS) if build else ()
     way = Way(build, run, dict.fromkeys(removed), provisions=provisions)

@@ -17,7 +17,8 @@ _FOLDERS = {
     LIBRARY: r"node_modules|vendor(ed)?|third.?party|3rd.?party|extern(al)?|deps|site-packages",
     PRODUCT: r"build|out|target|dist|obj|cmake-build-.*|cmakefiles|.*\.egg-info",
     TEST: r"(unit.?)?tests?|__tests__|specs?|benches|benchmarks?",
-    SPARE: r"old|old[-_ ].*|.*[-_ ]old|backups?|archived?|examples?|samples?|opponents?|docs?",
+    SPARE: r"old|old[-_ ].*|.*[-_ ]old|backups?|archived?|opponents?|docs?"
+    r"|(example|sample)(s|.?bots)?",
 }
 _FILES = {
     TEST: r"(?i:test_.*\.\w+|.*[-_.](tests?|spec)\.\w+|conftest\.py)|\w+Tests?\.java",

@@ -96,6 +96,8 @@ def _by_names(project: Project, files: list[File], language: Language) -> Speake
 
 
 def _names(file: File, language: Language) -> list[str]:
+    if file.name == "lib.rs":  # its own package's programs use it, and others by the crate's name
+        return [f"{file.parent}/", file.parent.parent.name.replace("-", "_")]
     is_for_its_folder = language is GO or file.stem in ("mod", "index")
     return [file.stem, file.parent.name] if is_for_its_folder else [file.stem]
 
@@ -107,7 +109,7 @@ def _mentioned(file: File, code: str, language: Language) -> set[str]:
     if language is GO:
         words.add(file.parent.name)
     elif language is RUST:
-        words.add("lib")
+        words |= {f"{folder}/" for folder in file.parents}
     elif file.suffix in HEADERS:
         words.add(file.stem)
     return words

@@ -50,7 +50,7 @@ def unpack(path: Path, into: Path, *, name: str | None = None) -> Unpacked:
     )
     for _ in range(_MOST_NESTED):
         archives = [file for file in files if file.suffix.lower() in ARCHIVE_SUFFIXES]
-        if len(archives) != 1 or any(map(_could_be_code, files)):
+        if len(archives) != 1 or any(_could_be_the_bot(file, archives[0]) for file in files):
             break
         settings = (into / SETTINGS).read_bytes() if into / SETTINGS in files else None
         if settings and not re.match(rb"\W*program\b", settings):  # its commands use the archive
@@ -81,8 +81,17 @@ def unpack(path: Path, into: Path, *, name: str | None = None) -> Unpacked:
     return Unpacked(left_out)
 
 
-def _could_be_code(file: Path) -> bool:
-    return bool(language_of(file)) or first_bytes(file).startswith((b"\x7fELF", b"#!"))
+def _could_be_the_bot(file: Path, archive: Path) -> bool:
+    """A script that mentions neither the protocol nor the archive is only handed in with it."""
+    start = first_bytes(file, MB)
+    language = language_of(file)
+    if start.startswith(b"\x7fELF") or (language and not language.is_text):
+        return True
+    signs = (b"ready", b"referee", b"stdin", os.fsencode(archive.stem + "."))
+    is_code = language or start.startswith(b"#!")
+    return bool(is_code) and (
+        file.stem.lower() in ("main", "bot") or any(s in start for s in signs)
+    )
 
 
 def _unpack_file(path: Path, name: str, into: Path) -> Copied:

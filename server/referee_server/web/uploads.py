@@ -21,6 +21,7 @@ from referee_server.services.refusals import Refused
 from referee_server.web.forms import Form
 
 blueprint = Blueprint("uploads", __name__)
+_MOST_CHOICES = 200
 
 
 class UploadForm(Form):
@@ -62,7 +63,7 @@ class UploadForm(Form):
             wake()
             return redirect(url_for("bots.version", number=version.id), 303)
         if isinstance(self.refusal, undecided.MustChoose):
-            self.choices = self.refusal.choices
+            self.choices = self.refusal.choices[:_MOST_CHOICES]
             self.held.data = self.refusal.mark
         return None
 

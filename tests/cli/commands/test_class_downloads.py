@@ -55,19 +55,22 @@ DOWNLOADS = {
             "11-900 - One - Jan 2, 2027 905 AM/new.py": "",
             "11-900 - One - Jan 3, 2027 905 AM/report.pdf": "",
             "12-900 - Two Too- Jan 2, 2027 905 AM - p.py": "",
+            "13-900 - Three - Jan 1, 2027 905 AM/p.py": "",
+            "13-900 - Three - Jan 1, 2027 905 AM/cards.py": "old",
+            "13-900 - Three - Jan 1, 2027 1005 AM/cards.py": "new",
             "index.html": "",
         },
-        {"One": {"new.py": ""}, "Two Too": {"p.py": ""}},
+        {"One": {"new.py": ""}, "Two Too": {"p.py": ""}, "Three": {"p.py": "", "cards.py": "new"}},
     ),
     "blackboard, and the teacher's own bot": (
         {
             "Bot 1_one_attempt_2027-01-01-10-00-00.txt": "",
             "Bot 1_one_attempt_2027-01-01-10-00-00_p.py": "old",
             "Bot 1_one_attempt_2027-01-02-10-00-00_p.py": "new",
-            "Bot 1_two_attempt_2027-01-01-10-00-00_my_bot.py": "",
+            "Bot 1_not_one_attempt_2027-01-01-10-00-00_my_bot.py": "",
             "baseline.py": "",
         },
-        {"one": {"p.py": "new"}, "two": {"my_bot.py": ""}, "baseline": {"baseline.py": ""}},
+        {"one": {"p.py": "new"}, "not_one": {"my_bot.py": ""}, "baseline": {"baseline.py": ""}},
     ),
 }
 

@@ -49,6 +49,26 @@ PROJECTS = {
     "old copies": {"src/p.py": KIT, "old/main.py": KIT, "examples/bot.py": KIT},
     "it is called a test": {"test_bot.py": KIT, "cards.py": "RANKS = 13"},
     "run is forgotten": {"p.py": FORGOT, "train.py": "import p\nprint(p)", "old/main.py": KIT},
+    "main.py loads it by name": {"main.py": "import importlib", "s/a.py": LOOP, "simple.py": KIT},
+    "a Makefile's variable": {"mcts.c": C, "main.c": C, "Makefile": "B ?= mcts\nb: $(B).c"},
+    "Maven's sources": {"src/main/java/App.java": JAVA, "Rival.java": JAVA, "pom.xml": ""},
+    "Maven's property": {
+        "src/main/java/B.java": JAVA,
+        "src/main/java/Main.java": JAVA,
+        "pom.xml": "<s>B</s><!--<mainClass>Main</mainClass>--><mainClass>${s}</mainClass>",
+    },
+    "npm start with a variable": {
+        "play.js": JAVASCRIPT,
+        "old.js": JAVASCRIPT,
+        "package.json": '{"main": "old.js", "scripts": {"start": "A=1 node play.js"}}',
+    },
+    "a bot.toml further in": {
+        "p/b.py": KIT,
+        "p/main.py": KIT,
+        "p/bot.toml": "program = 'b.py'",
+        "plot.py": PLOT,
+    },
+    "a zip beside a stray script": {"main.py.zip": bots.zipped({"main.py": KIT}), "plot.py": PLOT},
     "it only reads so far": {"src/MyBot.py": "print(input())", "plot.py": PLOT},
     "a slip of syntax": {"main.py": f"{KIT}\nif", "v1.py": KIT},
     "a declared script": {
@@ -120,7 +140,7 @@ def recipe_of(tmp_path, files):
 @pytest.mark.parametrize("kind", PROJECTS)
 def test_the_program_is_found(tmp_path, kind):
     recipe = recipe_of(tmp_path, PROJECTS[kind])
-    assert next(iter(PROJECTS[kind])).endswith(recipe.program)
+    assert next(iter(PROJECTS[kind])).removesuffix(".zip").endswith(recipe.program)
 
 
 def test_a_launcher_keeps_its_arguments_and_counts_as_what_it_starts(tmp_path):
@@ -130,6 +150,8 @@ def test_a_launcher_keeps_its_arguments_and_counts_as_what_it_starts(tmp_path):
 
 OPEN = {
     "two versions": {"v1/main.py": KIT, "v2/main.py": KIT},
+    "a sparring partner on top": {"opponent.py": KIT, "src/player.py": KIT},
+    "a typo in main.py": {"main.py": PYTHON.replace("ready", "redy"), "first.py": KIT},
     "two languages": {"a.py": KIT, "b.c": C},
     "an unfinished main beside an older bot": {"main.py": FORGOT, "v1.py": KIT},
     "a manifest's program that is silent": {

@@ -42,6 +42,15 @@ PASSING = {
             "out/p": b"\x7fELF of last week",
         },
     ),
+    "a choice that the Makefile doesn't build": (
+        "gcc",
+        {
+            "bot.toml": "program = 'v2/main2.c'",
+            "Makefile": "p:\n\tcc v1/*.c -o p",
+            **{f"v{n}/main{n}.c": C for n in (1, 2)},
+            **{f"v{n}/w.c": "int w;" for n in (1, 2)},
+        },
+    ),
     "a Makefile for Windows": (
         "gcc",
         {"Makefile": "p.exe: p.c\n\tcl.exe p.c", "p.c": C, "p.exe": b"MZ\x90\0"},
@@ -49,7 +58,8 @@ PASSING = {
     "CMake, with a library and last week's cache": (
         "cmake",
         {
-            "CMakeLists.txt": "project(p C)\nadd_library(e SHARED e.c)\n"
+            "CMakeLists.txt": "cmake_minimum_required(VERSION 9.1)\n"
+            "project(p C)\nadd_library(e SHARED e.c)\n"
             "add_executable(${PROJECT_NAME} p.c)\ntarget_link_libraries(p e)\n"
             "add_compile_definitions(DEPTH=3)",
             "e.c": "int e() { return 1; }",
@@ -173,6 +183,11 @@ FAILING = {
         "p.py": bots.source(setup="open('w.txt')"),
         "W.txt": "",
     },
+    "random.py hides Python's own": {
+        "p.py": f"import random\nrandom.seed()\n{KIT}",
+        "random.py": "",
+    },
+    "TypeScript can't be run": {"src/p.ts": "", "jest.config.js": ""},
     "send the whole folder": {"p.py": READS + KIT},
     "only on Windows": {"p.c": f"#include <conio.h>\n{C}"},
     "newer version of its language": {
@@ -206,4 +221,7 @@ def test_an_old_executable_never_stands_in_for_one_that_the_build_did_not_make(r
 def test_a_match_says_when_a_bots_own_tool_failed(referee, tmp_path):
     folder = bots.write_folder(tmp_path / "bot", {"Makefile": "p:\n\tfalse", "p.c": C})
     said = referee("match", folder, "random", "--games", 2).stderr
-    assert "The build with make exited with status 2. So it was built another way." in said
+    assert (
+        "The build with make exited with status 2. So it was built without make and its settings."
+        in said
+    )

@@ -9,19 +9,25 @@ HEADERS = (".h", ".hpp", ".hh", ".hxx")
 
 
 def _ways(project: Project, program: File) -> list[Way]:
-    """Its own tool; then all its sources; then only those whose headers the program uses."""
-    parts = [
+    """Its own tool; then the sources that its manifest names; all; and only those that it uses."""
+    sources = [
         file
         for file in project.ending_in(*C.suffixes, *CPP.suffixes)
         if file != program
         and project.set_aside.get(file) not in (set_aside.HIDDEN, set_aside.PRODUCT)
-        and not C.has_main(project, file)
     ]
-    used = _used(project, program, parts)
-    own = [file for file in parts if file not in project.set_aside]
+    mains = {file for file in sources if C.has_main(project, file)}
+    others_folders = {file.parent for file in mains} - set(program.parents)
+    parts = [file for file in sources if file not in mains]
+    own = [f for f in parts if f not in project.set_aside and others_folders.isdisjoint(f.parents)]
+    used = _used(project, program, own + parts)
+    choices = [{*used, *own}, set(used)]
+    manifest = project.above(program, *C.manifests)
+    if manifest and program in (named := make.named_by(project, manifest)):
+        choices.insert(0, {file for file in own if file in named} or set(used))
     provisions = wanted_by(project, CJSON, NLOHMANN_JSON)
     links = "-lcjson -lm" if CJSON.name in provisions else "-lm"
-    ways = [_directly(project, [program, *sorted({*used, *some})], links) for some in (own, ())]
+    ways = [_directly(project, [program, *sorted(each)], links) for each in choices]
     mended = ways[0].edits
     tools = [way._replace(edits={**mended, **way.edits}) for way in make.own_ways(project, program)]
     return [way._replace(provisions=provisions) for way in (*tools, *ways)]

@@ -46,9 +46,15 @@ def _source_root(project: Project, file: File) -> File:
 
 
 def _named_by(project: Project, manifest: File) -> list[File]:
+    """Its main class, or else all that lies where Maven and Gradle keep a project's sources."""
+    text = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", project.text(manifest))
+    properties = dict(re.findall(r"<([\w.-]+)>([\w.]+)<", text))
+    text = re.sub(r"\$\{([\w.-]+)\}", lambda found: properties.get(found[1], ""), text)
     pattern = r"(?i)main-?class(?:name)?(?:\.set)?\W{1,40}([\w.]+)"
-    names = {name.rpartition(".")[2] for name in re.findall(pattern, project.text(manifest))}
-    return [file for file in project.ending_in(".java") if file.stem in names]
+    names = {name.rpartition(".")[2] for name in re.findall(pattern, text)}
+    sources = project.ending_in(".java")
+    usual = [file for file in sources if file.is_relative_to(manifest.parent / "src/main/java")]
+    return [file for file in sources if file.stem in names] or usual
 
 
 def _path_of(places: Iterable[object]) -> str:

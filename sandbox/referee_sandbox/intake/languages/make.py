@@ -18,7 +18,11 @@ _CMAKE_SETTINGS = (
 
 def named_by(project: Project, manifest: File) -> list[File]:
     """The files that it mentions, as sources or as object files."""
-    words = set(re.findall(r"[\w.+-]+", project.code(manifest)))
+    code = project.code(manifest)
+    words = set(re.findall(r"[\w.+-]+", code))
+    if re.search(r"[)}]\.(c|o)", code):  # as in `$(BOT).c`
+        values = re.findall(r"(?m)(?:=|\bset\(\w+) *([\w-]+) *\)?$", code)
+        words |= {f"{value}.o" for value in values}
     return [file for file in project.files if words & {file.name, f"{file.stem}.o"}]
 
 
@@ -30,7 +34,8 @@ def own_ways(project: Project, program: File) -> list[Way]:
             f"cmake -S {quoted([lists[-1].parent])} -B {OUTPUT} {_CMAKE_SETTINGS}"
             f" && cmake --build {OUTPUT} --config Release{_target(project, lists[0], program)}"
         )
-        return [Way(build, None, _without_programs(project), "cmake")]
+        edits = {**_without_programs(project), **_for_any_version(project, lists)}
+        return [Way(build, None, edits, "cmake")]
     if makefile := project.above(program, *MAKEFILES):
         return [Way(make_command(makefile), None, _without_programs(project), "make")]
     return []
@@ -51,7 +56,18 @@ def _target(project: Project, lists: File, program: File) -> str:
         for name, sources in re.findall(pattern, project.code(lists))
         if program.name in re.findall(r"[\w.+-]+", sources)
     ]
-    return f" --target {shlex.quote(targets[0])}" if targets else ""
+    return f" --target {shlex.quote(targets[0])}" if len(targets) == 1 else ""
+
+
+def _for_any_version(project: Project, lists: list[File]) -> dict[File, bytes]:
+    """Editors ask for their own version of CMake, and new versions refuse a very old number."""
+    least = r"(?i)(cmake_minimum_required\s*\(\s*VERSION\s+)(?:[\d.]+?\.\.\.)?(\d+)\.(\d+)[\d.]*"
+
+    def as_range(found: re.Match[str]) -> str:
+        major, minor = max((int(found[2][:3]), int(found[3][:3])), (3, 5))
+        return f"{found[1]}3.5...{major}.{minor}"
+
+    return {file: re.sub(least, as_range, project.text(file)).encode() for file in lists}
 
 
 def _without_programs(project: Project) -> dict[File, None]:
