@@ -13,7 +13,14 @@ from referee.match.records import Remark, SavedGame
 from referee.match.replies import ReplyReader, as_json
 from referee.match.rules import Rules
 from referee.match.seat import Seat
-from referee_sandbox.running.process import DEADLOCKED, ENDED, OVER_MEMORY, WANTS_INPUT, Process
+from referee_sandbox.running.process import (
+    ASLEEP,
+    DEADLOCKED,
+    ENDED,
+    OVER_MEMORY,
+    WANTS_INPUT,
+    Process,
+)
 
 LOG_BYTES = 512 * 1024
 LONGEST_NOTE = 500
@@ -144,6 +151,7 @@ class BotSeat(Seat):
                     answered=bool(reply),
                     deadlocked=used_ns <= allowed_ns,
                     wants_input=wants_input,
+                    asleep=bool(state & ASLEEP),
                     stderr=stderr,
                     last_line=self._reader.last_line,
                     unfinished=self._reader.unfinished,

@@ -92,6 +92,7 @@ def silent(
     answered: bool,
     deadlocked: bool,
     wants_input: bool,
+    asleep: bool,
     last_line: bytes,
     unfinished: bytes,
     stderr: bytes,
@@ -124,6 +125,8 @@ def silent(
         words.append(f"It was waiting for input: print {example} and a newline, then flush stdout.")
     elif may_need_a_flush:
         words.append("If it did print one, it must also flush stdout.")
+    elif asleep and not (answered or misplaced):
+        words.append("It was asleep or waiting for input. After a reply, it must flush stdout.")
     return Fault(FaultKind.START if starting else FaultKind.TIMEOUT, " ".join(words))
 
 

@@ -2,10 +2,10 @@
 
 import hashlib
 import json
-import platform
 import re
 import shlex
 import shutil
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
@@ -74,7 +74,8 @@ def prepare(
         outcome = _Build(sandbox, source, program, seconds, tick).into(folder / "bot")
         (folder / "outcome.json").write_text(json.dumps(outcome), encoding="utf-8")
 
-    key = _key(source.digest, recipe.ways, sandbox.name, toolchain, platform.machine(), packages)
+    machine = sysconfig.get_platform()
+    key = _key(source.digest, recipe.ways, sandbox.name, toolchain, machine, packages)
     built = sandbox.cache.make_once(f"built-{key}", make)
     outcome = _Outcome(*json.loads((built / "outcome.json").read_bytes()))
     program = program._replace(folder=built / "bot", command=f"{prefix}{outcome.run}")

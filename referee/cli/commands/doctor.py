@@ -1,3 +1,4 @@
+import sys
 from typing import Any
 
 import click
@@ -45,6 +46,8 @@ def command(chosen: tuple[str, ...], install: bool) -> None:
     if install:
         _install()
         return
+    if sys.platform == "win32":
+        chosen = chosen or ("none",)  # there is no other
     working = []
     is_docker_untried = False
     for name in chosen or _BACK_ENDS:
@@ -105,8 +108,9 @@ def _examine(sandbox: Sandbox) -> bool:
                 bot = load_bot(sandbox, rules, path, name, Supplier())
                 failure = run_trial(sandbox, rules, bot, seed=name).failure
             except BadBot as error:
-                failure = f"{error}\nIts toolchain may be too old or incomplete:"
-                failure += f" sudo apt-get install --reinstall {language.package}"
+                failure = f"{error}\nIts toolchain may be too old or incomplete."
+                if sys.platform == "linux":
+                    failure += f" Try: sudo apt-get install --reinstall {language.package}"
             except HostError as error:
                 failure = str(error)
             _finding(not failure, f"{language.title}: {failure}" if failure else language.title)

@@ -9,6 +9,7 @@ import os
 import re
 import stat
 import struct
+import sys
 import tarfile
 import unicodedata
 import zipfile
@@ -22,6 +23,7 @@ from typing import IO, Any, NamedTuple
 
 from referee.basics.errors import BadBot
 from referee.basics.units import MB
+from referee_sandbox.intake.windows_names import require_windows_names
 from referee_sandbox.limits import DEEPEST_FOLDER, MOST_FILES, UNPACKED_MB
 
 _MOST_LISTED = 5 * MOST_FILES  # with the clutter that is then left out
@@ -254,6 +256,8 @@ def copy_out(members: Iterable[ArchiveMember], into: Path, *, is_build: bool = F
         if len({parts[skip] for parts in files}) > 1:
             break
         skip += 1
+    if sys.platform == "win32":
+        require_windows_names(parts[skip:] for parts in files)
     into.mkdir()
     copied = []
     for parts, member in files.items():

@@ -49,9 +49,11 @@ class UnconfinedOnWindows(Sandbox):
                 program.folder, scratch / "program", copy_function=shutil.copyfile
             )
             variables = _variables(program, limits, scratch)
+            words = _words(program.command, variables, folder)
             return JobProcess(
-                _words(program.command, variables, folder),
+                words,
                 undo,
+                executable=shell.executable_of(words),
                 environment=variables,
                 folder=folder,
                 memory_bytes=limits.memory_mb * MB,

@@ -23,6 +23,7 @@ _WORD = rf"(?![#~])(?:{_PIECE})++"
 _STEP = rf"(?!\w+=){_WORD}(?:[ \t]+{_WORD})*+"
 _SIMPLE = re.compile(rf"\s*{_STEP}(?:[ \t]*&&\s*{_STEP})*\s*")
 _OTHER_NAMES = {"cc": "gcc", "c++": "g++", "make": "mingw32-make"}
+_BATCH = (".cmd", ".bat")
 _NOT_FOUND = 127
 
 
@@ -70,7 +71,7 @@ def _expanded(word: str, variables: Variables, folder: Path) -> list[str]:
 
 
 def _first_file(name: str, places: list[Path]) -> Path | None:
-    paths = (place / f"{name}{end}" for place in places for end in (".exe", ".cmd", ".bat", ""))
+    paths = (place / f"{name}{end}" for place in places for end in (".exe", *_BATCH, ""))
     return next((path for path in paths if path.is_file()), None)
 
 
@@ -95,11 +96,11 @@ def resolved(words: list[str], variables: Variables, folder: Path) -> list[str]:
     program = find_program(name, variables, folder)
     if not program:
         raise CannotRun(f"{name}: there is no such program in the bot's folder or on PATH.")
-    if program.suffix.lower() in (".exe", ".cmd", ".bat") and program.name != Path(name).name:
+    if program.suffix.lower() in (".exe", *_BATCH):
         return [str(program), *arguments]
     with program.open("rb") as file:
         start = file.readline(200)
-    if start.startswith(b"MZ") or program.suffix.lower() in (".cmd", ".bat"):
+    if start.startswith(b"MZ"):  # Go and Rust add no .exe to a name that they are given
         return [str(program), *arguments]
     if script := re.match(rb"#! *\S*/(?:env +)?([\w.]+)(.*)", start):
         runner = os.fsdecode(script[1] + script[2]).split()
@@ -107,6 +108,11 @@ def resolved(words: list[str], variables: Variables, folder: Path) -> list[str]:
             return resolved([*runner, program.as_posix(), *arguments], variables, folder)
     kind = "a program for Linux" if start.startswith(b"\x7fELF") else "no program"
     raise CannotRun(f"{name} is {kind}, so Windows can't run it. Give Referee the source instead.")
+
+
+def executable_of(words: list[str]) -> str | None:
+    """What to name to Windows, which would otherwise add .exe. It finds a batch file's itself."""
+    return None if words[0].lower().endswith(_BATCH) else words[0]
 
 
 def _by_real_shell(command: str) -> list[str]:
@@ -121,7 +127,9 @@ def _by_real_shell(command: str) -> list[str]:
     python = shlex.quote(Path(sys.executable).as_posix())
     (tools / "python3").write_bytes(f'#!/bin/sh\nexec {python} "$@"\n'.encode())
     os.environ["PATH"] = os.pathsep.join([str(tools), str(sh.parent), os.environ["PATH"]])
-    return [str(sh), "-c", command]
+    script = tools / "command.sh"  # as an argument, its quotes would be read by other rules
+    script.write_bytes(command.encode())
+    return [str(sh), script.as_posix()]
 
 
 def _did_itself(words: list[str]) -> bool:
@@ -146,7 +154,7 @@ def _did_itself(words: list[str]) -> bool:
 def _call(words: list[str], *, is_build: bool) -> int:
     return subprocess.call(
         words,
-        executable=None if words[0].lower().endswith((".bat", ".cmd")) else words[0],
+        executable=executable_of(words),
         stdin=subprocess.DEVNULL if is_build else sys.stdin,
         stdout=sys.stderr if is_build else sys.stdout,
         stderr=sys.stderr,

@@ -49,6 +49,7 @@ class JobProcess(Process):
         command: Sequence[str],
         undo: ExitStack,
         *,
+        executable: str | None,
         environment: Mapping[str, str],
         folder: Path,
         memory_bytes: int,
@@ -63,7 +64,7 @@ class JobProcess(Process):
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
-            executable=None if command[0].lower().endswith((".bat", ".cmd")) else command[0],
+            executable=executable,
             env=environment,
             cwd=folder,
             # It must start no child before it is in the job, and Ctrl-C is meant for us alone.
