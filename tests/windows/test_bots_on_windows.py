@@ -70,6 +70,8 @@ def test_a_stopped_referee_leaves_nothing(windows, wine, number):
     wait_for(lambda: not wine.pythons(), "the end of every process", 20)
     if number == signal.SIGINT:
         assert match.returncode == 130 and "Stopped early" in stdout
+    else:
+        windows.json("check", bots.write(windows.folder / "bot.py", setup="1 / 0").name, status=1)
     assert not list((wine.cache / "scratch").iterdir())
 
 

@@ -86,9 +86,9 @@ def test_a_quick_move_is_never_charged_a_whole_step():
     [
         ([(90, 1, 3)], 74, 90),
         ([(100, 4, 0)], 330, 440),
-        ([(150, 0, 0), (20, 1, 0)] * 3, 45, 95),
+        ([(700, 0, 0), (20, 1, 0)] * 3, 45, 95),
         ([(150, 0, 3)], 110, 150),
-        ([(1000, 0, 0)], 750, 1000),
+        ([(2000, 0, 0)], 950, 2000),
     ],
     ids=["thinking", "four threads", "waiting for a core", "asleep", "asleep on a busy machine"],
 )

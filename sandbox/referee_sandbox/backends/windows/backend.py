@@ -13,6 +13,7 @@ from referee_sandbox.backends.base import Program, Sandbox
 from referee_sandbox.backends.windows import shell
 from referee_sandbox.limits import Limits
 from referee_sandbox.running.process import Process
+from referee_sandbox.running.windows.job_object import take_children_with_us
 from referee_sandbox.running.windows.job_process import JobProcess
 
 _SHELL = [sys.executable, "-I", "-X", "utf8", shell.__file__]
@@ -31,6 +32,7 @@ class UnconfinedOnWindows(Sandbox):
 
     def open(self) -> None:
         """There is nothing to clear, since Windows ends a dead referee's bots itself."""
+        take_children_with_us()
 
     def enforcement(self) -> dict[str, str]:
         return {

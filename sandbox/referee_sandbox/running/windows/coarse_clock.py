@@ -11,7 +11,9 @@ from typing import NamedTuple
 STEP_NS = 15_625_000
 _LOOK_NS = 2 * STEP_NS
 _QUIET_NS = 200 * 10**6
-"""A program that has not run for so long is asleep, since no wait for a core lasts as long."""
+"""A program that has not run for so long is very likely asleep."""
+_LONGEST_QUEUE_NS = 10**9
+"""No wait for a core lasts as long, so after this it is charged even if every core is busy."""
 _HELD_UP_NS = 250 * 10**6
 """After so long a gap between looks we were frozen ourselves, and the program may have been too."""
 
@@ -56,7 +58,7 @@ class CoarseClock:
             return
         self._quiet_ns = self._quiet_ns + passed if look.cpu_ns == before.cpu_ns else 0
         had_a_free_core = min(passed, max(0, look.idle_ns - before.idle_ns))
-        self._unhindered_ns += passed if self.is_asleep else had_a_free_core
+        self._unhindered_ns += passed if self._quiet_ns > _LONGEST_QUEUE_NS else had_a_free_core
 
     def charged_ns(self) -> int:
         """All its time so far."""

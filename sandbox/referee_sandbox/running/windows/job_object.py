@@ -1,9 +1,12 @@
 """A job object holds a program and all that it starts, however their parents end."""
 
 import ctypes
+import os
 import time
+from contextlib import suppress
 from ctypes import c_int64, c_size_t, c_void_p
 from ctypes.wintypes import BOOL, DWORD, HANDLE, UINT
+from functools import cache
 
 _ACCOUNTING = 1
 _PROCESS_IDS = 3
@@ -106,3 +109,10 @@ class JobObject:
         while self.pids() and time.monotonic() < deadline:
             time.sleep(0.002)
         _kernel.CloseHandle(self._handle)
+
+
+@cache
+def take_children_with_us() -> None:
+    """Covers the moment between a child's start and its joining a job object of its own."""
+    with suppress(OSError):  # which only a rare kind of job object round us causes
+        JobObject().add(os.getpid())
