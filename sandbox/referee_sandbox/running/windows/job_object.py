@@ -94,7 +94,7 @@ class JobObject:
         return list(answer.ids[: answer.listed])
 
     def cpu_ns(self) -> int:
-        """Of all its processes, the ended ones too. Wine always says 0."""
+        """Of all its processes, the ended ones too."""
         answer = _Accounting()
         _checked(self._query(_ACCOUNTING, answer))
         return int(answer.user_time + answer.kernel_time) * 100

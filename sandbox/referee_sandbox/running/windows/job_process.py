@@ -13,9 +13,10 @@ import psutil
 
 from referee_sandbox.running.process import ASLEEP, ENDED, OVER_MEMORY, Ending, Heard, Process
 from referee_sandbox.running.windows.coarse_clock import CoarseClock
-from referee_sandbox.running.windows.job_meter import JobMeter
 from referee_sandbox.running.windows.job_object import JobObject
+from referee_sandbox.running.windows.memory_watch import MemoryWatch
 from referee_sandbox.running.windows.pipes import ReadingEnd, WritingEnd
+from referee_sandbox.running.windows.wine import IS_WINE, WineTimes
 
 _WAIT_MS = 10
 _EXIT_SECONDS = 1.0
@@ -82,9 +83,10 @@ class JobProcess(Process):
         job.add(child.pid)
         undo.callback(job.kill)
         psutil.Process(child.pid).resume()
-        self._meter = JobMeter(job, memory_bytes)
-        undo.callback(self._meter.close)
-        self._clock = CoarseClock(perf_counter_ns, self._meter.cpu_ns, _idle_ns)
+        self._memory = MemoryWatch(job, memory_bytes)
+        undo.callback(self._memory.close)
+        times = WineTimes(job) if IS_WINE else job
+        self._clock = CoarseClock(perf_counter_ns, times.cpu_ns, _idle_ns)
         self._was_asked = False
         self._undo = undo.pop_all()
 
@@ -110,7 +112,7 @@ class JobProcess(Process):
         elif not stdout or not data:
             self._clock.look()
             state = ASLEEP if self._clock.is_asleep else 0
-        if self._meter.is_over_memory:
+        if self._memory.is_over:
             state |= OVER_MEMORY
         return stdout, other, self._clock.charged_ns(), state
 
@@ -120,7 +122,7 @@ class JobProcess(Process):
     def ending(self) -> Ending:
         with suppress(subprocess.TimeoutExpired):
             self._child.wait(0 if self._stdout.pending else _EXIT_SECONDS)
-        return _WindowsEnding(self._child.returncode, self._meter.peak_bytes)
+        return _WindowsEnding(self._child.returncode, self._memory.peak_bytes)
 
     def close(self) -> None:
         self._undo.close()
