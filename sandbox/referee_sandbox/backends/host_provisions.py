@@ -41,8 +41,8 @@ class MissingProvision(MissingToolchain):
         if sys.platform != "win32":
             ways.append("Use the Docker sandbox, which has it.")
         lack = f"The bot needs {provision.name}, which this machine lacks."
-        remedy = "\n- ".join(["Do one of these:", *ways]) if ways[1:] else ways[0]
-        NotInstalled.__init__(self, f"{lack} {remedy}")
+        others = "".join(f"\nOr {way[0].lower()}{way[1:]}" for way in ways[1:])
+        NotInstalled.__init__(self, f"{lack} {ways[0]}{others}")
 
 
 class Provided(NamedTuple):

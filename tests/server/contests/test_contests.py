@@ -8,6 +8,7 @@ from sqlalchemy import select
 
 from referee_server.db import Entrant, Match
 from tests.support import SAMPLES, bots
+from tests.support.languages import need_language
 from tests.support.local import CONTEST_FORM
 from tests.support.site import assert_ratings_are_those_of
 
@@ -109,6 +110,25 @@ def grades(site, revision):
         "utf-8-sig"
     )
     return {row["entrant"]: row for row in csv.DictReader(io.StringIO(sheet))}
+
+
+def test_a_starters_plumbing_and_libraries_are_not_marked_as_copies(room):
+    starter = {path.name: path.read_text() for path in (SAMPLES / "javascript").iterdir()}
+    starter["node_modules/dice/index.js"] = starter["vendor/dice.js"] = "// A library.\n" * 9
+    for name, change in (("idle", ""), ("busy", "// Changed.")):
+        packed = bots.zipped(starter | {"main.js": starter["main.js"] + change})
+        assert room.student(name).send(packed, f"{name}-bot", "class", "bot.zip").status_code == 202
+    room.close_after()
+    room.settle()
+    marks = {row["entrant"]: row["identical"] for row in room.sheet()}
+    assert marks == {"idle": "main.js is identical to the sample javascript", "busy": ""}
+
+
+def test_a_starter_of_several_files_can_be_a_house_bot(site):
+    need_language("c")
+    site.organiser.does("/contests/battle/house/sample", sample="c")
+    site.settle()
+    assert "c" in site.visitor.board()
 
 
 def test_the_final_from_deadline_to_grade_sheet(each_site):

@@ -55,9 +55,11 @@ def _cargo(project: Project, manifest: File, name: str) -> Way:
             edits[file] = (
                 f'{{"files": {{}}, "package": {checksum[1] if checksum else "null"}}}'.encode()
             )
+        elif file in project.set_aside:
+            continue
         elif file.name.startswith("rust-toolchain"):  # no other toolchain can be fetched
             edits[file] = None
-        elif file.name == "Cargo.toml" and file not in project.set_aside:
+        elif file.name == "Cargo.toml":
             manifests[file] = _FOR_TESTS.sub("", project.text(file))
             edits[file] = manifests[file].encode()
     crates = crates_for(project, manifest.parent, manifests)
