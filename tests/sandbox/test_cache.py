@@ -34,7 +34,7 @@ def test_what_is_damaged_is_made_again(referee, tmp_path, damage):
     folder = bots.write_folder(tmp_path / "bot", FILES)
     whole = referee.match(folder, "random", "--seed", 1).games
     assert not any(game["faults"] for game in whole)
-    for pattern in ("source-*/**/main.py", "build-*/**/built.py", "library-*/**/*.pyc", "*/seal"):
+    for pattern in ("source-*/**/main.py", "built-*/**/built.py", "library-*/**/*.pyc", "*/seal"):
         found = list(cache.glob(f"kept/{pattern}"))
         assert found
         for path in found:

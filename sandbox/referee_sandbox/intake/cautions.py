@@ -21,9 +21,7 @@ def cautions(project: Project, program: File, way: Way) -> Iterator[str]:
         yield f"{archives[0]} is not opened. If the bot is inside it, send only that file."
     if program.suffix == ".sh" and not resembles_a_bot(project, program):
         yield from hints_on_languages(project)
-    if program.suffix == ".java" and re.search(
-        r"(?m)\A[^{]*^void main", project.bare_code(program)
-    ):
+    if program.suffix == ".java" and re.search(r"\A[^{]*\bvoid main", project.bare_code(program)):
         yield "Put `main` inside a class. Only the newest versions of Java take it outside one."
 
 

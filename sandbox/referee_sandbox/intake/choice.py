@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections import defaultdict
 from collections.abc import Callable
 
 from referee_sandbox.intake import set_aside
@@ -10,6 +11,8 @@ from referee_sandbox.intake.languages.c import HEADERS
 from referee_sandbox.intake.project import File, Project, first_bytes
 from referee_sandbox.intake.speakers import Speakers, resembles_a_bot, speakers_among
 
+_MOST_CONSIDERED = 1000
+"""Of the files nearest the top, so that no upload takes long."""
 _USUAL_NAMES = ("main", "bot", "__main__")
 _FOR_FOLDER = ("__init__", "index")
 _LAUNCHER_NAMES = ("run", "start", "launch", *_USUAL_NAMES)
@@ -18,9 +21,9 @@ _STARTS_OTHERS = re.compile(
     r"|\b(exec[lv]?p?e?|os\.system)\("
 )
 _LAUNCH = re.compile(
-    r"(?m)(?:^|&&|;)[ \t]*(?:exec +)?(?:\w+=\S* +){0,9}"
-    r"(?:(?:\S*/)?(?:python[\d.]*|py|node|java) [^\n|<]*|\./[^\n|<]*)$"
+    r"(?:exec +)?(?:\w+=\S* +){0,9}(?:(?:\S*/)?(?:python[\d.]*|py|node|java) |\./)[^|<]*"
 )
+_LONGEST_LAUNCHER = 4000
 
 
 def runnable(project: Project) -> list[File]:
@@ -39,7 +42,7 @@ def runnable(project: Project) -> list[File]:
 
 def likeliest(project: Project, files: list[File]) -> list[File]:
     """The one of `files` that is the program, or those that may be, the likeliest first."""
-    files = [file for file in files if not _is_others_work(project, file)]
+    files = [file for file in files if not _is_others_work(project, file)][:_MOST_CONSIDERED]
     if len(files) < 2:
         return files
     named = _named_by_manifests(project)
@@ -71,11 +74,12 @@ def likeliest(project: Project, files: list[File]) -> list[File]:
 
 def _best_speakers(project: Project, files: list[File], speakers: Speakers) -> list[File]:
     best = _narrow(files, _is_top_main)
-    launchers = [file for file in best if launched_by(project, file, files)]
+    launchers = {file for file in best if launched_by(project, file, files)}
     best = _narrow(best, lambda file: file in launchers and file.stem.lower() in _LAUNCHER_NAMES)
     best = _narrow(best, lambda file: _has_manifest(project, file))
     # A script that stands alone in the top folder is there to be run.
-    best = _narrow(best, lambda file: file in launchers and _is_alone_at_the_top(file, files))
+    at_the_top = [file for file in files if len(file.parts) == 1]
+    best = _narrow(best, lambda file: file in launchers and at_the_top == [file])
     best = _narrow(best, lambda file: file not in launchers and file.stem.lower() != "test")
     above_all = File(posixpath.commonpath(best))
     best = _narrow(best, lambda file: _has_usual_name(file) and file.parent == above_all)
@@ -105,22 +109,25 @@ def _most_like_a_bot(project: Project, files: list[File], speakers: Speakers) ->
 
 def unused_scripts(project: Project, program: File, files: list[File]) -> set[File]:
     """Those that the program doesn't load or mention, and nor does anything that it uses."""
-    own = [file for file in files if not _is_others_work(project, file)]
-    unused = {f for f in own if (each := language_of(f)) and each.is_text and not each.main}
+    unused = defaultdict(set)
+    for file in files:
+        language = language_of(file)
+        if language and language.is_text and not (language.main or _is_others_work(project, file)):
+            unused[file.parent.name if file.stem in _FOR_FOLDER else file.stem].add(file)
     waiting = [program]
     while waiting and unused:
-        words = set(re.findall(r"[\w-]+", project.code(waiting.pop())))
-        used = {f for f in unused if (f.parent.name if f.stem in _FOR_FOLDER else f.stem) in words}
-        unused -= used
-        waiting += used
-    return {file for file in unused - {program} if file.stem != "__init__"}
+        for word in set(re.findall(r"[\w-]+", project.code(waiting.pop()))):
+            waiting += unused.pop(word, ())
+    return {file for file in set().union(*unused.values()) - {program} if file.stem != "__init__"}
 
 
 def launched_by(project: Project, script: File, programs: list[File]) -> File | None:
     """The program, if any, that a shell script does no more than start."""
     if script.suffix not in LANGUAGES["shell"].suffixes:
         return None
-    commands = " ".join(_LAUNCH.findall(project.code(script)))
+    lines = project.code(script)[:_LONGEST_LAUNCHER].splitlines()
+    steps = (step for line in lines for step in re.split("&&|;", line))
+    commands = " ".join(step for step in steps if _LAUNCH.fullmatch(step.strip()))
     names = set(re.findall(r"[\w.-]+", commands))
     started = (file for file in programs if file.name in names and not _is_compiled(file))
     return next((file for file in started if file != script), None)
@@ -188,7 +195,3 @@ def _has_usual_name(file: File) -> bool:
 
 def _is_top_main(file: File) -> bool:
     return len(file.parts) == 1 and _has_usual_name(file) and bool(language_of(file))
-
-
-def _is_alone_at_the_top(file: File, rivals: list[File]) -> bool:
-    return [rival for rival in rivals if len(rival.parts) == 1] == [file]

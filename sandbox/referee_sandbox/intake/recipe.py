@@ -141,9 +141,10 @@ def _for_program(project: Project, program: File, runnable: list[File]) -> Recip
         )
 
     ways = []
+    without_old_builds = dict.fromkeys(old_builds.old_builds(project))
     for way in language.ways(project, program):
         if way.build:
-            way = way._replace(edits={**dict.fromkeys(old_builds.old_builds(project)), **way.edits})
+            way = way._replace(edits={**without_old_builds, **way.edits})
         if way not in ways:
             ways.append(way)
     left_out = _left_out(project, program, runnable, ways[0])

@@ -179,7 +179,7 @@ def test_builds_that_make_more_than_the_quota_fail_and_are_neither_kept_nor_coun
     sent = [entrant.upload(**packed(0, n, "head -c 30M /dev/zero >big")) for n in range(3)]
     site.settle()
     assert all("quota" in entrant.version(each)["reason"] for each in sent)
-    assert not list(site.settings.data.glob("cache/kept/build-*"))
+    assert not list(site.settings.data.glob("cache/kept/built-*"))
     entrant.upload(GOOD)
 
 
