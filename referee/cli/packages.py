@@ -77,12 +77,17 @@ class Supplier:
             advice = ""
             if self._versions and sandbox.name != "docker":
                 advice = "\nIf they need another Python or Linux, try --sandbox docker."
+            elif self._theirs and not (self._versions or self._own):
+                advice = "\nThis is the contest's list, so it is for its organiser to mend."
             raise Failure(f"{error}{advice}") from error
 
 
 def _text_for(typed: str) -> str:
-    is_file = typed.lower().endswith(".txt") and Path(typed).is_file()
-    return text_of(Path(typed)) if is_file else typed
+    if not typed.lower().endswith(".txt"):
+        return typed
+    if not Path(typed).is_file():
+        raise Failure(f"--package: there is no file {typed}.")
+    return text_of(Path(typed))
 
 
 def _read(source: str, texts: Sequence[str]) -> list[str]:

@@ -59,5 +59,5 @@ class Supplies(NamedTuple):
         if not (bot.making and could_import(source)):
             return bot
         making = bot.making.copy()
-        making["notes"] = [*making["notes"], *notes_on(source.folder, bot.program, self.versions)]
+        making["notes"] = [*making["notes"], *notes_on(source.home, bot.program, self.versions)]
         return bot._replace(making=making)

@@ -32,7 +32,7 @@ std::string best_attack(const Turn &turn) {
 std::string weakest_card(const Turn &turn) {
     for (const std::string card : turn.view["hand"]) {
         for (const std::string &move : turn.legal) { // such as "beat 9S"
-            if (move.ends_with(card)) return move;
+            if (move.find(card) != std::string::npos) return move;
         }
     }
     return "";

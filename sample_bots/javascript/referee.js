@@ -26,11 +26,11 @@ function seededRandom(state) {
 
 /**
  * Plays until the match is over.
- * @param {(turn: Turn) => string} choose
+ * @param {(turn: Turn) => string | Promise<string>} choose
  */
-function run(choose) {
+async function run(choose) {
   let hello, seating;
-  readline.createInterface({ input: process.stdin }).on("line", (line) => {
+  for await (const line of readline.createInterface({ input: process.stdin })) {
     const message = JSON.parse(line);
     if (message.type === "hello") {
       hello = message;
@@ -43,9 +43,9 @@ function run(choose) {
     } else if (message.type === "turn") {
       const { view, events, legal, clock } = message;
       const turn = { ...seating, view, events, legal, clock };
-      console.log(JSON.stringify({ move: choose(turn), note: turn.note }));
+      console.log(JSON.stringify({ move: await choose(turn), note: turn.note }));
     }
-  });
+  }
 }
 
 module.exports = { run };

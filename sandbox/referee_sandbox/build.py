@@ -147,6 +147,7 @@ class _Build:
                     else "from fewer files"
                 )
                 notes.append(f"{failures[0].reason} So it was built {how}.")
+                notes += advice_on(failures[0].output)
                 output = f"{failures[0].output}\n{output}".strip()
             return _Outcome(number, run, output, notes)
 

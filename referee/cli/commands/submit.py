@@ -12,7 +12,8 @@ from referee.cli.output.making import say_making
 from referee.cli.output.terminal import indented, remark, say
 from referee.cli.remote import Server
 from referee.match.bots import names_for
-from referee_sandbox.cache import Cache
+from referee.match.supplies import could_import
+from referee_sandbox.cache import Cache, Source
 from referee_sandbox.intake.making import as_built
 
 
@@ -59,6 +60,8 @@ def command(given: str, contest: str | None, name: str | None, no_wait: bool) ->
     server.remember()
     page = f"{server.site}/versions/{version['id']}"
     remark(f"Uploaded as {name} to {server.contest}: {page}")
+    if version["status"] == "checking" and not no_wait:
+        _say_why_it_may_wait(server, source)
     while version["status"] == "checking" and not no_wait:
         time.sleep(1)
         version = server.ask("GET", f"versions/{version['id']}")
@@ -71,3 +74,12 @@ def command(given: str, contest: str | None, name: str | None, no_wait: bool) ->
         say_making(as_built(source.recipe.making(), making))
     if version["status"] == "failed":
         raise click.exceptions.Exit(FAILED)
+
+
+def _say_why_it_may_wait(server: Server, source: Source) -> None:
+    status = server.ask("GET", f"contests/{server.contest}").get("package_status", "ready")
+    if status != "ready" and could_import(source):
+        remark(
+            "The server does not have the contest's Python packages ready yet, so the check waits."
+            " Your upload counts from now, and Ctrl-C loses nothing."
+        )

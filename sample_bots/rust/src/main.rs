@@ -27,7 +27,7 @@ fn best_attack(turn: &Turn) -> Option<String> {
 fn weakest_card(turn: &Turn) -> Option<String> {
     for card in turn.view["hand"].as_array()? {
         for each in &turn.legal {
-            // A move is such as "beat 9S".
+            // A move looks like "beat 9S".
             if each.ends_with(card.as_str()?) {
                 return Some(each.clone());
             }

@@ -39,6 +39,7 @@ _ADVICE = {
     r"|package (?!slices|maps|cmp|iter|math)\S+ is not in": (
         "A Go program with packages of its own needs a go.mod. Make one with `go mod init`."
     ),
+    r"undefined reference to .cJSON_": "In your own build, link cJSON by adding -lcjson.",
     r"Exec format error|ELF.*(not found|Syntax error)": (
         "That program was built for another kind of computer. Send its source."
     ),

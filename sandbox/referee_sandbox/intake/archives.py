@@ -227,7 +227,7 @@ def _wanted(
         places = (parts[:depth] for depth in range(1, len(parts) + 1))
         clutter = next((each for each in places if each[-1] in CLUTTER or each in marked), None)
         if clutter and not keep_clutter:
-            left_out[clutter] = CLUTTER_REASON
+            left_out[clutter] = "an old build" if clutter[-1] == "target" else CLUTTER_REASON
         elif not parts or (parts[-1].startswith("._") and not keep_clutter):
             continue
         elif member.kind == "file":

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from referee_sandbox.intake import set_aside
 from referee_sandbox.intake.languages import LANGUAGES, language_of
 from referee_sandbox.intake.languages.c import HEADERS
+from referee_sandbox.intake.languages.shell import SHELL
 from referee_sandbox.intake.project import File, Project, first_bytes
 from referee_sandbox.intake.speakers import Speakers, resembles_a_bot, speakers_among
 
@@ -113,17 +114,19 @@ def unused_scripts(project: Project, program: File, files: list[File]) -> set[Fi
     for file in files:
         language = language_of(file)
         if language and language.is_text and not (language.main or _is_others_work(project, file)):
-            unused[file.parent.name if file.stem in _FOR_FOLDER else file.stem].add(file)
+            name = file.parent.name if file.stem in _FOR_FOLDER else file.stem
+            unused[file.name if language is SHELL else name].add(file)
     waiting = [program]
     while waiting and unused:
-        for word in set(re.findall(r"[\w-]+", project.code(waiting.pop()))):
+        code = project.code(waiting.pop())
+        for word in {*re.findall(r"[\w-]+", code), *re.findall(r"[\w.-]+", code)}:
             waiting += unused.pop(word, ())
     return {file for file in set().union(*unused.values()) - {program} if file.stem != "__init__"}
 
 
 def launched_by(project: Project, script: File, programs: list[File]) -> File | None:
     """The program, if any, that a shell script does no more than start."""
-    if script.suffix not in LANGUAGES["shell"].suffixes:
+    if script.suffix not in SHELL.suffixes:
         return None
     lines = project.code(script)[:_LONGEST_LAUNCHER].splitlines()
     steps = (step for line in lines for step in re.split("&&|;", line))

@@ -13,7 +13,7 @@ from referee_sandbox.intake.cautions import cautions
 from referee_sandbox.intake.languages import LANGUAGES, language_of
 from referee_sandbox.intake.languages.base import Way
 from referee_sandbox.intake.languages.provisions import PROVISIONS, wanted_by
-from referee_sandbox.intake.languages.shell import SHELL
+from referee_sandbox.intake.languages.shell import SHELL, keeping_our_libraries
 from referee_sandbox.intake.making import Making, left_out_from, listed
 from referee_sandbox.intake.nothing_found import nothing_found
 from referee_sandbox.intake.project import File, Project, is_native
@@ -205,7 +205,7 @@ def _as_written(project: Project, build: str | None, run: str) -> Recipe:
     elif program and not build and old_builds.is_made_again(project, program, "make"):
         notes.append(f"{program} is run as it was sent. To have it built, give bot.toml a `build`.")
     provisions = wanted_by(project, *PROVISIONS) if build else ()
-    way = Way(build, run, dict.fromkeys(removed), provisions=provisions)
+    way = Way(build, keeping_our_libraries(run), dict.fromkeys(removed), provisions=provisions)
     needs = _needs(f"{build or ''} {run}")
     return Recipe(
         CUSTOM, f"{run} (from bot.toml)", (way,), needs, _removed(way), notes=tuple(notes)

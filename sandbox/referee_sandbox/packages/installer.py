@@ -1,6 +1,7 @@
 """Resolves and downloads packages with uv. It takes only wheels, so none of their code runs."""
 
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -123,6 +124,8 @@ def _exactly(pinned: Pinned) -> list[str]:
 
 def _explained(said: str, python: str) -> str:
     cause, _, _advice_on_options = said.partition("hint:")
+    if unknown := re.search(r"Because (\S+) was not found in the package\s+registry", cause):
+        return f"There is no package `{unknown[1]}` on PyPI. Check its spelling."
     words = f"The packages could not be installed for Python {python}.\n{cause.strip()}"
     if "no usable wheels" in cause:
         words += "\nOnly packages that are published ready built, as wheels, can be used."

@@ -58,7 +58,7 @@ def notes_on(folder: Path, program: Program, versions: Mapping[str, str]) -> lis
         return []
     there = f"The Python packages here are {in_words(versions)}."
     if lacks:
-        there += " Nothing more is installed, which matters only if the bot needs it to play."
+        there += " A bot must play without any others."
     return list(map(printable, [*lacks, *met, there]))
 
 

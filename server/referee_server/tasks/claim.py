@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from referee.basics.errors import BadBot, HostError
 from referee.match.bots import ReadyBot
 from referee.match.rules import Rules
-from referee.match.supplies import Supplies
+from referee.match.supplies import Supplies, could_import
 from referee_sandbox.backends import Sandbox
 from referee_sandbox.cache import Source
 from referee_server.db import Database, Match, PackageSet, Version, writing
@@ -84,8 +84,8 @@ class Claim:
             yield db, match
 
     def bot_to_check(self, sandbox: Sandbox) -> ReadyBot:
-        supplies = self._stock.supplies(sandbox, self.package_set)
         source = self._source(sandbox, 0)
+        supplies = self._stock.supplies(sandbox, self.package_set if could_import(source) else None)
         return supplies.with_notes(self._made(sandbox, 0, source, supplies), source)
 
     def _passed_bot(self, sandbox: Sandbox, place: int) -> ReadyBot:

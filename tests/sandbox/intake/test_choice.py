@@ -148,6 +148,11 @@ def test_a_launcher_keeps_its_arguments_and_counts_as_what_it_starts(tmp_path):
     assert (recipe.ways[0].run, recipe.language) == ("bash run.sh", "python")
 
 
+def test_a_launcher_that_main_py_overrules_is_pointed_out(tmp_path):
+    recipe = recipe_of(tmp_path, {"run.sh": "python3 main.py --depth 3", "main.py": KIT})
+    assert recipe.program == "main.py" and 'program = "run.sh"' in recipe.notes[0]
+
+
 OPEN = {
     "two versions": {"v1/main.py": KIT, "v2/main.py": KIT},
     "a sparring partner on top": {"opponent.py": KIT, "src/player.py": KIT},

@@ -120,6 +120,14 @@ PASSING = {
             "src/p.js": f"require('assert').equal(process.argv[3], 3);{JAVASCRIPT}",
         },
     ),
+    "a PYTHONPATH of its own": (
+        None,
+        {
+            "run.sh": "export PYTHONPATH=lib\npython3 p.py",
+            "p.py": f"import x\n{KIT}",
+            "lib/x.py": "",
+        },
+    ),
     "a folder beside a report": (
         None,
         {"report.pdf": "", "code/p.py": READS + KIT, "code/weights.txt": ""},

@@ -6,7 +6,7 @@ from sqlalchemy import select, update
 
 from referee_server.db import Heartbeat, Match, Participant
 from referee_server.tasks import stock
-from tests.support import wait_for
+from tests.support import need_program, tiny_bots, wait_for
 from tests.support.cli import Cli
 from tests.support.local import CONTEST_FORM
 from tests.support.packages import Index, bot_that
@@ -57,15 +57,19 @@ def test_a_package_that_fails_is_the_organisers_error_and_checks_wait(each_site,
     contest = set_packages(site, "cards")
     version = student.upload(needs_cards("1.0"))
     elsewhere = student.upload(slug="durak")
+    need_program("gcc")
+    in_c = site.person("other").upload(tiny_bots.C, file_name="bot.c")
     site.worker.drain()
-    assert contest["package_status"] == "failed" and "cards was not" in contest["package_error"]
+    assert (
+        contest["package_status"] == "failed" and "no package `cards`" in contest["package_error"]
+    )
     for page in ("/contests/battle/settings", "/organise/status"):
-        assert "cards was not found" in site.organiser.get(page).text
+        assert "no package `cards`" in site.organiser.get(page).text
     assert student.json("contests/battle")["package_error"] is None
     waiting = student.get(f"/versions/{version}").text
-    assert "packages ready yet" in waiting and "not found" not in waiting
+    assert "packages ready yet" in waiting and "no package" not in waiting
     assert student.version(version)["status"] == "checking"
-    assert student.version(elsewhere)["status"] == "active"
+    assert {student.version(each)["status"] for each in (elsewhere, in_c)} == {"active"}
 
     index.add_wheel("cards", "0.9", "raise ImportError('libcards.so is missing')")
     site.worker.install_packages()

@@ -54,10 +54,9 @@ def can_be_played_with(db: Session, installed: Collection[int]) -> ColumnElement
         return true()
     contests = [each.contest_id for each in lacking if each.is_current]
     lacks = Participant.version.has(Version.package_set_id.in_([each.id for each in lacking]))
-    return case(
-        (Match.kind == MatchKind.TRIAL, Match.contest_id.not_in(contests)),
-        else_=~Match.participants.any(lacks),
-    )
+    could_import = Participant.version.has(Version.language.in_(("python", CUSTOM)))
+    needs_none = or_(Match.contest_id.not_in(contests), ~Match.participants.any(could_import))
+    return case((Match.kind == MatchKind.TRIAL, needs_none), else_=~Match.participants.any(lacks))
 
 
 def earlier_versions(db: Session, contest_id: int) -> dict[str, str]:
