@@ -4,7 +4,7 @@ from typing import Any, Protocol, TypeVar, cast
 
 from apiflask import APIBlueprint
 
-from referee_server.http.context import access
+from referee_server.http.context import access, contest_of_request
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
@@ -30,12 +30,20 @@ api = cast(_Routes, blueprint)
 needs_token = api.doc(security="token")
 
 
-def for_organisers(view: _Handler) -> _Handler:
-    """Put it above `api.input`, so that nobody else is told what a request should hold."""
+def _guard(require: Callable[[], object]) -> _Decorator:
+    """Put a guard above `api.input`, so that nobody else is told what a request should hold."""
 
-    @wraps(view)
-    def guarded(*arguments: Any, **named: Any) -> Any:
-        access().organiser()
-        return view(*arguments, **named)
+    def decorate(view: _Handler) -> _Handler:
+        @wraps(view)
+        def guarded(*arguments: Any, **named: Any) -> Any:
+            require()
+            return view(*arguments, **named)
 
-    return needs_token(cast(_Handler, guarded))
+        return needs_token(cast(_Handler, guarded))
+
+    return decorate
+
+
+for_founders = _guard(lambda: access().founder())
+for_staff = _guard(lambda: access().staff(contest_of_request()))
+for_owners = _guard(lambda: access().owner(contest_of_request()))

@@ -30,7 +30,7 @@ def described(contest: Contest) -> dict[str, Any]:
     return {name: getattr(contest, name) for name in stored} | {
         "language_versions": packages.language_versions(db(), contest, lease_seconds),
         "package_status": min(unready, default="ready"),  # "failed" before "installing"
-        "package_error": errors if errors and access().is_organiser else None,
+        "package_error": errors if errors and access().is_staff(contest) else None,
     }
 
 

@@ -1,4 +1,4 @@
-"""The requests with which an organiser scripts a contest."""
+"""The requests with which staff script a contest."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -8,7 +8,7 @@ from flask import request
 from sqlalchemy import select
 
 from referee_server.api import organising_schemas as schemas
-from referee_server.api.blueprint import api, for_organisers
+from referee_server.api.blueprint import api, for_founders, for_owners, for_staff
 from referee_server.api.contests import REPORTED, described
 from referee_server.api.schemas import BotSchema, ContestSchema, RevisionSchema
 from referee_server.db import Bot, Revision, StageKind, writing
@@ -54,12 +54,12 @@ def _acting() -> AbstractContextManager[object]:
 
 def _drop_ignored(given: dict[str, Any]) -> None:
     """So that an answer may be sent back as it is."""
-    for name in ("edition", "shut_out", "package_versions", *REPORTED):
+    for name in ("edition", "is_archived", "shut_out", "package_versions", *REPORTED):
         given.pop(name, None)
 
 
 @api.post("/contests")
-@for_organisers
+@for_founders
 @api.input(schemas.NewContestSchema, arg_name="given")
 @api.output(ContestSchema, 201)
 def add_contest(given: dict[str, Any]) -> dict[str, Any]:
@@ -69,12 +69,12 @@ def add_contest(given: dict[str, Any]) -> dict[str, Any]:
     columns = {"title": slug, **given}
     columns["rules"] = settings.read_rules({"game": "battle", **given.get("rules", {})})
     with _acting():
-        contest = founding.found_contest(db(), site().cache, access().organiser(), slug, columns)
+        contest = founding.found_contest(db(), site().cache, access().logged_in(), slug, columns)
     return described(contest)
 
 
 @api.patch("/contests/<slug>")
-@for_organisers
+@for_owners
 @api.input(schemas.ContestChangesSchema, arg_name="given")
 @api.input(schemas.PreviewSchema, location="query", arg_name="asked")
 @api.output(schemas.ChangedContestSchema)
@@ -91,7 +91,7 @@ def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> 
             db(),
             contest,
             lambda: founding.change_contest(
-                db(), site().cache, access().organiser(), contest, given
+                db(), site().cache, access().logged_in(), contest, given
             ),
         )
         answer = described(contest)
@@ -100,7 +100,7 @@ def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> 
 
 
 @api.post("/contests/<slug>/extensions")
-@for_organisers
+@for_staff
 @api.input(schemas.ExtensionSchema, arg_name="given")
 @api.input(schemas.PreviewSchema, location="query", arg_name="asked")
 @api.output(schemas.GivenExtensionSchema)
@@ -111,13 +111,13 @@ def extend(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str
         if not (user := accounts.find_user(db(), given["user"])):
             raise Refused("There is no such user.")
         entrant = entrants.enter(db(), contest, user)
-        shut_out = deadlines.extend(db(), access().organiser(), entrant, given["deadline"])
+        shut_out = deadlines.extend(db(), access().logged_in(), entrant, given["deadline"])
         answer = {"user": user.name, "team": entrant.team, "deadline": entrant.extended_to}
     return answer | {"shut_out": [each._asdict() for each in shut_out]}
 
 
 @api.get("/contests/<slug>/bots")
-@for_organisers
+@for_staff
 @api.output(schemas.BotsSchema)
 def bots_in(slug: str) -> dict[str, Any]:
     """All of a contest's bots, rated or not."""
@@ -126,52 +126,52 @@ def bots_in(slug: str) -> dict[str, Any]:
 
 
 @api.post("/bots/<int:number>/disqualify")
-@for_organisers
+@for_staff
 @api.input(schemas.DisqualificationSchema, arg_name="given")
 @api.output(BotSchema)
 def disqualify(number: int, given: dict[str, str]) -> Bot:
     """Disqualify a bot's entrant, who is told the reason."""
     bot = access().bot(number)
     with _acting():
-        disqualification.disqualify(db(), access().organiser(), bot, given["reason"])
+        disqualification.disqualify(db(), access().require_inside(bot), bot, given["reason"])
     return bot
 
 
 @api.post("/bots/<int:number>/reinstate")
-@for_organisers
+@for_staff
 @api.output(BotSchema)
 def reinstate(number: int) -> Bot:
     """Undo a disqualification."""
     bot = access().bot(number)
     with _acting():
-        disqualification.reinstate(db(), access().organiser(), bot)
+        disqualification.reinstate(db(), access().require_inside(bot), bot)
     return bot
 
 
 @api.post("/contests/<slug>/final")
-@for_organisers
+@for_owners
 @api.output({}, 204)
 def run_final(slug: str) -> str:
     """Play the final now, without waiting for extensions. If there is one, play it again."""
     contest = access().contest(slug)
     with _acting():
-        final.run_now(db(), access().organiser(), contest)
+        final.run_now(db(), access().logged_in(), contest)
     return ""
 
 
 @api.post("/contests/<slug>/final/<int:number>/publish")
-@for_organisers
+@for_owners
 @api.output(RevisionSchema)
 def publish(slug: str, number: int) -> Revision:
     """Show a revision of the final to everyone who can see the contest."""
     revision = access().revision(access().contest(slug), number)
     with _acting():
-        revisions.publish(db(), access().organiser(), revision)
+        revisions.publish(db(), access().logged_in(), revision)
     return revision
 
 
 @api.get("/contests/<slug>/grades")
-@for_organisers
+@for_staff
 @api.output(schemas.GradesSchema)
 def grades_of(slug: str) -> dict[str, Any]:
     """Each student's result in the final's latest revision. Of several bots, the best counts."""

@@ -164,6 +164,7 @@ class ContestSchema(Schema):
     deadline = Float(allow_none=True)
     time_zone = String()
     is_paused = Boolean()
+    is_archived = Boolean()
     is_public = Boolean()
     replays = described_text("Who may watch them: everyone, players or organisers")
     ladder_games = Integer(allow_none=True)

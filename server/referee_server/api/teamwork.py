@@ -7,7 +7,7 @@ from apiflask import Schema
 from apiflask.fields import Boolean, Dict, Enum, Float, Integer, List, Nested, String
 
 from referee.tournament.teamwork import words
-from referee_server.api.blueprint import api, for_organisers
+from referee_server.api.blueprint import api, for_staff
 from referee_server.api.schemas import RatingSchema, described_text
 from referee_server.db import StageKind
 from referee_server.http.context import access, db
@@ -48,7 +48,7 @@ class TeamworkSchema(Schema):
 
 
 @api.get("/contests/<slug>/teamwork")
-@for_organisers
+@for_staff
 @api.input(WhichStageSchema, location="query", arg_name="asked")
 @api.output(TeamworkSchema)
 def teamwork_report(slug: str, asked: dict[str, StageKind | None]) -> dict[str, Any]:

@@ -2,13 +2,14 @@
 
 from referee_server.db.base import Base
 from referee_server.db.bots import Bot, Chunk, Submission, Version, rated_name, version_id_of
-from referee_server.db.contests import Contest, Entrant, Member, PackageSet
+from referee_server.db.contests import Contest, Entrant, Member, PackageSet, StaffMember
 from referee_server.db.engine import Database, now, writing
 from referee_server.db.kinds import (
     InvitationKind,
     MatchKind,
     MatchState,
     Role,
+    StaffRole,
     StageKind,
     VersionStatus,
     Watchers,
@@ -42,6 +43,8 @@ __all__ = [
     "Revision",
     "Role",
     "Setting",
+    "StaffMember",
+    "StaffRole",
     "StageKind",
     "StoredStage",
     "Submission",

@@ -15,6 +15,7 @@ from referee_server.db.kinds import (
     MatchKind,
     MatchState,
     Role,
+    StaffRole,
     StageKind,
     VersionStatus,
     Watchers,
@@ -51,7 +52,16 @@ class _StoredRules(TypeDecorator[Rules]):
         return None if value is None else Rules.from_stored(value)
 
 
-_ENUMS = (InvitationKind, MatchKind, MatchState, Role, StageKind, VersionStatus, Watchers)
+_ENUMS = (
+    InvitationKind,
+    MatchKind,
+    MatchState,
+    Role,
+    StaffRole,
+    StageKind,
+    VersionStatus,
+    Watchers,
+)
 _JSON = (
     Document,
     list[Any],

@@ -4,7 +4,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from referee.match.rules import Rules
 from referee.tournament.ratings import USUAL_PRIZE_PLACES
 from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
-from referee_server.db.kinds import Watchers
+from referee_server.db.kinds import StaffRole, Watchers
 from referee_server.db.people import User
 
 DISK_MB = 4096
@@ -28,6 +28,7 @@ class Contest(Base):
     opens_at: Mapped[float | None]
     deadline: Mapped[float | None]
     is_paused: Mapped[bool] = mapped_column(default=False)
+    is_archived: Mapped[bool] = mapped_column(default=False, server_default=false())
     ladder_games: Mapped[int | None]
     ladder_hours: Mapped[float | None]
     final_games: Mapped[int | None]
@@ -40,6 +41,13 @@ class Contest(Base):
     """Whether the final plays on among the contenders until the prize places are settled."""
     created_at: Mapped[MadeAt]
     package_sets: Mapped[list["PackageSet"]] = relationship(back_populates="contest")
+    staff: Mapped[list["StaffMember"]] = relationship(cascade="all, delete-orphan")
+
+    def role_of(self, user: User | None) -> StaffRole | None:
+        """The site's organisers count as owners of every contest."""
+        if user and user.is_organiser:
+            return StaffRole.OWNER
+        return next((each.role for each in self.staff if user and each.user_id == user.id), None)
 
     @property
     def package_set(self) -> "PackageSet | None":
@@ -62,10 +70,19 @@ class Contest(Base):
             each.is_current = each.listed == listed
 
 
+class StaffMember(Base):
+    __tablename__ = "staff"
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    role: Mapped[StaffRole]
+    user: Mapped[User] = relationship(lazy="joined")
+
+
 class PackageSet(Base):
     """A list of Python packages that a contest has, or has had. None is ever removed."""
 
     __tablename__ = "package_sets"
+    __table_args__ = (NEVER_REUSE_IDS,)  # workers remember them, and a contest can be deleted
     id: Mapped[Id]
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), index=True)
     listed: Mapped[list[str]]

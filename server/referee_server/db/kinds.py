@@ -43,6 +43,11 @@ class InvitationKind(StrEnum):
     RESET = "reset"
 
 
+class StaffRole(StrEnum):
+    OWNER = "owner"
+    ASSISTANT = "assistant"
+
+
 class Watchers(StrEnum):
     """Who may watch a contest's replays."""
 

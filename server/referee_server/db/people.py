@@ -70,6 +70,8 @@ class Act(Base):
     __tablename__ = "acts"
     id: Mapped[Id]
     user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    contest_id: Mapped[int | None] = mapped_column(ForeignKey("contests.id"), index=True)
+    """Its staff may read the line too."""
     text: Mapped[str]
     at: Mapped[MadeAt]
     user: Mapped[User | None] = relationship(lazy="joined")

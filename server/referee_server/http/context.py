@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee_sandbox.cache import Cache
-from referee_server.db import Database, Role, User
+from referee_server.db import Contest, Database, Role, User
 from referee_server.services.accounts import accounts
 from referee_server.services.accounts.access import Access
 from referee_server.services.matches import broker
@@ -54,9 +54,21 @@ def is_for_scripts() -> bool:
 
 def access() -> Access:
     if "access" not in g:
-        g.access = Access(db(), _user_of_token() if is_for_scripts() else _user_of_session())
+        user = _user_of_token() if is_for_scripts() else _user_of_session()
+        g.access = Access(db(), user, is_changing=request.method not in ("GET", "HEAD"))
     found: Access = g.access
     return found
+
+
+def contest_of_request() -> Contest:
+    """For a staff page: the contest that its address names, by `slug` or by a bot's `number`."""
+    access().logged_in()
+    named = request.view_args or {}
+    return (
+        access().contest(named["slug"])
+        if "slug" in named
+        else access().bot(named["number"]).contest
+    )
 
 
 def _user_of_session() -> User | None:

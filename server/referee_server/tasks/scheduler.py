@@ -80,9 +80,10 @@ class Scheduler:
                     health.report_in(db, self._settings, Role.SCHEDULER)
                     for table in tables.idle_tables(db):
                         tables.leave(db, table)
-            for contest_id in db.scalars(select(Contest.id)).all():
+            for contest_id in db.scalars(select(Contest.id).filter_by(is_archived=False)).all():
                 try:
-                    self._tend(db, db.get_one(Contest, contest_id))
+                    if contest := db.get(Contest, contest_id):  # it may just have been deleted
+                        self._tend(db, contest)
                 except (SQLAlchemyError, OSError):
                     raise
                 except Exception:  # one contest's trouble must not stop the others

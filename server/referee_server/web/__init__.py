@@ -10,7 +10,7 @@ from referee_server.web import templating
 _SUBJECTS = """
     home accounts joining contests uploads bots matches tables finals
     organise.overview organise.people organise.status organise.settings organise.entrants
-    organise.house organise.teamwork
+    organise.house organise.teamwork organise.staff organise.disqualifying organise.retiring
 """
 
 

@@ -1,16 +1,18 @@
-"""The final's standings, and what an organiser does with them."""
+"""The final's standings, and what staff do with them."""
 
 import io
 import tempfile
 
 from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
+from sqlalchemy import select
 
 from referee.tournament.sheets import as_csv
-from referee_server.db import Revision, StageKind, now, writing
-from referee_server.http.context import access, db, site
+from referee_server.db import Match, MatchState, Revision, StageKind, now, writing
+from referee_server.http.context import access, contest_of_request, db, site, wake
 from referee_server.http.downloads import download, download_games
 from referee_server.services.contests import contests
+from referee_server.services.matches import queue
 from referee_server.services.paging import slice_of
 from referee_server.services.stages import final, grade_sheet, revisions
 from referee_server.web.contests import LEADERBOARD_ROWS
@@ -50,8 +52,8 @@ def final_page(slug: str) -> str:
 
 @blueprint.post("/rerun")
 def run_now(slug: str) -> ResponseReturnValue:
-    user = access().organiser()
-    contest = access().contest(slug)
+    contest = contest_of_request()
+    user = access().owner(contest)
     with writing(db()):
         is_again = final.run_now(db(), user, contest)
     how = (
@@ -60,9 +62,21 @@ def run_now(slug: str) -> ResponseReturnValue:
     return done(f"The final is being played {how}.", ".final", slug=slug)
 
 
+@blueprint.post("/retry")
+def retry(slug: str) -> ResponseReturnValue:
+    contest = contest_of_request()
+    user = access().staff(contest)
+    aside = select(Match).filter_by(contest_id=contest.id, state=MatchState.SET_ASIDE)
+    with writing(db()):
+        for match in db().scalars(aside).all():
+            queue.retry(db(), user, match)
+    wake()
+    return done("The matches that were set aside are back in the queue.", ".final", slug=slug)
+
+
 @blueprint.post("/<int:number>/publish")
 def publish(slug: str, number: int) -> ResponseReturnValue:
-    user = access().organiser()
+    user = access().owner(contest_of_request())
     revision = _revision(slug, number)
     with writing(db()):
         revisions.publish(db(), user, revision)
@@ -76,14 +90,14 @@ def games(slug: str, number: int) -> Response:
 
 @blueprint.get("/<int:number>/grades.csv")
 def grades(slug: str, number: int) -> Response:
-    access().organiser()
+    access().staff(contest_of_request())
     sheet = as_csv(grade_sheet.grade_sheet(db(), site().cache, _revision(slug, number)))
     return download(io.BytesIO(sheet), f"{slug}-grades-{number}.csv", "text/csv")
 
 
 @blueprint.get("/<int:number>/submissions.zip")
 def submissions(slug: str, number: int) -> Response:
-    access().organiser()
+    access().staff(contest_of_request())
     revision = _revision(slug, number)
     archive = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     grade_sheet.write_submissions(db(), revision, archive)

@@ -19,10 +19,15 @@ blueprint = Blueprint("home", __name__)
 
 @blueprint.get("/")
 def index() -> str:
-    boards = [(contest, leaderboard(db(), contest)) for contest in access().contests()]
+    contests = access().contests()
+    boards = [(each, leaderboard(db(), each)) for each in contests if not each.is_archived]
     finals = {each.id: revisions.latest(db(), each, published=True) for each, _ in boards}
     return render_template(
-        "home.html", boards=boards, finals=finals, is_sign_up_open=is_sign_up_open(db())
+        "home.html",
+        boards=boards,
+        archived=[each for each in contests if each.is_archived],
+        finals=finals,
+        is_sign_up_open=is_sign_up_open(db()),
     )
 
 

@@ -1,4 +1,8 @@
-"""Walks every route as a visitor, a stranger, a teammate, an owner and an organiser."""
+"""Walks every route as each kind of person.
+
+The `owner` has a bot. The `head` and the `assistant` are the staff of its contests, and the
+`officer` owns another contest.
+"""
 
 import io
 import itertools
@@ -32,14 +36,22 @@ FILES = {
     "bot.toml": f"build = \"echo 'SECRET-BUILD {MARKUP}'\"\nrun = 'python3 play.py'",
     "play.py": bots.source(setup="# SECRET-CODE", turn=TURN),
 }
+STAFF = {
+    "head": ("owner", ["battle", "class"]),
+    "assistant": ("assistant", ["battle", "class"]),
+    "officer": ("owner", ["durak"]),
+}
 
 
 @pytest.fixture(scope="module")
 def scene(tmp_path_factory):
     site = Local.founded(tmp_path_factory.mktemp("scene"))
-    people = {name: site.person(name) for name in ("owner", "teammate", "stranger")}
+    people = {name: site.person(name) for name in ("owner", "teammate", "stranger", *STAFF)}
     people |= {"visitor": site.visitor, "organiser": site.organiser}
     site.new_contest(title=f"SECRET-CONTEST {MARKUP}")
+    for name, (role, slugs) in STAFF.items():
+        for slug in slugs:
+            site.organiser.does(f"/contests/{slug}/staff", name=name, role=role)
     owner = people["owner"]
     owner.does("/account", real_name=f"SECRET-NAME {MARKUP}", email="secret-address@example.org")
     for slug, name in (("battle", MARKUP), ("class", "SECRET-BOT")):
@@ -93,6 +105,7 @@ def everything_shown(site, person):
     return shown
 
 
+INSIDERS = {"organiser", "head", "assistant"}
 MEMBERS = ["SECRET-CONTEST", "SECRET-BOT"]
 SEES = {
     "visitor": [],
@@ -101,6 +114,7 @@ SEES = {
     "owner": INSIDE + MEMBERS + PERSONAL,
     "organiser": [*INSIDE, *MEMBERS, *PERSONAL, "Revision 1", '"kind":"final"', '"kind":"grading"'],
 }
+SEES |= {"officer": [], "assistant": SEES["organiser"], "head": SEES["organiser"]}
 
 
 @pytest.mark.parametrize("who", SEES)
@@ -117,7 +131,7 @@ def test_each_sees_all_that_they_may_and_no_more(scene, who):
 
 @pytest.mark.parametrize(
     ("replays", "watchers"),
-    [("players", {"owner", "teammate", "organiser"}), ("organisers", {"organiser"})],
+    [("players", {"owner", "teammate", *INSIDERS}), ("organisers", INSIDERS)],
 )
 def test_replays_can_be_kept_from_onlookers(scene, replays, watchers):
     site, people = scene
@@ -137,7 +151,7 @@ def test_replays_can_be_kept_from_onlookers(scene, replays, watchers):
             200 if who in watchers else 403
         }
         for export in ("/api/v1/contests/battle/games", "/contests/battle/games.jsonl"):
-            assert person.get(export).status_code == (200 if who == "organiser" else 403)
+            assert person.get(export).status_code == (200 if who in INSIDERS else 403)
     site.set_contest("battle", replays="everyone")
 
 
@@ -152,13 +166,36 @@ OWNERS = (
     "api.leave",
     "tables.",
 )
+ASSISTANTS = (
+    *OWNERS,
+    "organise.index",
+    "organise.withdraw_invitation",
+    "entrants.",
+    "disqualifying.",
+    "finals.retry",
+    "api.extend",
+    "api.disqualify",
+    "api.reinstate",
+)
+HEADS = (*ASSISTANTS, "api.", "settings.", "house.", "staff.", "retiring.", "finals.")
+MAY_USE = {
+    "visitor": (),
+    "stranger": (),
+    "teammate": OWNERS,
+    "owner": OWNERS,
+    "officer": ("organise.index", "settings.new", "api.add_contest"),
+    "assistant": ASSISTANTS,
+    "head": HEADS,
+}
+DURAKS_BOTS = re.compile(r"/(bots|versions)/[456]/")
 
 
-@pytest.mark.parametrize("who", ["visitor", "stranger", "teammate", "owner"])
+@pytest.mark.parametrize("who", MAY_USE)
 def test_nobody_changes_what_is_not_theirs(scene, who):
     site, people = scene
-    spared = OWN_AFFAIRS + (OWNERS if who in ("owner", "teammate") else ()) + ("api.revoke_token",)
+    spared = (*OWN_AFFAIRS, *MAY_USE[who], "api.revoke_token")
     fields = {"out": "yes", "paused": "yes", "open": "yes", "organiser": "yes", "name": "stranger"}
+    fields |= {"archived": "yes", "role": "owner", "slug": "battle", "user": 1}
 
     def snapshot():
         with site.database.session() as db:
@@ -167,7 +204,8 @@ def test_nobody_changes_what_is_not_theirs(scene, who):
     before, csrf, tried = snapshot(), people[who].csrf, 0
     for method in ("POST", "PATCH", "DELETE"):
         for endpoint, address in addresses(site, method):
-            if not endpoint.startswith(spared):
+            is_officers = who == "officer" and DURAKS_BOTS.search(address)
+            if not (endpoint.startswith(spared) or is_officers):
                 if endpoint.startswith("api."):
                     answer = people[who].api(
                         method,
@@ -178,7 +216,7 @@ def test_nobody_changes_what_is_not_theirs(scene, who):
                     answer = people[who].client.post(address, data=fields | {"csrf_token": csrf})
                 assert 400 <= answer.status_code < 500 or "/login" in answer.location, address
                 tried += 1
-    assert tried > 100 and snapshot() == before
+    assert tried > (30 if who == "head" else 100) and snapshot() == before
 
 
 def test_the_openapi_description_has_every_api_route(scene):

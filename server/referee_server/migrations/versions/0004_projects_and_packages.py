@@ -8,6 +8,11 @@ down_revision = "0003"
 
 
 def upgrade() -> None:
+    _projects_and_packages()
+    _staff()
+
+
+def _projects_and_packages() -> None:
     op.add_column("versions", sa.Column("chosen_program", sa.Text()))
     op.add_column("versions", sa.Column("making", sa.JSON(none_as_null=True)))
     op.add_column("versions", sa.Column("package_set_id", sa.Integer()))
@@ -22,4 +27,22 @@ def upgrade() -> None:
         sa.Column("listed", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("versions", sa.JSON(none_as_null=True)),
         sa.Column("is_current", sa.Boolean(), nullable=False),
+        sqlite_autoincrement=True,
     )
+
+
+def _staff() -> None:
+    op.add_column(
+        "contests",
+        sa.Column("is_archived", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
+    op.create_table(
+        "staff",
+        sa.Column("contest_id", sa.Integer(), sa.ForeignKey("contests.id"), primary_key=True),
+        sa.Column("user_id", sa.Integer(), sa.ForeignKey("users.id"), primary_key=True),
+        sa.Column("role", sa.Text(), nullable=False),
+    )
+    with op.batch_alter_table("acts") as acts:
+        acts.add_column(sa.Column("contest_id", sa.Integer()))
+        acts.create_foreign_key("fk_acts_contest_id", "contests", ["contest_id"], ["id"])
+        acts.create_index("ix_acts_contest_id", ["contest_id"])

@@ -14,6 +14,8 @@ from referee_server.db import (
     MatchState,
     Member,
     Revision,
+    StaffMember,
+    StaffRole,
     User,
     Version,
     Watchers,
@@ -26,10 +28,20 @@ Thing = TypeVar("Thing")
 class Access:
     """What a user or a visitor may do. Whatever they may not see is "not found" to them."""
 
-    def __init__(self, db: Session, user: User | None) -> None:
+    def __init__(self, db: Session, user: User | None, *, is_changing: bool = False) -> None:
+        """`is_changing` says that they ask in order to change something."""
         self.db = db
         self.user = user
         self.is_organiser = bool(user and user.is_organiser)
+        self._is_changing = is_changing
+
+    @cached_property
+    def roles(self) -> dict[int, StaffRole]:
+        """Their role in each contest whose staff they are on."""
+        if not self.user:
+            return {}
+        staff = self.db.scalars(select(StaffMember).filter_by(user_id=self.user.id))
+        return {each.contest_id: each.role for each in staff}
 
     @cached_property
     def entrants(self) -> dict[int, int]:
@@ -45,29 +57,57 @@ class Access:
         return self.user
 
     def organiser(self) -> User:
+        return self._if(self.is_organiser, "Only organisers may do that.")
+
+    def is_staff(self, contest: Contest) -> bool:
+        return self.is_organiser or contest.id in self.roles
+
+    def is_owner(self, contest: Contest) -> bool:
+        return self.is_organiser or self.roles.get(contest.id) == StaffRole.OWNER
+
+    @property
+    def is_any_staff(self) -> bool:
+        return self.is_organiser or bool(self.roles)
+
+    @property
+    def may_add_contests(self) -> bool:
+        return self.is_organiser or StaffRole.OWNER in self.roles.values()
+
+    def staff(self, contest: Contest) -> User:
+        return self._if(self.is_staff(contest), "Only this contest's staff may do that.")
+
+    def owner(self, contest: Contest) -> User:
+        return self._if(self.is_owner(contest), "Only this contest's owners may do that.")
+
+    def any_staff(self) -> User:
+        return self._if(self.is_any_staff, "Only organisers and contests' staff may do that.")
+
+    def founder(self) -> User:
+        return self._if(self.may_add_contests, "Only organisers and owners may add contests.")
+
+    def _if(self, is_allowed: bool, refusal: str) -> User:
         user = self.logged_in()
-        if not self.is_organiser:
-            raise Refused("Only organisers may do that.", 403)
+        if not is_allowed:
+            raise Refused(refusal, 403)
         return user
 
     def sees(self, contest: Contest) -> bool:
-        return contest.is_public or self.is_organiser or contest.id in self.entrants
+        return contest.is_public or self.is_staff(contest) or contest.id in self.entrants
 
     def owns(self, bot: Bot) -> bool:
-        """Whether the bot is theirs. Organisers own the house bots."""
+        """Whether the bot is theirs. A contest's owners own its house bots."""
         if bot.is_house:
-            return self.is_organiser
+            return self.is_owner(bot.contest)
         return self.entrants.get(bot.contest_id) == bot.entrant_id
 
     def sees_inside(self, bot: Bot) -> bool:
         """Whether they may see the bot's files, build output, logs, notes and fault details."""
-        return self.is_organiser or self.owns(bot)
+        return self.is_staff(bot.contest) or self.owns(bot)
 
     def require_inside(self, bot: Bot) -> User:
-        user = self.logged_in()
-        if not self.sees_inside(bot):
-            raise Refused("Only this bot's owners may do that.", 403)
-        return user
+        if bot.is_house and self._is_changing:  # grades rest on it
+            return self.owner(bot.contest)
+        return self._if(self.sees_inside(bot), "Only this bot's owners may do that.")
 
     def sees_replay(self, match: Match) -> bool:
         if match.state != MatchState.DONE:
@@ -76,7 +116,7 @@ class Access:
             concluded = select(Revision.id).filter_by(stage_id=match.stage_id)
             if not self.db.scalar(concluded.where(Revision.last_match_id >= match.id).limit(1)):
                 return False
-        if self.is_organiser or match.contest.replays == Watchers.EVERYONE:
+        if self.is_staff(match.contest) or match.contest.replays == Watchers.EVERYONE:
             return True
         is_player = any(self.owns(each.version.bot) for each in match.participants)
         if self.user and match.kind == MatchKind.LIVE and match.user_id == self.user.id:
@@ -90,7 +130,7 @@ class Access:
             raise Refused("This match's games are not open to you, or not yet.", 403)
 
     def require_all_replays(self, contest: Contest) -> None:
-        if contest.replays != Watchers.EVERYONE and not self.is_organiser:
+        if contest.replays != Watchers.EVERYONE and not self.is_staff(contest):
             raise Refused("This contest's games are not open to everyone.", 403)
 
     def visible_matches(self) -> ColumnElement[bool]:
@@ -102,7 +142,8 @@ class Access:
             Revision.last_match_id >= Match.id,
             Revision.published_at.is_not(None),
         )
-        return or_(Match.kind.not_in((MatchKind.FINAL, MatchKind.GRADING)), published.exists())
+        is_open = Match.kind.not_in((MatchKind.FINAL, MatchKind.GRADING))
+        return or_(is_open, published.exists(), Match.contest_id.in_(self.roles))
 
     def contests(self) -> list[Contest]:
         return list(filter(self.sees, self.db.scalars(select(Contest).order_by(Contest.id))))
@@ -111,10 +152,14 @@ class Access:
         if not (thing and contest and self.sees(contest)):
             hint = "" if self.user else " If it is for members, log in."
             raise Refused(f"There is no such {what}.{hint}", 404)
+        if contest.is_archived and self._is_changing:
+            raise Refused("This contest is archived, so nothing in it can be changed.", 409)
         return thing
 
-    def contest(self, slug: str) -> Contest:
+    def contest(self, slug: str, *, even_if_archived: bool = False) -> Contest:
         contest = self.db.scalar(select(Contest).filter_by(slug=slug.lower()))
+        if contest and even_if_archived and self.sees(contest):
+            return contest
         return self._found("contest", contest, contest)
 
     def bot(self, number: int) -> Bot:
@@ -132,7 +177,9 @@ class Access:
     def revisions(self, contest: Contest) -> list[Revision]:
         """The final's revisions that they may see, the latest first."""
         query = select(Revision).filter_by(contest_id=contest.id).order_by(Revision.number.desc())
-        return [each for each in self.db.scalars(query) if each.published_at or self.is_organiser]
+        return [
+            each for each in self.db.scalars(query) if each.published_at or self.is_staff(contest)
+        ]
 
     def revision(self, contest: Contest, number: int) -> Revision:
         for revision in self.revisions(contest):

@@ -8,7 +8,7 @@ import orjson
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
-from referee_server.db import Contest, Entrant, StageKind, StoredStage, User
+from referee_server.db import Contest, Entrant, StaffMember, StaffRole, StageKind, StoredStage, User
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.settings import tidied
 from referee_server.services.contests.times import in_words
@@ -26,7 +26,8 @@ def add_contest(db: Session, by: User | None, slug: str, columns: Mapping[str, A
     db.flush()
     db.add(StoredStage(contest_id=contest.id, kind=StageKind.LADDER, rules=contest.rules))
     if by:
-        log_act(db, by, f"created the contest {slug}")
+        contest.staff.append(StaffMember(user=by, role=StaffRole.OWNER))
+        log_act(db, by, f"created the contest {slug}", contest)
     return contest
 
 
@@ -43,7 +44,7 @@ def change_contest(db: Session, by: User, contest: Contest, columns: Mapping[str
         setattr(contest, name, value)
         told.append(f"{name.replace('_', ' ')} from {before} to {_for_the_log(contest, name)}")
     _require_calendar_in_order(contest)
-    log_act(db, by, f"changed {contest.slug}: {', '.join(told)}")
+    log_act(db, by, f"changed {contest.slug}: {', '.join(told)}", contest)
     if "rules" in changed:
         switch_ladder(db, contest)
     note_change(db, contest.id)
@@ -76,7 +77,7 @@ def switch_ladder(db: Session, contest: Contest) -> None:
 
 def set_paused(db: Session, by: User, contest: Contest, is_paused: bool) -> None:
     contest.is_paused = is_paused
-    log_act(db, by, f"{'paused' if is_paused else 'resumed'} {contest.slug}")
+    log_act(db, by, f"{'paused' if is_paused else 'resumed'} {contest.slug}", contest)
     note_change(db, contest.id)
 
 
@@ -113,6 +114,8 @@ def last_deadline(db: Session, contest: Contest) -> float | None:
 
 
 def why_closed(contest: Contest, entrant: Entrant | None, at: float) -> str | None:
+    if contest.is_archived:
+        return "This contest is over, and has been archived."
     if contest.opens_at and at < contest.opens_at:
         return f"This contest opens on {in_words(contest.opens_at, contest.time_zone)}."
     if (deadline := deadline_for(contest, entrant)) and at > deadline:

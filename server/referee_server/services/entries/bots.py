@@ -94,7 +94,7 @@ def roll_back(db: Session, by: User, version: Version, at: float) -> None:
     if version.status in (VersionStatus.CHECKING, VersionStatus.FAILED):
         raise Refused("Only a version that passed its check can play.", 409)
     require_in_good_standing(bot.entrant, bot)
-    if by.is_organiser and bot.is_withdrawn and _was_playing(db, version):
+    if bot.contest.role_of(by) and bot.is_withdrawn and _was_playing(db, version):
         bring_back(db, by, bot, at)
         return
     if bot.entrant:
@@ -104,8 +104,13 @@ def roll_back(db: Session, by: User, version: Version, at: float) -> None:
     bot.is_withdrawn = False
     db.add(Submission(version_id=version.id, received_at=at))
     choose_active(db, bot)
-    if by.is_organiser:
-        log_act(db, by, f"made version {version.number} of {bot.name} in {bot.contest.slug} active")
+    if bot.contest.role_of(by):
+        log_act(
+            db,
+            by,
+            f"made version {version.number} of {bot.name} in {bot.contest.slug} active",
+            bot.contest,
+        )
 
 
 def set_withdrawn(db: Session, bot: Bot) -> None:
@@ -114,8 +119,8 @@ def set_withdrawn(db: Session, bot: Bot) -> None:
 
 
 def withdraw(db: Session, by: User, bot: Bot, at: float) -> None:
-    if by.is_organiser:
-        log_act(db, by, f"withdrew {bot.name} from {bot.contest.slug}")
+    if bot.contest.role_of(by):
+        log_act(db, by, f"withdrew {bot.name} from {bot.contest.slug}", bot.contest)
     else:
         require_open(bot.contest, bot.entrant, at)
     bot.follows_user_id = None  # or a change of team would bring it back
@@ -123,14 +128,14 @@ def withdraw(db: Session, by: User, bot: Bot, at: float) -> None:
 
 
 def bring_back(db: Session, by: User, bot: Bot, at: float) -> None:
-    """Undo a withdrawal. An organiser may do that after the deadline too, since it is no upload."""
+    """Undo a withdrawal. Staff may do that after the deadline too, since it is no upload."""
     require_in_good_standing(bot.entrant, bot)
     if bot.entrant:
-        if not by.is_organiser:
+        if not bot.contest.role_of(by):
             require_open(bot.contest, bot.entrant, at)
         require_room(db, bot.contest, bot.entrant, bot)
-    if by.is_organiser:
-        log_act(db, by, f"brought {bot.name} back into {bot.contest.slug}")
+    if bot.contest.role_of(by):
+        log_act(db, by, f"brought {bot.name} back into {bot.contest.slug}", bot.contest)
     bot.is_withdrawn = False
     choose_active(db, bot)
 
@@ -149,5 +154,6 @@ def set_house_role(
         db,
         by,
         f"set {bot.name} in {bot.contest.slug}: {pin}, {'slow' if is_guest else 'in full play'}",
+        bot.contest,
     )
     note_change(db, bot.contest_id)

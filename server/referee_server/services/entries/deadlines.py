@@ -70,9 +70,11 @@ def extend(db: Session, by: User, entrant: Entrant, until: float | None) -> list
         raise Refused("An extension must end after the contest's deadline.", field="until")
     whom = f"{entrant.name} (entrant {entrant.id}) in {contest.slug}"
     if until:
-        log_act(db, by, f"gave {whom} an extension to {in_words(until, contest.time_zone)}")
+        log_act(
+            db, by, f"gave {whom} an extension to {in_words(until, contest.time_zone)}", contest
+        )
     else:
-        log_act(db, by, f"took back the extension of {whom}")
+        log_act(db, by, f"took back the extension of {whom}", contest)
     note_change(db, contest.id)
 
     def change() -> None:

@@ -15,12 +15,12 @@ def disqualify(db: Session, by: User, bot: Bot, reason: str | None) -> None:
     for each in _set(db, bot, reason):  # nothing that they are playing would count
         theirs = Match.participants.any(Participant.version.has(Version.bot_id == each.id))
         db.execute(delete(Match).where(queue.NOT_DONE, theirs))
-    log_act(db, by, f"disqualified {_named(bot)}" + (f": {reason}" if reason else ""))
+    log_act(db, by, f"disqualified {_named(bot)}" + (f": {reason}" if reason else ""), bot.contest)
 
 
 def reinstate(db: Session, by: User, bot: Bot) -> None:
     _set(db, bot, None)
-    log_act(db, by, f"reinstated {_named(bot)}")
+    log_act(db, by, f"reinstated {_named(bot)}", bot.contest)
 
 
 def _set(db: Session, bot: Bot, reason: str | None) -> list[Bot]:

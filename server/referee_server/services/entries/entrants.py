@@ -120,7 +120,9 @@ def place(db: Session, by: User, contest: Contest, user: User, team: str | None)
         move(db, user, into)
     elif not current or current.team:
         move(db, user, new_entrant(db, contest))
-    log_act(db, by, f"put {user.name} in {contest.slug}" + (f", team {team}" if team else ""))
+    log_act(
+        db, by, f"put {user.name} in {contest.slug}" + (f", team {team}" if team else ""), contest
+    )
 
 
 def remove(db: Session, by: User, contest: Contest, user: User) -> None:
@@ -136,4 +138,4 @@ def remove(db: Session, by: User, contest: Contest, user: User) -> None:
         ):
             db.delete(invitation)
         remove_if_empty(db, entrant)
-        log_act(db, by, f"removed {user.name} from {contest.slug}")
+        log_act(db, by, f"removed {user.name} from {contest.slug}", contest)

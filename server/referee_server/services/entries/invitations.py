@@ -39,7 +39,9 @@ def organiser_invitation(db: Session) -> Invitation | None:
 def invite(
     db: Session, by: User, contest: Contest | None, uses: int | None, days: int
 ) -> Invitation:
-    log_act(db, by, f"made an invitation link to {contest.slug if contest else 'the site'}")
+    log_act(
+        db, by, f"made an invitation link to {contest.slug if contest else 'the site'}", contest
+    )
     return new_invitation(
         db, InvitationKind.JOIN, days, uses_left=uses, contest_id=contest and contest.id
     )
@@ -52,7 +54,8 @@ def reset_link(db: Session, by: User | None, user: User) -> Invitation:
 
 
 def withdraw(db: Session, by: User, invitation: Invitation) -> None:
-    log_act(db, by, f"withdrew invitation {invitation.id}")
+    contest = db.get(Contest, invitation.contest_id) if invitation.contest_id else None
+    log_act(db, by, f"withdrew invitation {invitation.id}", contest)
     db.delete(invitation)
     if invitation.entrant_id:
         entrants.remove_if_empty(db, db.get_one(Entrant, invitation.entrant_id))
@@ -68,6 +71,8 @@ def find_usable(db: Session, secret: str, *kinds: InvitationKind) -> Invitation:
         raise Refused("This link is not known here. Check that you copied all of it.", 404)
     if not is_usable(found) or (found.kind == InvitationKind.ORGANISER and has_organiser(db)):
         raise Refused("This link has been used, or has run out. Ask for a new one.", 410)
+    if found.contest_id and db.get_one(Contest, found.contest_id).is_archived:
+        raise Refused("This link is for a contest that is over.", 410)
     return found
 
 

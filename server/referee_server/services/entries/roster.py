@@ -84,5 +84,10 @@ def apply(db: Session, by: User, contest: Contest, people: list[Person]) -> int:
             invitation.entrant_id = entrant.id
     for former in filter(None, (db.get(Entrant, number) for number in left)):
         entrants.remove_if_empty(db, former)
-    log_act(db, by, f"brought a roster of {len(people)} into {contest.slug}, changing {len(steps)}")
+    log_act(
+        db,
+        by,
+        f"brought a roster of {len(people)} into {contest.slug}, changing {len(steps)}",
+        contest,
+    )
     return len(steps)

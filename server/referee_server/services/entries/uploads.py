@@ -147,7 +147,7 @@ def receive(
             _require_disk(db, contest, entrant, name, upload)
         version = _submit(db, bot or _new_bot(db, contest, entrant, name), upload, received_at)
         if as_house:
-            log_act(db, user, f"uploaded the house bot {name} to {contest.slug}")
+            log_act(db, user, f"uploaded the house bot {name} to {contest.slug}", contest)
     return version
 
 
@@ -235,4 +235,4 @@ def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, nam
         upload = examine(cache, path, path.name)
     _submit(db, bot, upload, now(db), is_trusted=upload.language == "python")
     if by:
-        log_act(db, by, f"added the house bot {name} to {contest.slug}")
+        log_act(db, by, f"added the house bot {name} to {contest.slug}", contest)

@@ -268,7 +268,7 @@ def cancel(db: Session, by: User, match: Match | None) -> None:
     """Sets a match aside, so that it is not begun again until an organiser retries it."""
     if not match or match.state not in UNFINISHED:
         raise Refused("That match is no longer waiting or running.", 409)
-    log_act(db, by, f"cancelled match {match.id}")
+    log_act(db, by, f"cancelled match {match.id}", match.contest)
     if match.kind == MatchKind.LIVE:
         db.delete(match)
     else:
@@ -290,5 +290,5 @@ def retry(db: Session, by: User, match: Match) -> None:
     if match.kind == MatchKind.TRIAL:
         checking = update(Version).filter_by(id=match.lineup[0])
         db.execute(checking.values(status=VersionStatus.CHECKING, reason=None))
-    log_act(db, by, f"had match {match.id} tried again")
+    log_act(db, by, f"had match {match.id} tried again", match.contest)
     note_change(db, match.contest_id)

@@ -77,7 +77,7 @@ def run_now(db: Session, by: User, contest: Contest) -> bool:
         earlier.is_current = False
         final.finalists = earlier.finalists
         db.execute(delete(Match).filter_by(stage_id=earlier.id).where(queue.NOT_DONE))
-    log_act(db, by, f"had the final of {contest.slug} run {'again' if earlier else 'now'}")
+    log_act(db, by, f"had the final of {contest.slug} run {'again' if earlier else 'now'}", contest)
     return bool(earlier)
 
 

@@ -151,4 +151,9 @@ def publish(db: Session, by: User, revision: Revision) -> None:
     """Its grading deals can now be watched, so anyone who joins later gets others."""
     revision.published_at = revision.published_at or time.time()
     db.get_one(StoredStage, revision.stage_id).grading_seed = new_seed()
-    log_act(db, by, f"published revision {revision.number} of the final of {revision.contest.slug}")
+    log_act(
+        db,
+        by,
+        f"published revision {revision.number} of the final of {revision.contest.slug}",
+        revision.contest,
+    )

@@ -92,6 +92,7 @@ def follow(db: Session, contest: Contest) -> None:
                     None,
                     f"changed the ladder of {contest.slug}, because the rules of"
                     f" {contest.rules.game} have changed",
+                    contest,
                 )
             contests.note_change(db, contest.id)
 

@@ -19,10 +19,10 @@ from referee_server.services.paging import slice_of
 from referee_server.services.refusals import Refused
 from referee_server.services.stages.grades import students_in
 from referee_server.web.forms import DeadlineForm, Form, choices, done, moment_field
-from referee_server.web.organise.guard import for_organisers
+from referee_server.web.organise.guard import for_staff
 from referee_server.web.templating import page_number
 
-blueprint = for_organisers("entrants", "/contests/<slug>/entrants")
+blueprint = for_staff("entrants", "/contests/<slug>/entrants")
 
 
 class PlaceForm(Form):
@@ -81,7 +81,7 @@ def entrants_page(slug: str) -> ResponseReturnValue:
             with writing(db()):
                 if not (user := accounts.find_user(db(), form.name.data or "")):
                     raise Refused("There is no such user.", field="name")
-                entrants.place(db(), access().organiser(), contest, user, form.team.data)
+                entrants.place(db(), access().logged_in(), contest, user, form.team.data)
             said = f"{user.name} is in."
             for bot in entrants.bots_following(db(), contest, user):
                 if bot.is_withdrawn:
@@ -101,7 +101,7 @@ def extend(slug: str) -> ResponseReturnValue:
             until = from_the_wall(form.until.data, contest.time_zone, "until")
             with writing(db()):
                 entrant = db().get_one(Entrant, form.entrant.data)
-                form.require_confirmed(deadlines.extend(db(), access().organiser(), entrant, until))
+                form.require_confirmed(deadlines.extend(db(), access().logged_in(), entrant, until))
             return done("Saved.", ".entrants_page", slug=slug)
     return _page(contest, form)
 
@@ -111,7 +111,7 @@ def remove(slug: str, number: int) -> ResponseReturnValue:
     contest = access().contest(slug)
     with writing(db()):
         if user := db().get(User, number):
-            entrants.remove(db(), access().organiser(), contest, user)
+            entrants.remove(db(), access().logged_in(), contest, user)
     return done(
         "Removed. Adding them again brings back any bot of their own.", ".entrants_page", slug=slug
     )
@@ -136,7 +136,7 @@ def bring_roster(slug: str) -> ResponseReturnValue:
                     "organise/preview.html", contest=contest, steps=steps, text=form.text.data
                 )
             with writing(db()):
-                changed = roster.apply(db(), access().organiser(), contest, people)
+                changed = roster.apply(db(), access().logged_in(), contest, people)
             return done(
                 f"Invited or moved: {changed}. Send each person their own link.",
                 ".entrants_page",

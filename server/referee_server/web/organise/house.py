@@ -1,4 +1,4 @@
-"""What organisers do to bots: add house bots, pin one, and disqualify."""
+"""A contest's house bots: adding them, and pinning one."""
 
 import math
 
@@ -9,14 +9,14 @@ from sqlalchemy import select
 from referee.match.bots import sample_bots
 from referee_server.db import Bot, writing
 from referee_server.http.context import access, db, site, wake
-from referee_server.services.entries import bots, disqualification, uploads
+from referee_server.services.entries import bots, uploads
 from referee_server.services.entries.house import unfit_samples, why_unfit
 from referee_server.services.refusals import Refused
 from referee_server.web.forms import done
-from referee_server.web.organise.guard import for_organisers
+from referee_server.web.organise.guard import for_owners
 from referee_server.web.uploads import UploadForm
 
-blueprint = for_organisers("house")
+blueprint = for_owners("house")
 
 
 @blueprint.route("/contests/<slug>/house", methods=["GET", "POST"])
@@ -38,7 +38,7 @@ def add_sample(slug: str) -> ResponseReturnValue:
     contest = access().contest(slug)
     name = request.form.get("sample", "")
     with writing(db()):
-        uploads.add_sample(db(), site().cache, access().organiser(), contest, name)
+        uploads.add_sample(db(), site().cache, access().logged_in(), contest, name)
     wake()
     return done(f"{name} is a house bot.", ".upload", slug=slug)
 
@@ -52,21 +52,5 @@ def set_role(number: int) -> ResponseReturnValue:
         if not abs(elo) <= 10_000:
             raise Refused("A pinned rating is a number from −10,000 to 10,000.")
     with writing(db()):
-        bots.set_house_role(db(), access().organiser(), bot, elo, "slow" in request.form)
+        bots.set_house_role(db(), access().logged_in(), bot, elo, "slow" in request.form)
     return done("Saved.", ".upload", slug=bot.contest.slug)
-
-
-@blueprint.post("/bots/<int:number>/disqualify")
-def disqualify(number: int) -> ResponseReturnValue:
-    user = access().organiser()
-    bot = access().bot(number)
-    with writing(db()):
-        if request.form.get("out") == "yes":
-            disqualification.disqualify(db(), user, bot, request.form.get("why"))
-            outcome = "disqualified, and their games leave the ratings"
-        else:
-            disqualification.reinstate(db(), user, bot)
-            outcome = "reinstated"
-    return done(
-        f"{bot.owner if bot.entrant else bot.name} is {outcome}.", "bots.bot", number=number
-    )

@@ -1,4 +1,4 @@
-"""The organisers' front page, with its invitations, and their log."""
+"""The front page for staff, with its invitations, and the organisers' log."""
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
@@ -13,10 +13,10 @@ from referee_server.services.paging import page_of
 from referee_server.services.refusals import Refused
 from referee_server.services.site_settings import is_sign_up_open, set_sign_up
 from referee_server.web.forms import Form, choices, done
-from referee_server.web.organise.guard import for_organisers
+from referee_server.web.organise.guard import for_any_staff
 from referee_server.web.templating import page_number
 
-blueprint = for_organisers("organise", "/organise")
+blueprint = for_any_staff("organise", "/organise")
 
 
 class InvitationForm(Form):
@@ -29,16 +29,17 @@ class InvitationForm(Form):
 
 @blueprint.route("", methods=["GET", "POST"])
 def index() -> ResponseReturnValue:
-    contests = access().contests()
+    contests = list(filter(access().is_staff, access().contests()))
     form = InvitationForm()
     form.contest.choices = choices(
-        {"": "the site only"} | {each.slug: each.title for each in contests}
+        ({"": "the site only"} if access().is_organiser else {})
+        | {each.slug: each.title for each in contests if not each.is_archived}
     )
     if form.validate_on_submit():
         contest = access().contest(form.contest.data) if form.contest.data else None
         with writing(db()):
             invitations.invite(
-                db(), access().organiser(), contest, form.uses.data, form.days.data or 1
+                db(), access().logged_in(), contest, form.uses.data, form.days.data or 1
             )
         return done(
             "Here is the link. Send it to those who may join.", ".index", _anchor="invitations"
@@ -46,10 +47,11 @@ def index() -> ResponseReturnValue:
     links = db().scalars(
         select(Invitation).filter_by(kind=InvitationKind.JOIN).order_by(Invitation.id.desc())
     )
+    theirs = (link for link in links if access().is_organiser or link.contest_id in access().roles)
     return form.page(
         "organise/index.html",
         contests={each.id: each for each in contests},
-        links=list(filter(invitations.is_usable, links)),
+        links=list(filter(invitations.is_usable, theirs)),
         is_sign_up_open=is_sign_up_open(db()),
     )
 
@@ -57,9 +59,10 @@ def index() -> ResponseReturnValue:
 @blueprint.post("/invitations/<int:number>/withdraw")
 def withdraw_invitation(number: int) -> ResponseReturnValue:
     with writing(db()):
-        if not (invitation := db().get(Invitation, number)):
+        invitation = db().get(Invitation, number)
+        if not (invitation and (access().is_organiser or invitation.contest_id in access().roles)):
             raise Refused("There is no such invitation.", 404)
-        invitations.withdraw(db(), access().organiser(), invitation)
+        invitations.withdraw(db(), access().logged_in(), invitation)
     if invitation.kind == InvitationKind.ROSTER:
         return done(
             "That link no longer works.",
@@ -79,6 +82,7 @@ def sign_up() -> ResponseReturnValue:
 
 @blueprint.get("/log")
 def log() -> str:
+    access().organiser()
     return render_template(
         "organise/log.html",
         page=page_of(db(), select(Act).order_by(Act.id.desc()), page_number(), 100),

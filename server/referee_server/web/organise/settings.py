@@ -13,14 +13,14 @@ from referee_server.services.entries import deadlines
 from referee_server.services.operations import founding
 from referee_server.web.forms import done
 from referee_server.web.organise.contest_form import ContestForm
-from referee_server.web.organise.guard import for_organisers
+from referee_server.web.organise.guard import for_any_staff
 
-blueprint = for_organisers("settings")
+blueprint = for_any_staff("settings")
 
 
 @blueprint.route("/organise/new", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
-    user = access().organiser()
+    user = access().founder()
     form = ContestForm()
     form.offer_games()
     if form.validate_on_submit():
@@ -40,8 +40,8 @@ def new() -> ResponseReturnValue:
 
 @blueprint.route("/contests/<slug>/settings", methods=["GET", "POST"])
 def edit(slug: str) -> ResponseReturnValue:
-    user = access().organiser()
     contest = access().contest(slug)
+    user = access().owner(contest)
     form = ContestForm(data=ContestForm.values_of(contest) if request.method == "GET" else None)
     form.offer_games(contest)
     if form.validate_on_submit():
@@ -68,7 +68,7 @@ def pause(slug: str) -> ResponseReturnValue:
     contest = access().contest(slug)
     is_paused = request.form.get("paused") == "yes"
     with writing(db()):
-        contests.set_paused(db(), access().organiser(), contest, is_paused)
+        contests.set_paused(db(), access().owner(contest), contest, is_paused)
     return done(
         "Play is paused. Uploads are still taken and checked." if is_paused else "Play goes on.",
         ".edit",

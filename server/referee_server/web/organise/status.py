@@ -23,7 +23,11 @@ def status() -> str:
         "organise/status.html",
         health=health.health(db(), site().settings),
         page=page_of(db(), troubled.order_by(Match.id), page_number()),
-        paused=[contest for contest in access().contests() if contest.is_paused],
+        paused=[
+            contest
+            for contest in access().contests()
+            if contest.is_paused and not contest.is_archived
+        ],
         lease_seconds=site().settings.lease_seconds,
     )
 

@@ -7,9 +7,9 @@ from referee_server.db import StageKind
 from referee_server.http.context import access, db
 from referee_server.services.contests import contests
 from referee_server.services.stages import teamwork
-from referee_server.web.organise.guard import for_organisers
+from referee_server.web.organise.guard import for_staff
 
-blueprint = for_organisers("teamwork")
+blueprint = for_staff("teamwork")
 
 
 @blueprint.get("/contests/<slug>/teamwork")
