@@ -185,7 +185,7 @@ def grades_of(slug: str) -> dict[str, Any]:
         student._asdict()
         | {
             "user": student.user or None,
-            "id": None,
+            "id": student.id or None,
             "team": graded.entrant.team,
             "status": _IN_BRIEF[graded.status],
             "detail": graded.status,

@@ -1,7 +1,7 @@
 from sqlalchemy import ForeignKey
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from referee_server.db.base import NEVER_REUSE_IDS, Base, Id, MadeAt
+from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
 from referee_server.db.kinds import InvitationKind
 
 
@@ -60,6 +60,9 @@ class Invitation(Base):
     """Whose password it resets, or who took up this row of a roster."""
     real_name: Mapped[str] = mapped_column(default="")
     email: Mapped[str] = mapped_column(default="")
+    student_id: Mapped[str] = mapped_column(default="", server_default="")
+    identifiers: Mapped[Document | None]
+    """The roster's cells by which a learning system knows them, under that system's headers."""
     created_at: Mapped[MadeAt]
     user: Mapped[User | None] = relationship()
 

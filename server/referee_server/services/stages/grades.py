@@ -1,9 +1,10 @@
 """How each entrant came out of a revision of the final, for the grade sheet and the API."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
+from types import MappingProxyType
 from typing import NamedTuple
 
 from sqlalchemy import select
@@ -46,6 +47,12 @@ class Student(NamedTuple):
     """Empty for someone on the roster who has not joined."""
     name: str
     email: str
+    id: str = ""
+    identifiers: Mapping[str, str] = MappingProxyType({})
+    """As on their row of the roster."""
+    user_id: int | None = None
+    invitation_id: int | None = None
+    """Of their row of the roster. Each student has this or `user_id`, or both."""
 
 
 @dataclass
@@ -74,11 +81,23 @@ def students_in(db: Session, contest_id: int) -> dict[int, list[Student]]:
     roster = select(Invitation).filter_by(contest_id=contest_id, kind=InvitationKind.ROSTER)
     for row in db.scalars(roster.order_by(Invitation.id)):
         user = row.user.name if row.user else ""
-        students[row.entrant_id or 0].append(Student(user, row.real_name, row.email))
+        students[row.entrant_id or 0].append(
+            Student(
+                user,
+                row.real_name,
+                row.email,
+                row.student_id,
+                row.identifiers or {},
+                row.user_id,
+                row.id,
+            )
+        )
         listed.add(row.user_id)
     for entrant in db.scalars(select(Entrant).filter_by(contest_id=contest_id)):
         users = (each.user for each in entrant.members if each.user_id not in listed)
-        students[entrant.id] += [Student(user.name, user.real_name, user.email) for user in users]
+        students[entrant.id] += [
+            Student(user.name, user.real_name, user.email, user_id=user.id) for user in users
+        ]
     return students
 
 

@@ -48,9 +48,7 @@ def _extension_form(contest: Contest, **arguments: None) -> ExtensionForm:
     people = students_in(db(), contest.id)
     form.entrant.choices = choices(
         {
-            each.id: " · ".join(
-                filter(None, [each.name, *(name for _, name, _ in people[each.id])])
-            )
+            each.id: " · ".join(filter(None, [each.name, *(one.name for one in people[each.id])]))
             for each in entrants.entrants_in(db(), contest)
         }
     )

@@ -1,4 +1,4 @@
-"""How each version was built, and a contest's Python packages."""
+"""Real projects and their packages, and what it takes to run a course."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -10,6 +10,11 @@ down_revision = "0003"
 def upgrade() -> None:
     _projects_and_packages()
     _staff()
+    _rosters_and_teams()
+    _campus_login()
+    _assignments()
+    _rubrics()
+    _similar_code()
 
 
 def _projects_and_packages() -> None:
@@ -46,3 +51,26 @@ def _staff() -> None:
         acts.add_column(sa.Column("contest_id", sa.Integer()))
         acts.create_foreign_key("fk_acts_contest_id", "contests", ["contest_id"], ["id"])
         acts.create_index("ix_acts_contest_id", ["contest_id"])
+
+
+def _rosters_and_teams() -> None:
+    op.add_column(
+        "invitations", sa.Column("student_id", sa.Text(), nullable=False, server_default="")
+    )
+    op.add_column("invitations", sa.Column("identifiers", sa.JSON(none_as_null=True)))
+
+
+def _campus_login() -> None:
+    """Nothing yet for campus_login."""
+
+
+def _assignments() -> None:
+    """Nothing yet for assignments."""
+
+
+def _rubrics() -> None:
+    """Nothing yet for rubrics."""
+
+
+def _similar_code() -> None:
+    """Nothing yet for similar_code."""
