@@ -114,7 +114,7 @@ def measure(folder, slug, count, games):
             ladder.advance(db, db.get(StoredStage, contest), workers=1)
 
     def page():
-        assert site.visitor.get(f"/contests/{slug}").text.count(">bot ") >= 140
+        assert site.visitor.get(f"/contests/{slug}/leaderboard").text.count(">bot ") >= 140
 
     fit = timed(refit, 3 if count < 1000 else 1)
     shown = timed(page, 15)

@@ -1,8 +1,10 @@
 """A contest's public pages."""
 
+from typing import Any
+
 from flask import Blueprint, Response, render_template
 
-from referee_server.db import Role, now
+from referee_server.db import Contest, Role, now
 from referee_server.http.context import access, db, site
 from referee_server.http.downloads import download_games
 from referee_server.services.contests import contests
@@ -21,23 +23,40 @@ CROSSTABLE_SIZE = 25
 @blueprint.get("")
 def contest(slug: str) -> str:
     found = access().contest(slug)
-    board = leaderboards.leaderboard(db(), found)
+    at = now(db())
     entrant = entrants.entrant_of(db(), found, access().user)
-    why_closed = contests.why_closed(found, entrant, now(db()))
+    why_closed = contests.why_closed(found, entrant, at)
     return render_template(
-        "contests/leaderboard.html",
-        contest=found,
-        board=board,
-        page=slice_of(board.rows, page_number(), LEADERBOARD_ROWS),
-        final=revisions.latest(db(), found, published=True),
+        "contests/front.html",
+        **_standings(found),
+        at=at,
         entrant=entrant,
-        own_bots=bots.bots_of(db(), entrant),
         late_bots=deadlines.late_bots(db(), entrant) if entrant and why_closed else [],
         deadline=contests.deadline_for(found, entrant),
         why_closed=why_closed,
+    )
+
+
+@blueprint.get("/leaderboard")
+def leaderboard(slug: str) -> str:
+    found = access().contest(slug)
+    standings = _standings(found)
+    return render_template(
+        "contests/leaderboard.html",
+        **standings,
+        page=slice_of(standings["board"].rows, page_number(), LEADERBOARD_ROWS),
         has_new_rules=rule_changes.has_replaced_a_ladder(db(), found),
         has_workers=health.fit_workers(db(), site().settings, Role.MATCHES),
     )
+
+
+def _standings(contest: Contest) -> dict[str, Any]:
+    return {
+        "contest": contest,
+        "board": leaderboards.leaderboard(db(), contest),
+        "final": revisions.latest(db(), contest, published=True),
+        "own_bots": bots.bots_of(db(), entrants.entrant_of(db(), contest, access().user)),
+    }
 
 
 @blueprint.get("/crosstable")

@@ -45,7 +45,13 @@ def contest_of(site, game, *moves, games=40, **fields):
 
 def assert_every_page_opens(site):
     match = site.read(select(Match.id).filter_by(kind="ladder", state="done"))[0]
-    paths = ["/", "/organise", f"/matches/{match}", f"/matches/{match}/games/1"]
+    paths = [
+        "/",
+        "/contests/class/leaderboard",
+        "/organise",
+        f"/matches/{match}",
+        f"/matches/{match}/games/1",
+    ]
     for tab in ("", "/crosstable", "/matches", "/final", "/upload", "/settings", "/house"):
         paths.append(f"/contests/class{tab}")
     for bot in site.organiser.json("contests/class/bots")["bots"]:
@@ -64,7 +70,7 @@ def test_a_game_of_points_from_the_ladder_to_the_grade_sheet(each_site, install,
     exported = teacher.api("GET", "contests/class/games").data
     assert_ratings_are_those_of(teacher.json("contests/class/leaderboard"), exported, referee)
     assert teacher.json("contests/class/crosstable")["cells"][0][2][2]["mean"] > 1
-    assert "Chips a game" in teacher.get("/contests/class").text
+    assert "Chips a game" in teacher.get("/contests/class/leaderboard").text
     assert_every_page_opens(site)
 
     site.set_contest("class", deadline=this_moment())
@@ -97,7 +103,7 @@ def test_no_bot_sits_on_both_sides(site, install):
 def test_a_ladder_without_chance_says_why_it_knows_so_little(site, install):
     contest_of(site, "race", "1", "2")
     assert site.organiser.json("contests/class/leaderboard")["repeated_games"] > 0
-    assert "move for move" in site.visitor.get("/contests/class").text
+    assert "move for move" in site.visitor.get("/contests/class/leaderboard").text
     site.organiser.api("PATCH", "contests/class", json={"rules": {"options": {"opening_moves": 6}}})
     site.settle()
     assert site.organiser.json("contests/class/leaderboard")["repeated_games"] == 0
@@ -123,7 +129,7 @@ def test_changed_rules_get_a_ladder_of_their_own(site, install, game, old, new, 
     stages = site.read(select(StoredStage).where(StoredStage.contest.has(slug="class")))
     assert len(stages) == ladders and after
     assert set(before.splitlines()).isdisjoint(after.splitlines()) == (ladders == 2)
-    assert ("began again" in site.visitor.get("/contests/class").text) == (ladders == 2)
+    assert ("began again" in site.visitor.get("/contests/class/leaderboard").text) == (ladders == 2)
     assert not site.count(state="set aside")
     assert_every_page_opens(site)
     install()

@@ -28,7 +28,7 @@ def test_a_rating_stays_put_while_a_rival_uploads_again_and_again(room):
         room.settle()
     assert board(room)["greedy"]["elo"] == 1500
     assert board(room)["steady-bot"]["elo"] == pytest.approx(before, abs=30)
-    assert "greedy is held at 1500" in room.visitor.get("/contests/class").text
+    assert "greedy is held at 1500" in room.visitor.get("/contests/class/leaderboard").text
 
     room.act_on("greedy", "withdraw")
     room.settle()
