@@ -16,7 +16,13 @@ from referee.match.rules import Rules
 from referee.runner.job import Task, WholeDeal
 from referee.runner.jobs import Jobs
 from referee.runner.tally import Tally
-from referee.runner.tournament_file import DIGEST_LENGTH, CannotGoOn, Mark, read_deals, write_deal
+from referee.runner.tournament_file import (
+    DIGEST_LENGTH,
+    CannotGoOn,
+    DealMark,
+    read_deals,
+    write_deal,
+)
 from referee.tournament.budget import Budget, Forecast, forecast
 from referee.tournament.ratings import USUAL_PRIZE_PLACES, Outcome, Standing
 from referee.tournament.stages import Booking, Entry, Pairing, RoundRobin
@@ -25,7 +31,7 @@ _WORTH_PLANNING_AGAIN = 1.01
 """How much the games that the hours come to must have grown."""
 
 
-class Progress(NamedTuple):
+class TournamentProgress(NamedTuple):
     games: int
     ahead: Forecast
     may_stop_early: bool
@@ -76,7 +82,7 @@ class Tournament:
                 self._count(lineup, deal)
         self._earlier_games = self.tally.games
 
-    def _adopt(self, mark: Mark, path: str) -> None:
+    def _adopt(self, mark: DealMark, path: str) -> None:
         if mark.rules.settings != self._rules.settings:
             theirs = orjson.dumps(mark.rules.settings).decode()
             raise CannotGoOn(f"{path} was played under other rules: {theirs}.")
@@ -124,7 +130,7 @@ class Tournament:
         return self._stage(None)
 
     def play(
-        self, jobs: Jobs, file: IO[bytes] | None, on_progress: Callable[[Progress], None]
+        self, jobs: Jobs, file: IO[bytes] | None, on_progress: Callable[[TournamentProgress], None]
     ) -> None:
         self._started = time.monotonic()
         refit_at = self._started
@@ -138,7 +144,7 @@ class Tournament:
             games = self._earlier_games + jobs.games_played
             left = max(0, self._expected_games - games)
             ahead = forecast(left, self._games_each, self._pace(jobs), standings)
-            on_progress(Progress(games, ahead, may_stop_early=self._top is not None))
+            on_progress(TournamentProgress(games, ahead, may_stop_early=self._top is not None))
 
         pairings = self._aimed_pairings(jobs) if self._top else self._pairings(jobs)
         tasks = (self._task(pairing) if pairing else None for pairing in pairings)
@@ -147,7 +153,7 @@ class Tournament:
             self._deals_in_play -= 1
             if file:
                 digests = {bot.name: bot.digest[:DIGEST_LENGTH] for bot in task.bots}
-                mark = Mark(self.seed, number, self._rules, digests, round(self._seconds, 1))
+                mark = DealMark(self.seed, number, self._rules, digests, round(self._seconds, 1))
                 write_deal(file, mark, deal)
 
     @property

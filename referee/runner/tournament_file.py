@@ -23,7 +23,7 @@ class CannotGoOn(Exception):
     """The file doesn't fit this tournament. It has been left as it was."""
 
 
-class Mark(NamedTuple):
+class DealMark(NamedTuple):
     seed: str
     number: int
     """The deal's, among those of these bots."""
@@ -34,12 +34,12 @@ class Mark(NamedTuple):
     """How long the tournament had run, over all its starts."""
 
 
-def write_deal(file: IO[bytes], mark: Mark, deal: WholeDeal) -> None:
+def write_deal(file: IO[bytes], mark: DealMark, deal: WholeDeal) -> None:
     file.write(b"".join(game.as_line(**{_KEY: mark._asdict()}) for game in deal))
     file.flush()
 
 
-def read_deals(file: IO[bytes]) -> Iterator[tuple[Mark, WholeDeal]]:
+def read_deals(file: IO[bytes]) -> Iterator[tuple[DealMark, WholeDeal]]:
     """Yields the file's whole deals, and then cuts off a last one that was only half written."""
     deal: WholeDeal = []
     end_of_whole = 0
@@ -50,7 +50,7 @@ def read_deals(file: IO[bytes]) -> Iterator[tuple[Mark, WholeDeal]]:
             if deal[-1].deal != deal[0].deal:
                 raise DamagedGame("a game of the deal before it is missing")
             stored = fields[_KEY]
-            mark = Mark(
+            mark = DealMark(
                 str(stored["seed"]),
                 int(stored["number"]),
                 Rules.from_stored(stored["rules"]),

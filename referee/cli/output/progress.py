@@ -6,18 +6,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from referee.cli.output.terminal import progress_bar, remark
-from referee.runner.tournament import Progress
+from referee.runner.tournament import TournamentProgress
 from referee.tournament.budget import duration
 
 _REMARK_SECONDS = 60
 
 
 @contextmanager
-def tournament_progress() -> Iterator[Callable[[Progress], None]]:
+def tournament_progress() -> Iterator[Callable[[TournamentProgress], None]]:
     """Shows progress as a bar on a terminal, and otherwise as a line each minute."""
     remark_at = time.monotonic() + _REMARK_SECONDS
 
-    def tell(progress: Progress) -> None:
+    def tell(progress: TournamentProgress) -> None:
         nonlocal remark_at
         games, ahead, may_stop_early = progress
         at_most = "at most " if may_stop_early else ""

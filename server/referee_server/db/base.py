@@ -1,6 +1,7 @@
 """Times are seconds since 1970, as floats, which both databases keep and compare alike."""
 
 import time
+from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, Any, ClassVar
 
@@ -8,6 +9,7 @@ from sqlalchemy import JSON, Dialect, Double, MetaData, Text, TypeDecorator
 from sqlalchemy.orm import DeclarativeBase, mapped_column
 
 from referee.match.rules import Rules
+from referee.tournament.rubric import Rubric
 from referee_sandbox.intake.making import Making
 from referee_server.db.documents import Mishap, RevisionContent, StoredFit, StoredMeanScore
 from referee_server.db.kinds import (
@@ -52,6 +54,17 @@ class _StoredRules(TypeDecorator[Rules]):
         return None if value is None else Rules.from_stored(value)
 
 
+class _StoredRubric(TypeDecorator[Rubric]):
+    impl = JSON
+    cache_ok = True
+
+    def process_bind_param(self, value: Rubric | None, dialect: Dialect) -> Document | None:
+        return None if value is None else asdict(value)
+
+    def process_result_value(self, value: Document | None, dialect: Dialect) -> Rubric | None:
+        return None if value is None else Rubric.from_stored(value)
+
+
 _ENUMS = (
     InvitationKind,
     MatchKind,
@@ -90,6 +103,7 @@ class Base(DeclarativeBase):
         str: Text,
         float: Double,
         Rules: _StoredRules(none_as_null=True),
+        Rubric: _StoredRubric(none_as_null=True),
         **{words: _Word(words) for words in _ENUMS},
         **dict.fromkeys(_JSON, JSON(none_as_null=True)),
     }

@@ -3,6 +3,7 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from referee.match.rules import Rules
 from referee.tournament.ratings import USUAL_PRIZE_PLACES
+from referee.tournament.rubric import Rubric
 from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
 from referee_server.db.kinds import StaffRole, Watchers
 from referee_server.db.people import User
@@ -39,6 +40,7 @@ class Contest(Base):
     )
     aims_at_prizes: Mapped[bool] = mapped_column(default=False, server_default=false())
     """Whether the final plays on among the contenders until the prize places are settled."""
+    rubric: Mapped[Rubric | None]
     created_at: Mapped[MadeAt]
     package_sets: Mapped[list["PackageSet"]] = relationship(back_populates="contest")
     staff: Mapped[list["StaffMember"]] = relationship(cascade="all, delete-orphan")
@@ -48,6 +50,10 @@ class Contest(Base):
         if user and user.is_organiser:
             return StaffRole.OWNER
         return next((each.role for each in self.staff if user and each.user_id == user.id), None)
+
+    @property
+    def late_days(self) -> int:
+        return self.rubric.late_days if self.rubric else 0
 
     @property
     def package_set(self) -> "PackageSet | None":

@@ -120,6 +120,13 @@ class StoredGrade(TypedDict):
     """The best and the worst that it could hold among the entrants' bots."""
 
 
+class StoredMeasure(TypedDict):
+    score: float
+    interval: Sequence[float]
+    """It allows for all the looks that were taken at the score."""
+    games: int
+
+
 class Settling(TypedDict):
     """How sure a final's prize places are."""
 
@@ -133,6 +140,8 @@ class RevisionContent(TypedDict):
     rows: list[Row]
     grades: dict[str, StoredGrade]
     """For every entry, those that are `excluded` too."""
+    measures: NotRequired[dict[str, dict[str, StoredMeasure]]]
+    """What the rubric's thresholds are judged by: for each version, by house bot's name."""
     excluded: list[int]
     games: int
     repeated_games: NotRequired[int]

@@ -62,3 +62,19 @@ class Revision(Base):
     created_at: Mapped[MadeAt]
     published_at: Mapped[float | None]
     contest: Mapped[Contest] = relationship()
+
+
+class Override(Base):
+    """Points that staff gave one student, in place of the rubric's."""
+
+    __tablename__ = "overrides"
+    id: Mapped[Id]
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), index=True)
+    user_id: Mapped[int | None] = mapped_column(ForeignKey("users.id"))
+    invitation_id: Mapped[int | None] = mapped_column(
+        ForeignKey("invitations.id", ondelete="CASCADE")
+    )
+    """The row of the roster, for a student who had not joined."""
+    points: Mapped[float]
+    note: Mapped[str]
+    """Only staff see it."""

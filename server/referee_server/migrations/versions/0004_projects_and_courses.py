@@ -69,7 +69,20 @@ def _assignments() -> None:
 
 
 def _rubrics() -> None:
-    """Nothing yet for rubrics."""
+    op.add_column("contests", sa.Column("rubric", sa.JSON(none_as_null=True)))
+    op.create_table(
+        "overrides",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column(
+            "contest_id", sa.Integer(), sa.ForeignKey("contests.id"), nullable=False, index=True
+        ),
+        sa.Column("user_id", sa.Integer(), sa.ForeignKey("users.id")),
+        sa.Column(
+            "invitation_id", sa.Integer(), sa.ForeignKey("invitations.id", ondelete="CASCADE")
+        ),
+        sa.Column("points", sa.Double(), nullable=False),
+        sa.Column("note", sa.Text(), nullable=False),
+    )
 
 
 def _similar_code() -> None:

@@ -1,5 +1,6 @@
 """Contests, their calendar, and their ladders."""
 
+import math
 import re
 from collections.abc import Mapping
 from typing import Any
@@ -8,6 +9,7 @@ import orjson
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
+from referee.basics.units import DAY
 from referee_server.db import Contest, Entrant, StaffMember, StaffRole, StageKind, StoredStage, User
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.settings import tidied
@@ -113,11 +115,29 @@ def last_deadline(db: Session, contest: Contest) -> float | None:
     return max(contest.deadline, extended or 0)
 
 
+def closing_for(contest: Contest, entrant: Entrant | None) -> float | None:
+    """When their uploads stop being taken: after their deadline and any late days."""
+    deadline = deadline_for(contest, entrant)
+    return deadline and deadline + contest.late_days * DAY
+
+
+def last_closing(db: Session, contest: Contest) -> float | None:
+    deadline = last_deadline(db, contest)
+    return deadline and deadline + contest.late_days * DAY
+
+
+def days_late(contest: Contest, entrant: Entrant | None, at: float) -> int:
+    """The days of 24 hours that have begun since their deadline."""
+    deadline = deadline_for(contest, entrant)
+    return 0 if deadline is None else max(0, math.ceil((at - deadline) / DAY))
+
+
 def why_closed(contest: Contest, entrant: Entrant | None, at: float) -> str | None:
     if contest.is_archived:
         return "This contest is over, and has been archived."
     if contest.opens_at and at < contest.opens_at:
         return f"This contest opens on {in_words(contest.opens_at, contest.time_zone)}."
-    if (deadline := deadline_for(contest, entrant)) and at > deadline:
-        return f"The deadline passed on {in_words(deadline, contest.time_zone)}."
+    if (closing := closing_for(contest, entrant)) and at > closing:
+        what = "The last late day ended" if contest.late_days else "The deadline passed"
+        return f"{what} on {in_words(closing, contest.time_zone)}."
     return None

@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session, joinedload
 
 from referee_server.db import Bot, Contest, Entrant, Submission, User, Version, VersionStatus
 from referee_server.services.audit_log import log_act
-from referee_server.services.contests.contests import note_change, why_closed
+from referee_server.services.contests.contests import days_late, note_change, why_closed
 from referee_server.services.entries import checks, quota
 from referee_server.services.matches import queue
 from referee_server.services.refusals import Refused
@@ -123,6 +123,12 @@ def withdraw(db: Session, by: User, bot: Bot, at: float) -> None:
         log_act(db, by, f"withdrew {bot.name} from {bot.contest.slug}", bot.contest)
     else:
         require_open(bot.contest, bot.entrant, at)
+        if days_late(bot.contest, bot.entrant, at):
+            raise Refused(
+                "After the deadline a bot can't be withdrawn, since its points would go with it."
+                " You can still upload a late version under its name.",
+                403,
+            )
     bot.follows_user_id = None  # or a change of team would bring it back
     set_withdrawn(db, bot)
 

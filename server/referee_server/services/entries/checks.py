@@ -5,6 +5,7 @@ import math
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from referee.basics.units import DAY
 from referee.match.check import TRIAL_DEALS, CheckReport
 from referee_sandbox.intake.making import as_built
 from referee_server.db import (
@@ -27,16 +28,26 @@ _NOT_NEEDED = (
 )
 
 
+def _cut_offs(bot: Bot) -> list[float]:
+    """The moments at which it matters what was in: the deadline, late days' ends and milestones."""
+    if bot.is_house:
+        return []
+    contest = bot.contest
+    deadline = deadline_for(contest, bot.entrant)
+    ends = [deadline + days * DAY for days in range(contest.late_days + 1)] if deadline else []
+    milestones = contest.rubric.milestones if contest.rubric else ()
+    return ends + [each.deadline for each in milestones if each.deadline]
+
+
 def _could_matter(db: Session, bot: Bot) -> set[int]:
-    """The versions sent since the last that passed, and since the last that passed in time."""
+    """The versions sent since the last that passed, at present and as of each cut-off."""
     if bot.is_withdrawn or bot.is_disqualified:
         return set()
     query = select(Submission.received_at, Version.id, Version.has_passed).join(Submission.version)
     query = query.where(Version.bot_id == bot.id)
     sent = db.execute(query.order_by(Submission.received_at.desc(), Submission.id.desc())).all()
-    deadline = None if bot.is_house else deadline_for(bot.contest, bot.entrant)
     found = set()
-    for until in {math.inf, deadline or math.inf}:
+    for until in {math.inf, *_cut_offs(bot)}:
         for received_at, version_id, has_passed in sent:
             if received_at <= until:
                 if has_passed:

@@ -1,6 +1,6 @@
 """Which uploads came in time, and whom it shuts out to move a deadline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, select
@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session, contains_eager
 
 from referee_server.db import Bot, Contest, Entrant, Submission, User, Version, VersionStatus
 from referee_server.services.audit_log import log_act
-from referee_server.services.contests.contests import deadline_for, note_change
+from referee_server.services.contests.contests import days_late, note_change
 from referee_server.services.contests.times import in_words
 from referee_server.services.entries import checks
 from referee_server.services.refusals import Refused
@@ -23,25 +23,43 @@ class ShutOut(NamedTuple):
     """The number of an earlier version that is still in time."""
 
 
-def last_in_time(
-    db: Session, contest: Contest, which: ColumnElement[bool]
-) -> dict[int, Submission]:
-    """By bot's id, its latest submission of such a version. A house bot is never late."""
-    query = select(Submission).join(Submission.version).options(contains_eager(Submission.version))
+def submissions_in(db: Session, contest: Contest, which: ColumnElement[bool]) -> list[Submission]:
+    """Those of such versions, the earliest first."""
+    whose = contains_eager(Submission.version).joinedload(Version.bot).selectinload(Bot.entrant)
+    query = select(Submission).join(Submission.version).options(whose)
     query = query.where(Version.bot.has(contest_id=contest.id), which)
-    found = {}
-    for each in db.scalars(query.order_by(Submission.received_at, Submission.id)):
+    return list(db.scalars(query.order_by(Submission.received_at, Submission.id)))
+
+
+def last_of_each_day(
+    contest: Contest, sent: Iterable[Submission]
+) -> dict[int, dict[int, Submission]]:
+    """By bot's id and then by days late, which are 0 for in time. A house bot is never late."""
+    found: dict[int, dict[int, Submission]] = {}
+    for each in sent:
         bot = each.version.bot
-        deadline = None if bot.is_house else deadline_for(contest, bot.entrant)
-        if deadline is None or each.received_at <= deadline:
-            found[bot.id] = each
+        days = 0 if bot.is_house else days_late(contest, bot.entrant, each.received_at)
+        if days <= contest.late_days:
+            found.setdefault(bot.id, {})[days] = each
     return found
 
 
+def last_in_time(
+    db: Session, contest: Contest, which: ColumnElement[bool]
+) -> dict[int, Submission]:
+    """By bot's id, its latest submission of such a version that came by the deadline.
+
+    If it has none, the latest of the first late day that has one takes its place.
+    """
+    by_bot = last_of_each_day(contest, submissions_in(db, contest, which))
+    return {bot_id: by_day[min(by_day)] for bot_id, by_day in by_bot.items()}
+
+
 def late_bots(db: Session, entrant: Entrant) -> list[Bot]:
-    """The entrant's bots whose active version came after their deadline."""
+    """The entrant's bots whose active version came after their deadline and any late days."""
     theirs = Version.bot.has(entrant_id=entrant.id) & Version.has_passed
-    in_time = {each.version for each in last_in_time(db, entrant.contest, theirs).values()}
+    by_bot = last_of_each_day(entrant.contest, submissions_in(db, entrant.contest, theirs))
+    in_time = {each.version for by_day in by_bot.values() for each in by_day.values()}
     active = db.scalars(select(Version).where(theirs).filter_by(status=VersionStatus.ACTIVE))
     return [version.bot for version in active if version not in in_time]
 

@@ -31,6 +31,7 @@ from referee_server.services.matches import queue
 from referee_server.services.refusals import Refused
 from referee_server.services.stages import bookings, fits, plans, revisions
 from referee_server.services.stages.finalists import finalists_at
+from referee_server.services.stages.hand_ins import thresholds_of
 from referee_server.services.stages.pace import MOST_QUEUED, forecast_of, next_pairings, pace_of
 
 
@@ -48,6 +49,8 @@ def waits_for(db: Session, contest: Contest) -> str | None:
         return why
     if moment <= (contests.last_deadline(db, contest) or 0):
         return "an extension is still running"
+    if moment <= (contests.last_closing(db, contest) or 0):
+        return "late uploads are still being taken"
     trials = select(Match.state).filter_by(contest_id=contest.id, kind=MatchKind.TRIAL)
     states = set(db.scalars(trials.where(queue.NOT_DONE)))
     if MatchState.SET_ASIDE in states:
@@ -131,6 +134,8 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
         scale=stage.rules.edition.scale,
         games=contest.grading_games,
         seed=stage.grading_seed or "",
+        thresholds=thresholds_of(db, contest, playing),
+        most_games=contest.rubric.most_games if contest.rubric else 0,
     )
     unwanted = [each.id for each in rated if not final.counts(each.booking)]
     unwanted += [each.id for each in graded if not grading.counts(each.booking)]

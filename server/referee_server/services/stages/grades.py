@@ -1,13 +1,13 @@
 """How each entrant came out of a revision of the final, for the grade sheet and the API."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from types import MappingProxyType
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import select, true
 from sqlalchemy.orm import Session
 
 from referee.match.rules import Rules
@@ -74,11 +74,15 @@ class Graded:
     faults: int | None = None
 
 
-def students_in(db: Session, contest_id: int) -> dict[int, list[Student]]:
+def students_in(
+    db: Session, contest_id: int, only: Entrant | None = None
+) -> dict[int, list[Student]]:
     """The students of each entrant. The roster's names and addresses are preferred."""
     students: dict[int, list[Student]] = defaultdict(list)
     listed = set()
     roster = select(Invitation).filter_by(contest_id=contest_id, kind=InvitationKind.ROSTER)
+    if only:
+        roster = roster.filter_by(entrant_id=only.id)
     for row in db.scalars(roster.order_by(Invitation.id)):
         user = row.user.name if row.user else ""
         students[row.entrant_id or 0].append(
@@ -93,7 +97,7 @@ def students_in(db: Session, contest_id: int) -> dict[int, list[Student]]:
             )
         )
         listed.add(row.user_id)
-    for entrant in db.scalars(select(Entrant).filter_by(contest_id=contest_id)):
+    for entrant in [only] if only else db.scalars(select(Entrant).filter_by(contest_id=contest_id)):
         users = (each.user for each in entrant.members if each.user_id not in listed)
         students[entrant.id] += [
             Student(user.name, user.real_name, user.email, user_id=user.id) for user in users
@@ -107,28 +111,31 @@ def unit_in(revision: Revision) -> str | None:
     return scale.unit if scale else None
 
 
-def grades_in(db: Session, revision: Revision) -> list[Graded]:
+def grades_in(db: Session, revision: Revision, only: Entrant | None = None) -> list[Graded]:
     """Every entrant's result: the best first, and then those who have no entry."""
-    entries = _entries(db, revision)
+    theirs = Version.bot.has(entrant_id=only.id) if only else true()
+    entries = _entries(revision, db.scalars(bots.versions_in(revision.contest).where(theirs)))
     entered = {each.entrant.id for each in entries}
-    in_time = deadlines.last_in_time(db, revision.contest, Version.status != VersionStatus.FAILED)
+    could_play = theirs & (Version.status != VersionStatus.FAILED)
+    in_time = deadlines.last_in_time(db, revision.contest, could_play)
     absent = [
         Graded(entrant, _why_absent(db, entrant, set(in_time)))
-        for entrant in entrants.entrants_in(db, revision.contest)
+        for entrant in ([only] if only else entrants.entrants_in(db, revision.contest))
         if entrant.id not in entered
     ]
     return entries + absent
 
 
-def _entries(db: Session, revision: Revision) -> list[Graded]:
+def _entries(revision: Revision, versions: Iterable[Version]) -> list[Graded]:
     content = revision.content
     ranked = [row for row in content["rows"] if not row["is_house"]]
     places = {row["version"]: place for place, row in enumerate(ranked)}
     is_connected = len({row["group"] for row in ranked}) == 1
+    by_id = {each.id: each for each in versions}
     entries = []
     for name, grade in content["grades"].items():
-        version = db.get_one(Version, version_id_of(name))
-        if not version.bot.entrant:
+        version = by_id.get(version_id_of(name))
+        if not (version and version.bot.entrant):
             continue
         entry = Graded(version.bot.entrant, GradeStatus.NO_RATED_GAMES, version)
         entry.faults = grade["faults"]

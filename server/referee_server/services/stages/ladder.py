@@ -9,7 +9,7 @@ from referee.tournament.budget import Budget, forecast
 from referee.tournament.stages import Ladder
 from referee_server.db import MatchKind, StoredStage, VersionStatus, writing
 from referee_server.db.documents import empty_fit
-from referee_server.services.contests.contests import last_deadline
+from referee_server.services.contests.contests import last_closing
 from referee_server.services.entries import bots
 from referee_server.services.stages import bookings, final, fits, plans
 from referee_server.services.stages.anchors import anchor_of
@@ -28,8 +28,8 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
     started = time.monotonic()
     look = plans.look_at(db, stage)
     contest = stage.contest
-    deadline = last_deadline(db, contest)
-    is_over = deadline is not None and look.at > deadline
+    closing = last_closing(db, contest)
+    is_over = closing is not None and look.at > closing
     is_unplayable = bool(stage.rules.why_unplayable())
     versions = db.scalars(bots.versions_in(contest)).all()
     playing = [each for each in versions if each.status == VersionStatus.ACTIVE]

@@ -10,9 +10,11 @@ from typing import NamedTuple
 from sqlalchemy import ColumnElement, and_, delete, select, update
 from sqlalchemy.orm import Session
 
+from referee.basics.units import DAY
 from referee.tournament.ratings import Standing
 from referee.tournament.stages import Pairing
 from referee_server.db import (
+    Contest,
     Entrant,
     Match,
     MatchKind,
@@ -64,15 +66,17 @@ def is_stale(db: Session, stage: StoredStage) -> bool:
     if stage.changes != stage.fitted_changes:
         return True
     moment = now(db)
-    deadline = stage.contest.deadline
-    extensions = select(Entrant.id).filter_by(contest_id=stage.contest_id)
-    ended = extensions.where(Entrant.extended_to >= stage.planned_at, Entrant.extended_to < moment)
     results = select(Match.id).where(unfitted(stage), Match.state == MatchState.DONE)
-    return bool(
-        (deadline and stage.planned_at <= deadline < moment)
-        or db.scalar(results.limit(1))
-        or db.scalar(ended.limit(1))
+    return bool(db.scalar(results.limit(1))) or any(
+        _has_deadline_between(db, stage.contest, stage.planned_at - grace, moment - grace)
+        for grace in {0, stage.contest.late_days * DAY}
     )
+
+
+def _has_deadline_between(db: Session, contest: Contest, start: float, end: float) -> bool:
+    extensions = select(Entrant.id).filter_by(contest_id=contest.id)
+    ended = extensions.where(Entrant.extended_to >= start, Entrant.extended_to < end)
+    return bool((contest.deadline and start <= contest.deadline < end) or db.scalar(ended.limit(1)))
 
 
 def store(db: Session, stage: StoredStage, plan: Plan) -> bool:

@@ -15,6 +15,7 @@ from referee_server.db.documents import (
     Settling,
     StoredFit,
     StoredGrade,
+    StoredMeasure,
     stored_mean,
 )
 from referee_server.services.audit_log import log_act
@@ -79,6 +80,11 @@ def content_of(
         budget=_budget(stage.contest),
         games_had=final.games_had,
     )
+    for (name, house_bot), found in grading.measures().items():
+        measures = content.setdefault("measures", {}).setdefault(name, {})
+        measures[versions[house_bot].bot.name] = StoredMeasure(
+            score=found.score, interval=list(found.interval or ()), games=found.games
+        )
     if prospects := final.prospects:
         names = {name: version.bot.name for name, version in versions.items()}
         content["settling"] = Settling(
@@ -134,6 +140,8 @@ def add_if_new(db: Session, final: StoredStage, content: RevisionContent) -> Non
         why = _what_changed(last.content, content)
     elif _aim(last.content) and _aim(last.content) != _aim(content):
         why = "The prize places, or the aim at them, were changed."
+    elif last.content.get("measures") != content.get("measures"):
+        why = "The rubric, or the uploads that it grades, have changed."
     else:
         return
     revision = Revision(

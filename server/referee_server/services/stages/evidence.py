@@ -1,0 +1,117 @@
+"""What is known of each version's play: for certain from a final, or roughly from the ladder."""
+
+import bisect
+from collections import defaultdict
+from collections.abc import Collection
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session, aliased
+
+from referee.tournament.rubric import Attempt
+from referee.tournament.thresholds import MeasuredScore
+from referee_server.db import (
+    Bot,
+    Contest,
+    Match,
+    MatchState,
+    Participant,
+    Revision,
+    StoredStage,
+    Version,
+    VersionStatus,
+    rated_name,
+)
+from referee_server.db.documents import Rating, empty_fit
+from referee_server.services.contests.contests import ladder_of
+from referee_server.services.stages.grades import Graded
+from referee_server.services.stages.hand_ins import Candidate
+
+_ENOUGH_GAMES = 200
+"""With fewer against a house bot, the two ratings say more than those games do."""
+
+
+def house_in(db: Session, contest: Contest) -> dict[int, str]:
+    """The names of the house bots that play, by their versions' ids."""
+    query = select(Version.id, Bot.name).join(Bot).filter_by(contest_id=contest.id, entrant_id=None)
+    return dict(db.execute(query.where(Version.status == VersionStatus.ACTIVE)).all())
+
+
+class FromFinal:
+    def __init__(self, revision: Revision, everyone: Collection[Graded]) -> None:
+        self._measures = revision.content.get("measures", {})
+        self._excluded = set(revision.content["excluded"])
+        self._entries = {each.version: each for each in everyone if each.version}
+
+    def has_entered(self, version: Version) -> bool:
+        return version in self._entries and version.id not in self._excluded
+
+    def against(self, version: Version) -> dict[str, MeasuredScore]:
+        stored = self._measures.get(rated_name(version.id), {})
+        return {name: MeasuredScore(**each) for name, each in stored.items()}
+
+    def attempt(self, candidate: Candidate) -> Attempt:
+        version, days_late, entry = candidate
+        graded = self._entries[entry]
+        return Attempt(version.number, self.against(version), days_late, graded.rank, graded.ranks)
+
+
+class FromLadder:
+    def __init__(self, db: Session, contest: Contest, only_entrant: int | None = None) -> None:
+        self._ladder = ladder = ladder_of(db, contest)
+        self._house = house_in(db, contest)
+        fit = db.scalar(select(StoredStage.fit).filter_by(id=ladder.id)) or empty_fit()
+        active: dict[str, Rating] = {each["name"]: each for each in fit["standings"]}
+        self._ratings = fit["retired"] | active
+        for version_id in self._house:
+            active.pop(rated_name(version_id), None)
+        self._elos = sorted(each["elo"] for each in active.values() if not each["provisional"])
+        self._met = _met_on(db, ladder, self._house, only_entrant)
+
+    def against(self, version: Version) -> dict[str, MeasuredScore]:
+        found = {name: self._estimate(version.id, each) for each, name in self._house.items()}
+        return {
+            name: MeasuredScore(round(score, 2))
+            for name, score in found.items()
+            if score is not None
+        }
+
+    def _estimate(self, version_id: int, house_id: int) -> float | None:
+        rules = self._ladder.rules
+        total, games = self._met.get((version_id, house_id), (0, 0))
+        if rules.edition.scale or (rules.sides == 2 and games >= _ENOUGH_GAMES):
+            return total / games if games else None
+        ours, theirs = (self._ratings.get(rated_name(each)) for each in (version_id, house_id))
+        if not (ours and theirs):
+            return None
+        odds_against = (rules.sides - 1) * 10 ** ((theirs["elo"] - ours["elo"]) / 400)
+        return 1 / (1 + odds_against)
+
+    def attempt(self, candidate: Candidate) -> Attempt:
+        version, days_late, entry = candidate
+        rank = None
+        if (rating := self._ratings.get(rated_name(entry.id))) and not rating["provisional"]:
+            rank = 1 + len(self._elos) - bisect.bisect_right(self._elos, rating["elo"])
+        return Attempt(version.number, self.against(version), days_late, rank)
+
+
+def _met_on(
+    db: Session, ladder: StoredStage, house: Collection[int], only_entrant: int | None
+) -> dict[tuple[int, int], tuple[float, int]]:
+    """Each version's wins or total score, and its games, at tables with each house bot."""
+    other = aliased(Participant)
+    query = (
+        select(Participant.version_id, other.version_id, Match.games)
+        .add_columns(Participant.points, Participant.mean_score)
+        .join(Match, Match.id == Participant.match_id)
+        .join(other, other.match_id == Match.id)
+        .where(Match.stage_id == ladder.id, Match.state == MatchState.DONE)
+        .where(other.version_id.in_(house))
+    )
+    if only_entrant:
+        query = query.where(Participant.version.has(Version.bot.has(entrant_id=only_entrant)))
+    met: dict[tuple[int, int], tuple[float, int]] = defaultdict(lambda: (0, 0))
+    for ours, theirs, games, wins, mean_score in db.execute(query):
+        total, so_far = met[ours, theirs]
+        taken = mean_score["mean"] * games if mean_score else wins
+        met[ours, theirs] = total + taken, so_far + games
+    return dict(met)

@@ -1,0 +1,79 @@
+"""Points that staff give one student by hand."""
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee_server.db import Contest, Override, User
+from referee_server.services.audit_log import log_act
+from referee_server.services.refusals import Refused, folded, one_line
+from referee_server.services.stages.grades import Student, students_in
+
+MOST_POINTS = 100_000
+LONGEST_NOTE = 500
+
+
+class Overrides:
+    """A contest's. Each is of a user, or of a row of the roster that nobody had taken up."""
+
+    def __init__(self, db: Session, contest: Contest) -> None:
+        stored = db.scalars(select(Override).filter_by(contest_id=contest.id)).all()
+        self._by_user = {each.user_id: each for each in stored if each.user_id}
+        self._by_row = {each.invitation_id: each for each in stored if each.invitation_id}
+
+    def all_of(self, student: Student) -> list[Override]:
+        """Someone who took up a row of the roster may have two. The later comes first."""
+        found = (
+            self._by_user.get(student.user_id or 0),
+            self._by_row.get(student.invitation_id or 0),
+        )
+        return sorted(filter(None, found), key=lambda each: -each.id)
+
+    def of(self, student: Student) -> Override | None:
+        return next(iter(self.all_of(student)), None)
+
+
+def key_of(student: Student) -> str:
+    """What a page knows a student by."""
+    return f"user-{student.user_id}" if student.user_id else f"row-{student.invitation_id}"
+
+
+def every_student(db: Session, contest: Contest) -> list[Student]:
+    return [student for team in students_in(db, contest.id).values() for student in team]
+
+
+def student_with(db: Session, contest: Contest, field: str, value: str) -> Student:
+    """The one whose `user`, `email` or `id` that is."""
+    found = [
+        each
+        for each in every_student(db, contest)
+        if folded(value) and folded(getattr(each, field)) == folded(value)
+    ]
+    if len(found) != 1:
+        how_many = "More than one student" if found else "No student"
+        raise Refused(f"{how_many} in this contest has that {field}.", field=field)
+    return found[0]
+
+
+def set_override(
+    db: Session, by: User, contest: Contest, student: Student, points: float | None, note: str
+) -> None:
+    """Points of None take it back."""
+    note = one_line(note, LONGEST_NOTE, "A note", "note")
+    if points is not None:
+        if not contest.rubric:
+            raise Refused("This contest has no rubric, so it has no points to override.", 409)
+        if not 0 <= points <= MOST_POINTS:
+            raise Refused(f"Points are from 0 to {MOST_POINTS:,}.", field="points")
+        if not note:
+            raise Refused("Say why, in a note for the other staff.", field="note")
+    for earlier in Overrides(db, contest).all_of(student):
+        db.delete(earlier)
+    whose = f"{student.user or f'row {student.invitation_id} of the roster'} in {contest.slug}"
+    if points is None:
+        log_act(db, by, f"took back the override for {whose}", contest)
+        return
+    override = Override(contest_id=contest.id, points=round(points, 2), note=note)
+    override.user_id = student.user_id
+    override.invitation_id = None if student.user_id else student.invitation_id
+    db.add(override)
+    log_act(db, by, f"set the points of {whose} to {override.points:g}", contest)
