@@ -51,6 +51,14 @@ services:
   site:
     <<: *referee
     command: service site --bind 0.0.0.0:8000
+    environment:
+      <<: *settings
+      REFEREE_OIDC_ISSUER: ${REFEREE_OIDC_ISSUER:-}
+      REFEREE_OIDC_CLIENT_ID: ${REFEREE_OIDC_CLIENT_ID:-}
+      REFEREE_OIDC_CLIENT_SECRET: ${REFEREE_OIDC_CLIENT_SECRET:-}
+      REFEREE_OIDC_SCOPES: ${REFEREE_OIDC_SCOPES:-}
+      REFEREE_OIDC_ID_CLAIM: ${REFEREE_OIDC_ID_CLAIM:-}
+      REFEREE_OIDC_LABEL: ${REFEREE_OIDC_LABEL:-}
     ports: ["${REFEREE_LISTEN:-127.0.0.1:8000}:8000"]
     healthcheck:
       test: ["CMD", "python", "-c", "import urllib.request as r; r.urlopen('http://127.0.0.1:8000/healthz')"]

@@ -3,7 +3,7 @@
 from apiflask import APIFlask
 
 from referee_server import api, web
-from referee_server.http import context, errors, safety
+from referee_server.http import context, errors, provider, safety
 from referee_server.services.operations.founding import open_site
 from referee_server.services.site_settings import setting
 from referee_server.settings import Settings
@@ -23,6 +23,7 @@ def create_app(settings: Settings) -> APIFlask:
         app.secret_key = setting(db, "secret_key")
     context.set_up(app, settings, database)
     safety.set_up(app, settings)
+    provider.set_up(app, settings)
     errors.set_up(app)
     api.set_up(app)
     web.set_up(app)

@@ -1,8 +1,9 @@
 """What differs from one host to another. Each is read from REFEREE_<NAME>."""
 
+import re
 from pathlib import Path
 
-from pydantic import Field, ValidationError
+from pydantic import Field, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from referee.basics.errors import WrongSetUp
@@ -25,6 +26,22 @@ class Settings(BaseSettings):
     log_mb: float = Field(default=1024, gt=0)
     pulse_file: Path | None = None
     """Touched while a scheduler or a worker is well, for a container's health check."""
+    oidc_issuer: str | None = None
+    oidc_client_id: str | None = None
+    oidc_client_secret: str | None = Field(default=None, repr=False)
+    oidc_scopes: str = "openid email profile"
+    oidc_id_claim: str | None = None
+    """The claim that holds a student's id or login name, if rosters are matched by that too."""
+    oidc_label: str = "your campus account"
+
+    @field_validator("oidc_issuer")
+    @classmethod
+    def _require_https(cls, issuer: str | None) -> str | None:
+        if issuer and not re.match(
+            r"https://\S|http://(localhost|127\.0\.0\.1)(:\d+)?(/|$)", issuer
+        ):
+            raise ValueError("it must begin with https://")
+        return issuer and issuer.removesuffix("/.well-known/openid-configuration")
 
     def made_data(self) -> Path:
         """The data folder, which is made if it is not there."""
@@ -43,5 +60,7 @@ def load_settings(data: Path | None = None) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         raise WrongSetUp(f"REFEREE_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
+    if bool(settings.oidc_issuer) != bool(settings.oidc_client_id):
+        raise WrongSetUp("Campus login needs both REFEREE_OIDC_ISSUER and REFEREE_OIDC_CLIENT_ID.")
     settings.data = (data or settings.data).expanduser().resolve()
     return settings

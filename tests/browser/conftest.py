@@ -18,14 +18,15 @@ class Visitor:
     """One person's browser. Set SCREENSHOTS to a folder to keep a picture of each page."""
 
     def __init__(self, browser, url):
-        self.url, self.complaints = url, []
+        self.url, self.complaints, self.other_sites = url, [], []
         self.page = page = browser.new_context(viewport=DESKTOP, base_url=url).new_page()
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", self._hear)
         page.on(
             "request",
             lambda request: (
-                request.url.startswith((url, "data:")) or self.complaints.append(request.url)
+                request.url.startswith((url, "data:", *self.other_sites))
+                or self.complaints.append(request.url)
             ),
         )
         page.on("dialog", lambda dialog: dialog.accept())

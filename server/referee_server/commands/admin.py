@@ -95,7 +95,7 @@ def password(name: str, data: Path | None) -> None:
         open_existing_site(settings).close()  # before the password is typed for nothing
         hashed = accounts.hash_password(secret("New password", twice=True))
     with _changing_user(data, name) as (db, user):
-        accounts.set_password(db, user, hashed)
+        accounts.reset_password(db, user, hashed)
         log_act(db, None, f"set the password of {user.name}")
     say(f"{user.name} has a new password. Their sessions and tokens have ended.")
 

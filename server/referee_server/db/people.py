@@ -1,4 +1,4 @@
-from sqlalchemy import ForeignKey
+from sqlalchemy import ForeignKey, UniqueConstraint, false
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
 from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
@@ -16,13 +16,18 @@ class User(Base):
     id: Mapped[Id]
     name: Mapped[str]
     key: Mapped[str] = mapped_column(unique=True)
-    """The name, folded so that look-alikes can't both be taken."""
+    """The name, folded so that a login ignores its case."""
     password_hash: Mapped[str]
+    """Empty for someone who logs in only through the campus."""
     session_key: Mapped[str] = mapped_column(unique=True)
     """What a login cookie holds. A new password gets a new one, which ends the old sessions."""
     is_organiser: Mapped[bool] = mapped_column(default=False)
     real_name: Mapped[str] = mapped_column(default="")
     email: Mapped[str] = mapped_column(default="")
+    """As they or a roster gave it. Nothing has checked it, so it must never open an account."""
+    is_suspended: Mapped[bool] = mapped_column(default=False, server_default=false())
+    is_erased: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """The row stays, with a made-up name, for the results that refer to it."""
     created_at: Mapped[MadeAt]
 
     # What Flask-Login asks of a user.
@@ -31,6 +36,21 @@ class User(Base):
 
     def get_id(self) -> str:
         return self.session_key
+
+
+class CampusIdentity(Base):
+    """A login at the campus's OpenID Connect provider, and the account that it opens."""
+
+    __tablename__ = "campus_identities"
+    __table_args__ = (UniqueConstraint("user_id", "issuer"),)
+    issuer: Mapped[str] = mapped_column(primary_key=True)
+    subject: Mapped[str] = mapped_column(primary_key=True)
+    user_id: Mapped[int] = mapped_column(ForeignKey("users.id"))
+    email: Mapped[str]
+    campus_id: Mapped[str]
+    confirmed_at: Mapped[float]
+    """When the provider last vouched for that address and id, by which rosters are matched."""
+    user: Mapped[User] = relationship(lazy="joined")
 
 
 class Token(Base):

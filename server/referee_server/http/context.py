@@ -81,6 +81,7 @@ def _user_of_token() -> User | None:
         return None
     if not (user := accounts.user_of_token(db(), secret.strip())):
         raise Refused("That token is not known here, or has been revoked.", 401)
+    accounts.require_not_suspended(user)
     return user
 
 

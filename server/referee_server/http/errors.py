@@ -12,8 +12,9 @@ from werkzeug.http import HTTP_STATUS_CODES
 
 from referee_sandbox.limits import UPLOAD_MB
 from referee_server.db import cause_of, is_disk_full
-from referee_server.http.context import is_for_scripts
+from referee_server.http.context import access, is_for_scripts
 from referee_server.http.safety import UPLOAD_ENDPOINTS
+from referee_server.services.accounts.access import NotShown
 from referee_server.services.refusals import Refused
 
 log = logging.getLogger(__name__)
@@ -29,6 +30,7 @@ def set_up(app: Flask) -> None:
     app.register_error_handler(
         Refused, lambda error: answer(error.status, error.message, **error.details)
     )
+    app.register_error_handler(NotShown, _not_shown)
     app.register_error_handler(HTTPException, _http_error)
     for kind in (OperationalError, PoolTimeout, OSError):
         app.register_error_handler(kind, _host_error)
@@ -46,6 +48,15 @@ def answer(status: int, message: str, **details: object) -> ResponseReturnValue:
         return redirect(url_for("accounts.login", next=back))
     g.database_is_down = status >= 500  # so that the page asks it nothing
     return render_template("error.html", title=HTTP_STATUS_CODES[status], message=message), status
+
+
+def _not_shown(error: NotShown) -> ResponseReturnValue:
+    if is_for_scripts():
+        return answer(404, error.message)
+    if not (user := access().user):
+        return answer(401, error.message)
+    hint = f"Or it is only for its contest's members, and {user.name} is not one of them."
+    return answer(404, f"{error.message} {hint}")
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:

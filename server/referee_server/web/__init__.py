@@ -8,7 +8,7 @@ from referee.viewer.page import ASSETS
 from referee_server.web import templating
 
 _SUBJECTS = """
-    home accounts joining contests uploads bots matches tables finals
+    home accounts joining campus contests uploads bots matches tables finals
     organise.overview organise.people organise.status organise.settings organise.entrants
     organise.house organise.teamwork organise.staff organise.disqualifying organise.retiring
 """

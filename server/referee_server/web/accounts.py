@@ -9,14 +9,17 @@ from wtforms import PasswordField, StringField
 from wtforms.validators import InputRequired
 
 from referee_server.db import User, writing
+from referee_server.http import provider
 from referee_server.http.context import access, db
 from referee_server.http.safety import limit_logins
-from referee_server.services.accounts import accounts
+from referee_server.services.accounts import accounts, campus
 from referee_server.services.refusals import Refused, one_line
 from referee_server.services.site_settings import is_sign_up_open
 from referee_server.web.forms import Form, done
 
 blueprint = Blueprint("accounts", __name__)
+NEWCOMER = "campus_newcomer"
+"""The session's key for a campus login that has no account yet."""
 
 
 def new_password_field(label: str = "Password") -> PasswordField:
@@ -54,24 +57,37 @@ class TokenForm(Form):
 
 
 def start_session(user: User) -> None:
+    accounts.require_not_suspended(user)
     session.clear()
     login_user(user)
+
+
+def way_back() -> str | None:
+    """The page to go to after a login, if it is one of ours that stays on this site."""
+    back = request.args.get("next", "")
+    is_ours = re.fullmatch(r"/(\w[\w/.?=&%+,:@~*-]{0,500})?", back, re.ASCII)
+    return back if is_ours and back.partition("?")[0] != url_for("campus.begin") else None
+
+
+def login_page(form: LoginForm, back: str | None) -> ResponseReturnValue:
+    return form.page("accounts/login.html", back=back, is_sign_up_open=is_sign_up_open(db()))
 
 
 @blueprint.route("/login", methods=["GET", "POST"])
 @limit_logins
 def login() -> ResponseReturnValue:
-    form = LoginForm()
+    form, back = LoginForm(), way_back()
     if form.validate_on_submit():
         with form.attempt():
             user = accounts.check_password(db(), form.name.data or "", form.password.data or "")
             if not user:
                 raise Refused("Wrong name or password.", 401)
+            newcomer = session.get(NEWCOMER)
             start_session(user)
-            back = request.args.get("next", "")
-            is_ours = re.fullmatch(r"/(\w[\w/.?=&%-]*)?", back, re.ASCII)
-            return redirect(back if is_ours else url_for("home.index"), 303)
-    return form.page("accounts/login.html", is_sign_up_open=is_sign_up_open(db()))
+            if newcomer and back == url_for("campus.finish"):
+                session[NEWCOMER] = newcomer
+            return redirect(back or url_for("home.index"), 303)
+    return login_page(form, back)
 
 
 @blueprint.post("/logout")
@@ -88,7 +104,11 @@ def _account_page(sent: Form | None = None, secret: str | None = None) -> Respon
         for kind in (DetailsForm, PasswordForm, TokenForm)
     ]
     return (sent or forms[0]).page(
-        "accounts/account.html", forms=forms, tokens=accounts.tokens_of(db(), user), secret=secret
+        "accounts/account.html",
+        identity=campus.identity_of(db(), user, provider.issuer()),
+        forms=forms,
+        tokens=accounts.tokens_of(db(), user),
+        secret=secret,
     )
 
 

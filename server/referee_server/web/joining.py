@@ -1,6 +1,6 @@
 """Following a secret link, or signing up."""
 
-from flask import Blueprint
+from flask import Blueprint, redirect, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import StringField
 from wtforms.validators import InputRequired
@@ -16,16 +16,20 @@ from referee_server.web.accounts import new_password_field, start_session
 from referee_server.web.forms import Form, done
 
 blueprint = Blueprint("joining", __name__)
-_JOINS = (InvitationKind.ORGANISER, InvitationKind.JOIN, InvitationKind.ROSTER)
+JOINS = (InvitationKind.ORGANISER, InvitationKind.JOIN, InvitationKind.ROSTER)
 
 
-class JoinForm(Form):
-    name = StringField(
+def user_name_field() -> StringField:
+    return StringField(
         "User name",
         [InputRequired()],
         description="Everyone sees it on the leaderboard.",
         render_kw={"autocomplete": "username", "autocapitalize": "off"},
     )
+
+
+class JoinForm(Form):
+    name = user_name_field()
     password = new_password_field()
 
 
@@ -39,11 +43,13 @@ class ResetForm(Form):
 def join(secret: str | None = None) -> ResponseReturnValue:
     if not (secret or is_sign_up_open(db())):
         raise Refused("Accounts here come from an invitation link. Ask an organiser for one.", 403)
-    invitation = invitations.find_usable(db(), secret, *_JOINS) if secret else None
+    user = access().user
+    if secret and (joined := invitations.contest_joined_by(db(), secret, user)):
+        return redirect(url_for("contests.contest", slug=joined.slug), 303)
+    invitation = invitations.find_usable(db(), secret, *JOINS) if secret else None
     contest = (
         db().get(Contest, invitation.contest_id) if invitation and invitation.contest_id else None
     )
-    user = access().user
     form = Form() if user else JoinForm()
     if form.validate_on_submit():
         with form.attempt():
@@ -51,7 +57,7 @@ def join(secret: str | None = None) -> ResponseReturnValue:
             with writing(db()):
                 joiner = user or accounts.add_user(db(), form.name.data, hashed)
                 if secret:  # again, now that nobody else can be using it up
-                    invitations.accept(db(), invitations.find_usable(db(), secret, *_JOINS), joiner)
+                    invitations.accept(db(), invitations.find_usable(db(), secret, *JOINS), joiner)
             start_session(joiner)
             if contest:
                 return done(f"Welcome, {joiner.name}.", "contests.contest", slug=contest.slug)
@@ -69,7 +75,8 @@ def reset(secret: str) -> ResponseReturnValue:
             hashed = accounts.hash_password(form.password.data or "")
             with writing(db()):
                 invitations.find_usable(db(), secret, InvitationKind.RESET)
-                accounts.set_password(db(), user, hashed)
+                accounts.require_not_suspended(user)
+                accounts.reset_password(db(), user, hashed)
             start_session(user)
             return done("Your new password is set.", "home.index")
     return form.page("accounts/reset.html", user=user)

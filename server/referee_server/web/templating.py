@@ -52,6 +52,7 @@ def set_up(app: Flask) -> None:
     app.context_processor(_context)
     app.jinja_env.globals.update(
         full_url=full_url,
+        campus_label=lambda: site().settings.oidc_issuer and site().settings.oidc_label,
         why_repeats_count_once=why_repeats_count_once,
         title_of=title_of,
         language_versions=lambda contest: packages.language_versions(db(), contest, _lease()),

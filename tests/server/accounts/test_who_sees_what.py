@@ -155,7 +155,7 @@ def test_replays_can_be_kept_from_onlookers(scene, replays, watchers):
     site.set_contest("battle", replays="everyone")
 
 
-OWN_AFFAIRS = ("accounts.", "joining.", "uploads.", "tables.choose")
+OWN_AFFAIRS = ("accounts.", "joining.", "campus.", "uploads.", "tables.choose")
 OWNERS = (
     "bots.",
     "api.activate",

@@ -61,7 +61,20 @@ def _rosters_and_teams() -> None:
 
 
 def _campus_login() -> None:
-    """Nothing yet for campus_login."""
+    for name in ("is_suspended", "is_erased"):
+        op.add_column(
+            "users", sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())
+        )
+    op.create_table(
+        "campus_identities",
+        sa.Column("issuer", sa.Text(), primary_key=True),
+        sa.Column("subject", sa.Text(), primary_key=True),
+        sa.Column("user_id", sa.Integer(), sa.ForeignKey("users.id"), nullable=False),
+        sa.Column("email", sa.Text(), nullable=False),
+        sa.Column("campus_id", sa.Text(), nullable=False),
+        sa.Column("confirmed_at", sa.Double(), nullable=False),
+        sa.UniqueConstraint("user_id", "issuer"),
+    )
 
 
 def _assignments() -> None:

@@ -25,6 +25,10 @@ from referee_server.services.refusals import Refused
 Thing = TypeVar("Thing")
 
 
+class NotShown(Refused):
+    """Something is missing, or is for a contest's members. Nobody may learn which."""
+
+
 class Access:
     """What a user or a visitor may do. Whatever they may not see is "not found" to them."""
 
@@ -151,7 +155,7 @@ class Access:
     def _found(self, what: str, thing: Thing | None, contest: Contest | None) -> Thing:
         if not (thing and contest and self.sees(contest)):
             hint = "" if self.user else " If it is for members, log in."
-            raise Refused(f"There is no such {what}.{hint}", 404)
+            raise NotShown(f"There is no such {what}.{hint}", 404)
         if contest.is_archived and self._is_changing:
             raise Refused("This contest is archived, so nothing in it can be changed.", 409)
         return thing

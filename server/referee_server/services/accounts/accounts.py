@@ -1,8 +1,8 @@
 """Users, passwords and API tokens."""
 
 import hashlib
-import re
 import secrets
+import unicodedata
 from functools import cache
 
 from argon2 import PasswordHasher
@@ -10,8 +10,9 @@ from argon2.exceptions import VerificationError
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from referee_server.db import Invitation, InvitationKind, Token, User
+from referee_server.db import CampusIdentity, Invitation, InvitationKind, Token, User
 from referee_server.services.audit_log import log_act
+from referee_server.services.names import require_distinct, tidy_name
 from referee_server.services.refusals import Refused, folded, one_line
 
 SHORTEST_PASSWORD = 8
@@ -32,19 +33,29 @@ def hash_password(password: str) -> str:
 
 
 def find_user(db: Session, name: str) -> User | None:
-    return db.scalar(select(User).filter_by(key=folded(name))) if name.isprintable() else None
+    key = folded(name)
+    query = select(User).filter_by(key=key, is_erased=False)
+    return db.scalar(query) if key.isprintable() else None
 
 
 def has_organiser(db: Session) -> bool:
     return db.scalar(select(User.id).filter_by(is_organiser=True).limit(1)) is not None
 
 
+def _is_user_name(name: str) -> bool:
+    """Many scripts write vowels as marks, and Persian parts letters with a non-joiner."""
+    return (name[0].isalnum() or name[0] == "_") and all(
+        unicodedata.category(each)[0] in "LNM" or each in "._-\u200c" for each in name
+    )
+
+
 def add_user(db: Session, name: str, password_hash: str, *, is_organiser: bool = False) -> User:
-    name = one_line(name, 32, "A user name", "name")
-    if not re.fullmatch(r"\w[\w.-]*", name):
+    name = tidy_name(name, 32, "A user name", "name")
+    if not _is_user_name(name):
         raise Refused("A user name has letters, digits and . _ - only.", field="name")
     if folded(name) == "house" or find_user(db, name):
         raise Refused(f"The name {name} is taken.", 409, "name")
+    require_distinct(name, ["house", *db.scalars(select(User.name))], "name")
     user = User(
         name=name,
         key=folded(name),
@@ -66,10 +77,17 @@ def check_password(db: Session, name: str, password: str) -> User | None:
     """Checks a login. A name that doesn't exist takes as long as one that does."""
     user = find_user(db, name)
     try:
-        _HASHER.verify(user.password_hash if user else _decoy(), _bytes(password))
+        _HASHER.verify((user and user.password_hash) or _decoy(), _bytes(password))
     except VerificationError:
         return None
+    if user:
+        require_not_suspended(user)
     return user
+
+
+def require_not_suspended(user: User) -> None:
+    if user.is_suspended:
+        raise Refused("This account is suspended. Ask an organiser about it.", 403)
 
 
 def set_password(db: Session, user: User, password_hash: str) -> None:
@@ -78,6 +96,23 @@ def set_password(db: Session, user: User, password_hash: str) -> None:
     user.session_key = secrets.token_urlsafe(24)
     db.execute(delete(Token).filter_by(user_id=user.id))
     db.execute(delete(Invitation).filter_by(user_id=user.id, kind=InvitationKind.RESET))
+
+
+def reset_password(db: Session, user: User, password_hash: str) -> None:
+    """For an account that was lost. Whoever had it may have linked their own campus login."""
+    set_password(db, user, password_hash)
+    db.execute(delete(CampusIdentity).filter_by(user_id=user.id))
+
+
+def set_suspended(db: Session, by: User, user: User, is_suspended: bool) -> None:
+    """Their sessions end, and their tokens stop until it is undone. Their bots play on."""
+    if user.id == by.id:
+        raise Refused("You can't suspend yourself.", 409)
+    user.is_suspended = is_suspended
+    if is_suspended:
+        user.session_key = secrets.token_urlsafe(24)
+        db.execute(delete(Invitation).filter_by(user_id=user.id, kind=InvitationKind.RESET))
+    log_act(db, by, f"{'suspended' if is_suspended else 'ended the suspension of'} {user.name}")
 
 
 def set_organiser(db: Session, by: User, user: User, is_organiser: bool) -> None:

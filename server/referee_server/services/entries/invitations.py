@@ -70,10 +70,18 @@ def find_usable(db: Session, secret: str, *kinds: InvitationKind) -> Invitation:
     if not found or found.kind not in kinds:
         raise Refused("This link is not known here. Check that you copied all of it.", 404)
     if not is_usable(found) or (found.kind == InvitationKind.ORGANISER and has_organiser(db)):
-        raise Refused("This link has been used, or has run out. Ask for a new one.", 410)
+        raise Refused("This link has been used, or has run out. Log in, or ask for a new one.", 410)
     if found.contest_id and db.get_one(Contest, found.contest_id).is_archived:
         raise Refused("This link is for a contest that is over.", 410)
     return found
+
+
+def contest_joined_by(db: Session, secret: str, user: User | None) -> Contest | None:
+    """The contest whose roster has this link for this user, as after a campus login."""
+    if not user:
+        return None
+    theirs = select(Contest).join(Invitation).filter_by(secret=secret, user_id=user.id)
+    return db.scalar(theirs)
 
 
 def accept(db: Session, invitation: Invitation, user: User) -> None:

@@ -32,6 +32,7 @@ from referee_server.db import (
 from referee_server.services.audit_log import log_act
 from referee_server.services.entries import bots, entrants, files, house, quota
 from referee_server.services.entries.undecided import MustChoose, hold
+from referee_server.services.names import is_blank, require_distinct
 from referee_server.services.refusals import Refused, folded, one_line
 
 SLOW_SAMPLES = ("search",)
@@ -119,7 +120,7 @@ def receive(
     `program` says which file to run, where that is open.
     """
     name = one_line(name, 40, "A bot's name", "name")
-    if not folded(name) or set(name) & set("@#"):
+    if is_blank(name) or set(name) & set("@#"):
         raise Refused("Give the bot a name, without @ or #.", field="name")
     # Asked now to refuse quickly, and again below, where the answer can't change.
     _admit(db, contest, entrants.entrant_of(db, contest, user), name, received_at, as_house)
@@ -161,6 +162,10 @@ def _admit(
         bots.require_open(contest, entrant, at)
     if bot and not (bot.is_house if as_house else entrant and bot.entrant_id == entrant.id):
         raise Refused(f"The name {bot.name} is taken in this contest.", 409, "name")
+    if not bot:
+        require_distinct(
+            name, db.scalars(select(Bot.name).filter_by(contest_id=contest.id)).all(), "name"
+        )
     if entrant and not as_house:
         bots.require_room(db, contest, entrant, bot)
         recent = select(func.count(Submission.id)).join(Version).join(Bot)

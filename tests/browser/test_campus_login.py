@@ -1,0 +1,59 @@
+import threading
+
+import pytest
+from werkzeug.serving import make_server
+
+from tests.support.campus import running_campus
+from tests.support.classroom import Classroom
+from tests.support.site import PASSWORD
+
+
+@pytest.fixture
+def scene(tmp_path):
+    with running_campus() as campus:
+        room = Classroom(tmp_path, settings=campus.settings, title="Cards 101", is_public=False)
+        server = make_server("127.0.0.1", 0, room.app, threaded=True)
+        threading.Thread(target=server.serve_forever).start()
+        yield campus, room, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def test_a_student_follows_the_class_link_through_the_campus_and_back(scene, visit):
+    campus, room, url = scene
+    campus.list_in(room, email="ada@example.edu")
+    student = visit(url)
+    student.page.goto("/contests/class/matches")
+    campus.open_in(student)
+    student.click("Deny")
+    student.sees("was cancelled")
+    student.inspect("campus-login")
+
+    campus.log_in(student, "s1", email="Ada@example.edu")
+    student.inspect("campus-name")
+    student.fill({"User name": "ada"})
+    student.click("Make the account")
+    student.sees("You are now in Cards 101")
+    assert student.page.url == f"{url}/contests/class/matches"
+    student.click("Account")
+    student.click("Make a token")
+    student.sees("rfr_")
+    student.inspect("campus-account")
+
+
+def test_a_password_account_is_linked_on_the_way_in(scene, visit):
+    campus, room, url = scene
+    campus.list_in(room, email="teacher@example.edu")
+    room.student("ada")
+    teacher = visit(url)
+    teacher.page.goto("/login")
+    campus.log_in(teacher, "t1", email="teacher@example.edu")
+    teacher.click("Log in with its password")
+    teacher.fill({"User name": "teacher", "Password": PASSWORD})
+    teacher.click("Log in", "button")
+    teacher.click("Link them")
+    teacher.click("Log out")
+    teacher.click("Log in")
+    campus.log_in(teacher, "t1", email="teacher@example.edu")
+    teacher.page.goto("/organise/people")
+    teacher.sees("teacher@example.edu")
+    teacher.inspect("people")
