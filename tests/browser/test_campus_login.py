@@ -43,7 +43,6 @@ def test_a_student_follows_the_class_link_through_the_campus_and_back(scene, vis
 def test_a_password_account_is_linked_on_the_way_in(scene, visit):
     campus, room, url = scene
     campus.list_in(room, email="teacher@example.edu")
-    room.student("ada")
     teacher = visit(url)
     teacher.page.goto("/login")
     campus.log_in(teacher, "t1", email="teacher@example.edu")

@@ -16,7 +16,7 @@ from urllib.parse import urlsplit
 import oidc_provider_mock
 import requests
 from authlib.integrations.flask_oauth2.requests import FlaskOAuth2Request
-from jinja2 import DictLoader
+from jinja2 import ChoiceLoader, DictLoader
 from packaging.version import Version
 from sqlalchemy import select
 from werkzeug.serving import make_server
@@ -95,7 +95,7 @@ def _mend_old_provider():
 def running_campus():
     _mend_old_provider()
     app = oidc_provider_mock.app(require_nonce=True)
-    app.jinja_loader = DictLoader({"_base.html": _PLAIN_PAGE})
+    app.jinja_loader = ChoiceLoader([DictLoader({"_base.html": _PLAIN_PAGE}), app.jinja_loader])
     server = make_server("127.0.0.1", 0, app, threaded=True)
     threading.Thread(target=server.serve_forever, args=[0.05], daemon=True).start()
     with patch.dict(os.environ, AUTHLIB_INSECURE_TRANSPORT="1"):  # the provider's, for plain HTTP
