@@ -86,7 +86,7 @@ def hold_contest(site, teacher, game):
     teacher.page.goto(f"/contests/{game}/upload")
     teacher.upload("mine", bots.source())
     teacher.sees("Ranked")
-    teacher.page.goto(f"/contests/{game}")
+    teacher.page.goto(f"/contests/{game}/leaderboard")
     expect(teacher.page.locator(".leaderboard")).to_contain_text("mine")
     teacher.sees("Points a game")
     teacher.inspect(f"{game}-leaderboard")

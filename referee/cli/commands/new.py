@@ -1,5 +1,4 @@
 import os
-import shutil
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -12,19 +11,16 @@ from referee.cli.files.game_package import game_name_for, write_game_package
 from referee.cli.options import complete_game
 from referee.cli.output.terminal import say
 from referee.games import Game, find_game
-from referee.match.bots import sample_bots, why_sample_cannot_play
-from referee.viewer.rulebook import rules_of
+from referee.match.bots import why_sample_cannot_play
+from referee.starters import STARTERS, starter_files
 from referee_sandbox.backends import Unavailable, open_sandbox
 from referee_sandbox.backends.host_provisions import on_this_host
 from referee_sandbox.backends.toolchains import MissingToolchain, toolchains_for
 from referee_sandbox.cache import Cache
-from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.intake.languages.provisions import PROVISIONS
-from referee_sandbox.intake.project import files_in
 
 _OTHER_NAMES = {"c++": "cpp", "py": "python", "js": "javascript", "node": "javascript"}
 _OTHER_NAMES |= {"sh": "shell", "bash": "shell", "golang": "go"}
-_STARTERS = [name for name in LANGUAGES if name in sample_bots()]
 
 
 class _LanguageName(click.Choice[str]):
@@ -34,7 +30,7 @@ class _LanguageName(click.Choice[str]):
 
 @click.command()
 @click.argument("folder", metavar="NAME", type=click.Path(path_type=Path))
-@click.option("--language", "-l", type=_LanguageName(_STARTERS), help="[default: python]")
+@click.option("--language", "-l", type=_LanguageName(STARTERS), help="[default: python]")
 @click.option("--game", shell_complete=complete_game, help="[default: battle]")
 @click.option("--game-package", is_flag=True, help="Write a new game instead of a bot.")
 def command(folder: Path, language: str | None, game: str | None, game_package: bool) -> None:
@@ -56,13 +52,11 @@ def command(folder: Path, language: str | None, game: str | None, game_package: 
 
 
 def _new_bot(folder: Path, language: str, rules: type[Game]) -> None:
-    starter = sample_bots()[language]
-    names = [name for name in files_in(starter) if "__pycache__" not in name.parts]
-    for name in names:
+    files = starter_files(language, rules)
+    for name, content in files.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(starter / name, folder / name)
-    main = next(name for name in names if name.stem.lower() == "main")
-    (folder / "RULES.md").write_text(rules_of(rules), encoding="utf-8")
+        (folder / name).write_bytes(content)
+    main = next(name for name in files if name.stem.lower() == "main")
 
     flag, advice = _how_to_run(language)
     bot = system.as_typed(str(folder))

@@ -11,7 +11,16 @@ from referee_server.api.blueprint import blueprint
 from referee_server.http import errors
 from referee_server.http.safety import csrf
 
-for _subject in ("accounts", "contests", "bots", "matches", "tables", "organising", "teamwork"):
+for _subject in (
+    "accounts",
+    "contests",
+    "bots",
+    "matches",
+    "tables",
+    "organising",
+    "teamwork",
+    "announcements",
+):
     import_module(f"{__name__}.{_subject}")
 
 

@@ -1,5 +1,6 @@
 """The database is the truth: all state is here, and nothing that matters is anywhere else."""
 
+from referee_server.db.announcements import Announcement
 from referee_server.db.base import Base
 from referee_server.db.bots import Bot, Chunk, Submission, Version, rated_name, version_id_of
 from referee_server.db.contests import Contest, Entrant, Member, PackageSet, StaffMember
@@ -21,6 +22,7 @@ from referee_server.db.troubles import cause_of, has_room, is_damage, is_disk_fu
 
 __all__ = [
     "Act",
+    "Announcement",
     "Base",
     "Bot",
     "CampusIdentity",

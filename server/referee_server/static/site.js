@@ -38,6 +38,10 @@ document.addEventListener("click", async ({ target }) => {
   }
 });
 
+if (navigator.userAgent.includes("Windows")) {
+  for (const part of document.querySelectorAll("[data-for-windows]")) part.open = true;
+}
+
 document.addEventListener("submit", (event) => {
   const question = event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();

@@ -11,6 +11,7 @@ _SUBJECTS = """
     home accounts joining campus contests uploads bots matches tables finals
     organise.overview organise.people organise.status organise.settings organise.entrants
     organise.house organise.teamwork organise.staff organise.disqualifying organise.retiring
+    manual starting organise.announcing
 """
 
 

@@ -4,15 +4,18 @@ from typing import Any
 
 from flask import Blueprint, Response, render_template
 
+from referee.games.registry import is_plug_in
+from referee.match.bots import why_sample_cannot_play
 from referee_server.db import Contest, Role, now
 from referee_server.http.context import access, db, site
 from referee_server.http.downloads import download_games
-from referee_server.services.contests import contests
+from referee_server.services.contests import announcements, contests
 from referee_server.services.entries import bots, deadlines, entrants
 from referee_server.services.matches import history
 from referee_server.services.operations import health
 from referee_server.services.paging import page_of, slice_of
 from referee_server.services.stages import leaderboards, revisions, rule_changes
+from referee_server.web.starting import starters_for
 from referee_server.web.templating import page_number
 
 blueprint = Blueprint("contests", __name__, url_prefix="/contests/<slug>")
@@ -34,7 +37,21 @@ def contest(slug: str) -> str:
         late_bots=deadlines.late_bots(db(), entrant) if entrant and why_closed else [],
         deadline=contests.deadline_for(found, entrant),
         why_closed=why_closed,
+        announcements=announcements.newest_first(db(), found),
+        **_start(found),
     )
+
+
+def _start(contest: Contest) -> dict[str, Any]:
+    rules = contest.rules
+    if contest.is_archived or rules.why_game_fails():
+        return {"can_start": False}
+    return {
+        "can_start": True,
+        "starters": starters_for(contest),
+        "has_plug_in": is_plug_in(rules.game_class),
+        "rival": "random" if why_sample_cannot_play("greedy", rules.game_class) else "greedy",
+    }
 
 
 @blueprint.get("/leaderboard")

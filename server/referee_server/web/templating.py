@@ -17,8 +17,8 @@ from referee_sandbox.intake.making import making_in_words
 from referee_server.http.context import access, db, full_url, site
 from referee_server.services.accounts.access import Access
 from referee_server.services.contests import packages
-from referee_server.services.contests.times import in_words
-from referee_server.web import charts
+from referee_server.services.contests.times import in_words, time_left
+from referee_server.web import charts, manual, markdown, starting
 
 
 def page_number(name: str = "page") -> int:
@@ -55,6 +55,8 @@ def set_up(app: Flask) -> None:
         campus_label=lambda: site().settings.oidc_issuer and site().settings.oidc_label,
         why_repeats_count_once=why_repeats_count_once,
         title_of=title_of,
+        install_commands=starting.install_commands,
+        manual_for_entrants=manual.FOR_ENTRANTS,
         language_versions=lambda contest: packages.language_versions(db(), contest, _lease()),
         installations=lambda contest=None: packages.installations(db(), _lease(), contest),
         page_url=_page_url,
@@ -63,6 +65,8 @@ def set_up(app: Flask) -> None:
     app.jinja_env.filters.update(
         when=in_words,
         duration=duration,
+        time_left=time_left,
+        markdown=markdown.as_part,
         spell=spell,
         chance=as_percent,
         figures=lambda mean, interval: [_minus(each) for each in figures(mean, interval)],

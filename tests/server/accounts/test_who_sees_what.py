@@ -76,6 +76,9 @@ def addresses(site, method):
         "place": [0, 1],
         "opponent": [1],
         "filename": ["site.css"],
+        "page": ["tutorial"],
+        "wheel_file": ["old.whl"],
+        "language": ["python"],
     }
     for rule in site.app.url_map.iter_rules():
         if method in rule.methods:
@@ -173,6 +176,9 @@ ASSISTANTS = (
     "entrants.",
     "disqualifying.",
     "finals.retry",
+    "announcing.",
+    "api.announce",
+    "api.remove_announcement",
     "api.extend",
     "api.disqualify",
     "api.reinstate",

@@ -78,7 +78,16 @@ def _campus_login() -> None:
 
 
 def _assignments() -> None:
-    """Nothing yet for assignments."""
+    op.create_table(
+        "announcements",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column(
+            "contest_id", sa.Integer(), sa.ForeignKey("contests.id"), nullable=False, index=True
+        ),
+        sa.Column("text", sa.Text(), nullable=False),
+        sa.Column("posted_at", sa.Double(), nullable=False),
+        sqlite_autoincrement=True,
+    )
 
 
 def _rubrics() -> None:

@@ -27,7 +27,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "grading_games": (0, 100_000),
     "prize_places": (1, 100),
 }
-LONGEST_DESCRIPTION = 4000
+LONGEST_DESCRIPTION = 100_000
 LIMITS = ("move_ms", "reserve_ms", "memory_mb")
 
 

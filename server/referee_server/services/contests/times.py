@@ -24,6 +24,15 @@ def in_words(moment: float, zone: str = "UTC") -> str:
     return f"{local.day} {local:%b %Y, %H:%M} {zone.replace('_', ' ')}"
 
 
+def time_left(seconds: float) -> str:
+    """In its two largest units, and rounded down, so that nobody counts on time they lack."""
+    days, minutes = divmod(int(seconds // 60), 24 * 60)
+    parts = [(days, "day"), (minutes // 60, "hour"), (minutes % 60, "minute")]
+    largest = parts[:2] if days else parts[1:]
+    words = [f"{count} {unit}{'s' * (count != 1)}" for count, unit in largest if count]
+    return ", ".join(words) or "Under a minute"
+
+
 def from_the_wall(typed: datetime | None, zone: str, field: str) -> float | None:
     if typed is None:
         return None
