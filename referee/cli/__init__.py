@@ -28,6 +28,7 @@ COMMANDS = {
         "tournament": "Play a whole round robin, with no server.",
         "replay": "Check and show saved games.",
         "rate": "Rate the bots in saved games.",
+        "similar": "Find bots whose code is alike.",
     },
     "Write a game": {"check-game": "Test a game's rules. `new --game-package` starts one."},
     "Run a server": {

@@ -4,6 +4,9 @@ import csv
 import io
 from collections.abc import Iterable, Sequence
 
+SUBMISSIONS_LIST = "referee-submissions.csv"
+"""In a site's zip of submissions, it says whose each folder is."""
+
 
 def _inert(cell: object) -> object:
     is_formula = isinstance(cell, str) and cell.lstrip().startswith(("=", "+", "-", "@"))

@@ -5,7 +5,7 @@ import click
 
 from referee.basics.errors import BadBot, NotInstalled
 from referee.cli.errors import INTERRUPTED, Failure
-from referee.cli.files.class_download import is_download, sort_out
+from referee.cli.files.entries import entries_in
 from referee.cli.files.outputs import (
     STANDINGS,
     TOURNAMENT,
@@ -40,7 +40,6 @@ from referee.tournament.sheets import as_csv
 from referee.tournament.stages.aiming import USUAL_BUDGETS
 from referee_sandbox.backends import Sandbox
 from referee_sandbox.cache import Cache
-from referee_sandbox.intake.archives import CLUTTER, is_archive
 
 
 @click.command()
@@ -90,7 +89,7 @@ def command(
     named = find_bots(given)
     rules = setup.rules()
     with Cache().scratch() as scratch, open_for(setup.sandbox, named) as sandbox:
-        paths, left_out = _entries(
+        paths, left_out, _ = entries_in(
             named, scratch, {each.resolve() for each in (save, sheet, logs) if each}
         )
         if len(paths) > MOST_BOTS:
@@ -180,29 +179,6 @@ def _resume(tournament: Tournament, file: IO[bytes]) -> None:
         raise Failure(error) from error
     if tournament.tally.games:
         remark(f"Going on from the {counted(tournament.tally.games, 'game')} in {file.name}.")
-
-
-def _entries(
-    named: list[Path], scratch: Path, outputs: set[Path]
-) -> tuple[list[Path], dict[str, str]]:
-    """The bots that the arguments stand for, and why any student has none."""
-    paths = []
-    left_out: dict[str, str] = {}
-    for number, path in enumerate(named):
-        is_alone = len(named) == 1
-        if is_download(path) or (is_alone and path.is_file() and is_archive(path)):
-            try:
-                submissions = sort_out(path, scratch / str(number), outputs)
-            except BadBot as error:
-                raise Failure(f"{path}: {error}") from error
-            paths += submissions.folders
-            left_out |= submissions.refused
-        elif is_alone and path.is_dir():
-            inside = (each for each in sorted(path.iterdir()) if each.resolve() not in outputs)
-            paths += [each for each in inside if each.name[0] != "." and each.name not in CLUTTER]
-        else:
-            paths.append(path)
-    return paths, left_out
 
 
 def _load(

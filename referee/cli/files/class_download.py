@@ -1,5 +1,6 @@
 """Sorts a class's submissions, as a learning system downloads them, into a bot for each student."""
 
+import csv
 import os
 import re
 from collections import Counter, defaultdict
@@ -12,6 +13,8 @@ from typing import NamedTuple
 
 from referee.basics.errors import BadBot
 from referee.basics.text import printable
+from referee.basics.units import MB
+from referee.tournament.sheets import SUBMISSIONS_LIST
 from referee_sandbox.intake.archives import (
     CLUTTER,
     ArchiveMember,
@@ -44,6 +47,8 @@ class Submissions(NamedTuple):
     folders: list[Path]
     """Each has its student's name."""
     refused: dict[str, str]
+    authors: dict[Path, frozenset[str]]
+    """Who handed in each, where that is known."""
 
 
 class _HandedIn(NamedTuple):
@@ -52,14 +57,16 @@ class _HandedIn(NamedTuple):
 
 
 def is_download(path: Path) -> bool:
-    """Whether a learning system made this zip or folder."""
+    """Whether a learning system, or a Referee site, made this zip or folder."""
     if not (path.is_dir() or (path.is_file() and is_archive(path))):
         return False
     try:
-        with _members(path) as members:
-            names = [member.name for member in _unwrapped(members)]
+        with members_of(path) as members:
+            names = [member.name for member in unwrapped(members)]
     except (BadBot, PermissionError):  # which is said when it is loaded as a bot
         return False
+    if SUBMISSIONS_LIST in names:
+        return True
     students = {found[0] for name in names if (found := _owner(name)) and _is_code(name)}
     others = {name.partition("/")[0] for name in names if not _owner(name)}
     return len(students) > sum(not is_document(name) for name in others)
@@ -71,27 +78,30 @@ def sort_out(path: Path, into: Path, skipping: Collection[Path] = ()) -> Submiss
     `skipping` holds the resolved paths of our own outputs.
     """
     path = path.resolve()
-    found = Submissions([], {})
-    with _members(path) as members:
-        wanted = (each for each in _unwrapped(members) if path / _top(each) not in skipping)
-        students = _by_student(wanted)
+    found = Submissions([], {}, {})
+    with members_of(path) as members:
+        wanted = [each for each in unwrapped(members) if path / _top(each) not in skipping]
+        users = _users_by_folder(wanted)
+        students = _by_student(wanted, is_ours=bool(users))
         namesakes = Counter(name for name, _ in students)
         for number, ((name, student_id), files) in enumerate(sorted(students.items())):
             if namesakes[name] > 1 and student_id:
                 name = f"{name} ({student_id})"
+            authors = users.get(name) or [name]
             name = " ".join(re.sub(r'[\\/:*?"<>|]', " ", printable(name)).split())[:60]
             folder = into / str(number) / (name.strip(". ") or "bot")
             folder.parent.mkdir(parents=True)
             try:
                 copy_out(_latest(files), folder)
                 found.folders.append(folder)
+                found.authors[folder] = frozenset(authors)
             except BadBot as error:
                 found.refused[name] = str(error)
     return found
 
 
 @contextmanager
-def _members(path: Path) -> Iterator[Iterator[ArchiveMember]]:
+def members_of(path: Path) -> Iterator[Iterator[ArchiveMember]]:
     if path.is_dir():
         yield folder_members(path)
     else:
@@ -103,7 +113,7 @@ def _top(member: ArchiveMember) -> str:
     return member.name.partition("/")[0]
 
 
-def _unwrapped(members: Iterable[ArchiveMember]) -> list[ArchiveMember]:
+def unwrapped(members: Iterable[ArchiveMember]) -> list[ArchiveMember]:
     """Its files, without any folder that holds them all."""
     listed = list(islice(members, MOST_FILES + 1))
     if len(listed) > MOST_FILES:
@@ -124,12 +134,33 @@ def _owner(name: str) -> re.Match[str] | None:
     return next(filter(None, (system.match(name) for system in _SYSTEMS)), None)
 
 
-def _by_student(members: Iterable[ArchiveMember]) -> dict[tuple[str, str], list[_HandedIn]]:
+def _users_by_folder(members: list[ArchiveMember]) -> dict[str, list[str]]:
+    """From the list in a site's own zip of submissions."""
+    for member in members:
+        if member.name == SUBMISSIONS_LIST and member.kind == "file":
+            with member.open() as file:
+                lines = file.read(16 * MB).decode("utf-8-sig", "replace").splitlines()
+            try:
+                rows = list(csv.DictReader(lines, restval=""))
+            except csv.Error as error:
+                raise BadBot(f"{SUBMISSIONS_LIST} is damaged. Download the zip again.") from error
+            # A spreadsheet's guard against formulas is no part of a name.
+            return {
+                row.get("folder", "").removeprefix("'"): re.findall(
+                    r"[^;' ][^;]*", row.get("users") or row.get("entrant", "")
+                )
+                for row in rows
+            }
+    return {}
+
+
+def _by_student(
+    members: list[ArchiveMember], *, is_ours: bool
+) -> dict[tuple[str, str], list[_HandedIn]]:
     students: dict[tuple[str, str], list[_HandedIn]] = defaultdict(list)
-    members = list(members)
     assignment = _assignment(members)
     for member in members:
-        if found := _owner(member.name):
+        if not is_ours and (found := _owner(member.name)):
             name = member.name[found.end() :]
             copy = _CANVAS_COPY.search(name) if found.re is _CANVAS else None
             order = (_sortable(found.groupdict().get("time", "")), int(copy[1]) if copy else 0)

@@ -1,0 +1,1 @@
+"""Finds bots whose code is alike. docs/similar.md has the method."""
