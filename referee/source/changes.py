@@ -58,8 +58,8 @@ def _compare(
 
 
 def _edits(old: str, new: str) -> list[list[_Edit]]:
-    lines = [text.split("\n") if text else [] for text in (old, new)]
-    return [list(group) for group in SequenceMatcher(None, *lines).get_grouped_opcodes()]
+    before, after = (text.split("\n") if text else [] for text in (old, new))
+    return [list(group) for group in SequenceMatcher(None, before, after).get_grouped_opcodes()]
 
 
 def _hunk(edits: list[_Edit], old: list[Line], new: list[Line]) -> list[Line]:

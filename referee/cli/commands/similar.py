@@ -1,11 +1,8 @@
-import shutil
 from collections.abc import Hashable, Iterator
-from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
 import click
-from rich.cells import chop_cells, set_cell_size
 
 from referee.basics.errors import BadBot
 from referee.cli.errors import Failure
@@ -13,12 +10,13 @@ from referee.cli.files.class_download import is_download
 from referee.cli.files.entries import entries_in, holds_a_class
 from referee.cli.loading import find_bots
 from referee.cli.options import BotName
+from referee.cli.output.passages import say_side_by_side
 from referee.cli.output.terminal import counted, progress_bar, remark, say, say_json, say_table
 from referee.match.bots import names_for
 from referee.similar.handouts import handed_out
 from referee.similar.own_code import TOO_MUCH, OwnCode, own_code
 from referee.similar.pairs import CAUTION, Likeness, Work, compare
-from referee.similar.passages import Extract, passages_of
+from referee.similar.passages import passages_of
 from referee.similar.phrases import SECONDS_FOR_A_BOT, TOO_SLOW, phrases_of
 from referee.source.folder import unpack_files
 from referee.source.helper import Helper
@@ -100,7 +98,7 @@ def command(
             helper.allow(2 * SECONDS_FOR_A_BOT)
             codes = _code_of(cache, named[a].path), _code_of(cache, named[b].path)
             for passage in passages_of(helper, *codes, likeness):
-                _say_side_by_side((a, passage.a), (b, passage.b))
+                say_side_by_side(passage, a, b)
             say(f"\n{CAUTION}")
 
 
@@ -193,20 +191,3 @@ def _say_pairs(works: dict[str, Work], likeness: Likeness, left_out: dict[str, s
         files = work.phrases.left_out.items()
         for file, why in [(file, why) for file, why in files if why in (TOO_MUCH, TOO_SLOW)][:3]:
             remark(f"{name}: {file} was {why}.")
-
-
-def _say_side_by_side(*sides: tuple[str, Extract]) -> None:
-    width = max(30, (shutil.get_terminal_size((160, 0)).columns - 3) // 2)
-
-    def rows(name: str, extract: Extract) -> Iterator[str]:
-        yield f"{name}: {extract.file}".replace("\n", " ").expandtabs(4)
-        for line in extract.lines:
-            margin = f"{line.number:>4} {'=' if line.mark else ' '} "
-            for part in chop_cells(line.text.expandtabs(4), width - len(margin)) or [""]:
-                yield margin + part
-                margin = " " * len(margin)
-
-    say()
-    columns = zip_longest(*(rows(*side) for side in sides), fillvalue="")
-    for number, (left, right) in enumerate(columns):
-        say(f"{set_cell_size(left, width)} | {right}".rstrip(), bold=number == 0 or None)

@@ -20,6 +20,7 @@ for _subject in (
     "organising",
     "teamwork",
     "announcements",
+    "similar",
 ):
     import_module(f"{__name__}.{_subject}")
 

@@ -13,6 +13,7 @@ from referee_sandbox.cache import Cache
 from referee_server.db import Contest, Database, Role, User
 from referee_server.services.accounts import accounts
 from referee_server.services.accounts.access import Access
+from referee_server.services.code.similar import SimilarityReports
 from referee_server.services.matches import broker
 from referee_server.services.operations.founding import cache_of
 from referee_server.services.refusals import Refused
@@ -25,12 +26,15 @@ class Site:
     database: Database
     cache: Cache
     celery: Celery
+    similarity: SimilarityReports
 
 
 def set_up(app: Flask, settings: Settings, database: Database) -> None:
     cache = cache_of(settings)
     cache.clear_abandoned()
-    app.extensions["referee"] = Site(settings, database, cache, broker.make_celery(settings))
+    app.extensions["referee"] = Site(
+        settings, database, cache, broker.make_celery(settings), SimilarityReports(database, cache)
+    )
     LoginManager(app).user_loader(lambda key: db().scalar(select(User).filter_by(session_key=key)))
     app.teardown_appcontext(lambda _: g.pop("db").close() if "db" in g else None)
 

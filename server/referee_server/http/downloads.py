@@ -12,6 +12,7 @@ from referee.games.registry import is_plug_in
 from referee.match.game_package import package_of
 from referee_server.db import Contest, Revision, Version
 from referee_server.http.context import access, db, site
+from referee_server.services.code.handed_in import write_submissions
 from referee_server.services.entries import files
 from referee_server.services.refusals import Refused
 from referee_server.services.stages import leaderboards
@@ -28,6 +29,13 @@ def download_version(version: Version) -> Response:
     whole = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     whole.writelines(files.read(db(), version.upload))
     return download(whole, version.file_name)
+
+
+def download_submissions(contest: Contest, revision: Revision | None = None) -> Response:
+    archive = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    write_submissions(db(), contest, revision, archive)
+    ending = f"-{revision.number}" if revision else ""
+    return download(archive, f"{contest.slug}-submissions{ending}.zip", "application/zip")
 
 
 def download_game_code(contest: Contest) -> Response:

@@ -12,6 +12,7 @@ _SUBJECTS = """
     organise.overview organise.people organise.status organise.settings organise.entrants
     organise.house organise.teamwork organise.staff organise.disqualifying organise.retiring
     manual starting organise.announcing
+    source organise.similar
 """
 
 

@@ -1,7 +1,6 @@
 """The final's standings, and what staff do with them."""
 
 import io
-import tempfile
 
 from flask import Blueprint, Response, render_template, request
 from flask.typing import ResponseReturnValue
@@ -10,7 +9,7 @@ from sqlalchemy import select
 from referee.tournament.sheets import as_csv
 from referee_server.db import Match, MatchState, Revision, StageKind, now, writing
 from referee_server.http.context import access, contest_of_request, db, site, wake
-from referee_server.http.downloads import download, download_games
+from referee_server.http.downloads import download, download_games, download_submissions
 from referee_server.services.contests import contests
 from referee_server.services.matches import queue
 from referee_server.services.paging import slice_of
@@ -98,7 +97,4 @@ def grades(slug: str, number: int) -> Response:
 @blueprint.get("/<int:number>/submissions.zip")
 def submissions(slug: str, number: int) -> Response:
     access().staff(contest_of_request())
-    revision = _revision(slug, number)
-    archive = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-    grade_sheet.write_submissions(db(), revision, archive)
-    return download(archive, f"{slug}-submissions-{number}.zip", "application/zip")
+    return download_submissions(contest_of_request(), _revision(slug, number))

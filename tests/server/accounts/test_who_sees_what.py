@@ -75,6 +75,8 @@ def addresses(site, method):
         "game": [1, 7, 8],
         "place": [0, 1],
         "opponent": [1],
+        "a": [7],
+        "b": [9],
         "filename": ["site.css"],
         "page": ["tutorial"],
         "wheel_file": ["old.whl"],

@@ -182,10 +182,10 @@ def test_the_final_from_deadline_to_grade_sheet(each_site):
     archive = zipfile.ZipFile(
         io.BytesIO(site.organiser.get("/contests/battle/final/1/submissions.zip").data)
     )
-    assert (
-        len(archive.namelist()) == 3
-        and archive.read(f"punctual-punctual-bot-{in_time}/mine.py") == OTHER.encode()
-    )
+    assert sorted(name.partition("-")[0] for name in archive.namelist()) == [
+        *("FAILED", "copier", "late", "punctual", "referee")
+    ]
+    assert archive.read(f"punctual-punctual-bot-{in_time}/mine.py") == OTHER.encode()
 
     site.organiser.does(f"/bots/{copier.json('me')['bots'][0]['id']}/disqualify", out="yes")
     site.settle()

@@ -14,7 +14,6 @@ def upgrade() -> None:
     _campus_login()
     _assignments()
     _rubrics()
-    _similar_code()
 
 
 def _projects_and_packages() -> None:
@@ -105,7 +104,3 @@ def _rubrics() -> None:
         sa.Column("points", sa.Double(), nullable=False),
         sa.Column("note", sa.Text(), nullable=False),
     )
-
-
-def _similar_code() -> None:
-    """Nothing yet for similar_code."""

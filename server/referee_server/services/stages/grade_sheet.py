@@ -1,19 +1,16 @@
-"""What a teacher takes away from a final: the grade sheet, and the submissions."""
+"""A final's grade sheet."""
 
 import re
-import zipfile
 from collections import defaultdict
 from pathlib import Path
-from typing import IO
 
 from sqlalchemy.orm import Session
 
 from referee.match.bots import sample_bots
 from referee_sandbox.cache import Cache
-from referee_sandbox.intake.settings import settings_for
 from referee_server.db import Revision, Version
 from referee_server.services.contests.times import on_the_wall
-from referee_server.services.entries import deadlines, files
+from referee_server.services.entries import deadlines
 from referee_server.services.entries.uploads import source_files
 from referee_server.services.stages.grades import Graded, grades_in, students_in, unit_in
 
@@ -105,15 +102,3 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
 
 def safe_name(name: str) -> str:
     return re.sub(r"[^\w.+-]+", "_", name).strip(".") or "_"
-
-
-def write_submissions(db: Session, revision: Revision, file: IO[bytes]) -> None:
-    """A zip with a folder for each entry, holding its upload as it was sent."""
-    with zipfile.ZipFile(file, "w") as archive:
-        for version in filter(None, (each.version for each in grades_in(db, revision))):
-            folder = safe_name(f"{version.bot.owner}-{version.bot.name}-{version.id}")
-            with archive.open(f"{folder}/{safe_name(version.file_name)}", "w") as member:
-                for chunk in files.read(db, version.upload):
-                    member.write(chunk)
-            if version.chosen_program:
-                archive.writestr(f"{folder}/bot.toml", settings_for(program=version.chosen_program))
