@@ -180,8 +180,9 @@ class Rubric:
         ]
         assured = max((_could_be(each)[0] for each in tried), default=0)
         rivals = [each for each in tried if _could_be(each)[1] > assured]
-        in_doubt = [item for each in rivals for item in each.for_the_bot] + milestones
-        flags = dict.fromkeys(f"{item.name}: {item.found}" for item in in_doubt if item.doubt)
+        items = [item for each in rivals for item in each.for_the_bot] + milestones
+        open_items = (item for item in items if item.doubt and item.out_of)
+        flags = dict.fromkeys(f"{item.name}: {item.found}" for item in open_items)
         return replace(best, milestones=milestones, flags=list(flags))
 
     def _mark_attempt(self, attempt: Attempt | None, unit: str | None) -> Marking:

@@ -19,6 +19,7 @@ for _subject in (
     "tables",
     "organising",
     "teamwork",
+    "overrides",
     "announcements",
     "similar",
 ):

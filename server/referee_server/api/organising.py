@@ -18,7 +18,7 @@ from referee_server.services.contests import contests, settings
 from referee_server.services.entries import deadlines, disqualification, entrants
 from referee_server.services.operations import founding
 from referee_server.services.refusals import Refused
-from referee_server.services.stages import final, grades, revisions
+from referee_server.services.stages import final, grades, marks, revisions
 from referee_server.services.stages.grades import GradeStatus
 
 _IN_BRIEF = {
@@ -180,29 +180,35 @@ def grades_of(slug: str) -> dict[str, Any]:
     is_up_to_date = bool(stage and final.is_concluded(db(), stage))  # first, so it is never early
     if not (revision := revisions.latest(db(), contest)):
         raise Refused("This contest's final has not been played yet, so it has no grades.", 404)
-    students = grades.students_in(db(), contest.id)
-    rows = [
-        student._asdict()
-        | {
-            "user": student.user or None,
-            "id": student.id or None,
-            "team": graded.entrant.team,
-            "status": _IN_BRIEF[graded.status],
-            "detail": graded.status,
-            "rank": graded.rank,
-            "ranks": graded.ranks,
-            "chance_of_first": graded.standing and graded.standing.get("chance_of_first"),
-            "chance_of_prize": graded.standing and graded.standing.get("chance_of_prize"),
-            "against": graded.against,
-            "against_intervals": graded.against_intervals,
-            "points": None,
-        }
-        for graded in grades.grades_in(db(), revision)
-        for student in students.pop(graded.entrant.id, [])
-    ]
     return {
         "revision": revision.number,
         "is_up_to_date": is_up_to_date,
         "unit": grades.unit_in(revision),
-        "students": rows,
+        "most_points": marks.most_points(contest),
+        "students": list(map(_student_row, marks.marks_in(db(), revision))),
+    }
+
+
+def _student_row(mark: marks.Mark) -> dict[str, Any]:
+    student, graded, marking = mark.student, mark.graded, mark.marking
+    return student._asdict() | {
+        "user": student.user or None,
+        "id": student.id or None,
+        "team": graded.entrant.team,
+        "status": _IN_BRIEF[graded.status],
+        "detail": graded.status,
+        "rank": graded.rank,
+        "ranks": graded.ranks,
+        "chance_of_first": graded.standing and graded.standing.get("chance_of_first"),
+        "chance_of_prize": graded.standing and graded.standing.get("chance_of_prize"),
+        "against": graded.against,
+        "against_intervals": graded.against_intervals,
+        "points": mark.points,
+        "items": [each._asdict() for each in marking.items] if marking else [],
+        "days_late": marking and marking.days_late,
+        "penalty": marking and marking.penalty,
+        "is_flagged": mark.is_flagged,
+        "flags": mark.flags,
+        "override": mark.override,
+        "comment": mark.comment,
     }

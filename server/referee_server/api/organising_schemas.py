@@ -3,11 +3,13 @@
 from typing import Any
 
 from apiflask import Schema
-from apiflask.fields import Boolean, Dict, Enum, Float, Integer, List, Nested, Raw, String
+from apiflask.fields import Boolean, Dict, Enum, Float, Function, Integer, List, Nested, Raw, String
 from apiflask.validators import Length, OneOf, Range
+from marshmallow import missing
 
 from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.intake.recipe import CUSTOM
+from referee_server.api.rubric_schemas import RubricSchema
 from referee_server.api.schemas import BotSchema, ContestSchema, described_text
 from referee_server.db import Watchers
 from referee_server.services.contests.settings import LONGEST_DESCRIPTION, RANGES
@@ -67,6 +69,9 @@ class ContestChangesSchema(Schema):
     grading_games = _whole("grading_games")
     prize_places = _whole("prize_places")
     aims_at_prizes = Boolean()
+    rubric = Nested(
+        RubricSchema, allow_none=True, metadata={"description": "It is replaced whole."}
+    )
     edition = Raw(metadata={"description": "Ignored."})
     language_versions = Raw(allow_none=True, metadata={"description": "Ignored."})
     package_versions = Raw(allow_none=True, metadata={"description": "Ignored."})
@@ -88,6 +93,10 @@ class ShutOutSchema(Schema):
     bot = String()
     falls_back_to = Integer(
         allow_none=True, metadata={"description": "The number of a version that is still in time."}
+    )
+    days_late = Function(
+        lambda each: each["days_late"] or missing,
+        metadata={"type": "integer", "description": "Only if that version has become late."},
     )
 
 
@@ -113,6 +122,18 @@ class DisqualificationSchema(Schema):
     reason = String(load_default="", allow_none=True)
 
 
+class ItemSchema(Schema):
+    name = String()
+    points = Float()
+    out_of = Float()
+    found = String(metadata={"description": "What the points rest on."})
+
+
+class GivenPointsSchema(Schema):
+    points = Float()
+    note = String()
+
+
 class StudentSchema(Schema):
     user = described_text("Null for someone on the roster who has not joined.")
     name = String()
@@ -129,11 +150,19 @@ class StudentSchema(Schema):
         metadata={"description": "The share of the wins against each house bot, or the mean score."}
     )
     against_intervals = Dict(metadata={"description": "The 95% intervals of those mean scores."})
-    points = Float(allow_none=True, metadata={"description": "Null: no marks are worked out."})
+    points = Float(allow_none=True, metadata={"description": "Null with no rubric, or while open."})
+    items = List(Nested(ItemSchema))
+    days_late = Integer(allow_none=True)
+    penalty = Float(allow_none=True)
+    is_flagged = Boolean()
+    flags = List(String(), metadata={"description": "What the games did not settle."})
+    override = Nested(GivenPointsSchema, allow_none=True)
+    comment = String(metadata={"description": "For the student: how the points came about."})
 
 
 class GradesSchema(Schema):
     revision = Integer()
     is_up_to_date = Boolean(metadata={"description": "False while a newer one may be on its way."})
     unit = described_text("What the scores count, in a game of points.")
+    most_points = Float(allow_none=True)
     students = List(Nested(StudentSchema))

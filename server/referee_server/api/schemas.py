@@ -6,6 +6,7 @@ from apiflask import Schema
 from apiflask.fields import Boolean, Dict, File, Float, Function, Integer, List, Nested, Raw, String
 from apiflask.validators import Length, Range
 
+from referee_server.api.rubric_schemas import RubricSchema
 from referee_server.db import Bot
 from referee_server.http.context import access
 
@@ -174,6 +175,7 @@ class ContestSchema(Schema):
     grading_games = Integer()
     prize_places = Integer()
     aims_at_prizes = Boolean()
+    rubric = Nested(RubricSchema, allow_none=True)
 
 
 class ContestsSchema(Schema):

@@ -11,6 +11,7 @@ _SUBJECTS = """
     home accounts joining campus contests uploads bots matches tables finals
     organise.overview organise.people organise.status organise.settings organise.entrants
     organise.house organise.teamwork organise.staff organise.disqualifying organise.retiring
+    organise.rubric organise.grades
     manual starting organise.announcing
     source organise.similar
 """

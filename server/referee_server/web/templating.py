@@ -14,10 +14,14 @@ from referee.viewer.page import embedded
 from referee_sandbox.backends.versions import title_of
 from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.intake.making import making_in_words
+from referee_server.db import Contest, now
 from referee_server.http.context import access, db, full_url, site
 from referee_server.services.accounts.access import Access
 from referee_server.services.contests import packages
+from referee_server.services.contests.contests import days_late
 from referee_server.services.contests.times import in_words, time_left
+from referee_server.services.entries import entrants
+from referee_server.services.stages import marks
 from referee_server.web import charts, manual, markdown, starting
 
 
@@ -43,6 +47,10 @@ def _lease() -> float:
     return site().settings.lease_seconds
 
 
+def _own_days_late(contest: Contest) -> int:
+    return days_late(contest, entrants.entrant_of(db(), contest, access().user), now(db()))
+
+
 def _context() -> dict[str, Any]:
     return {"access": Access(db(), None) if g.get("database_is_down") else access()}
 
@@ -59,6 +67,9 @@ def set_up(app: Flask) -> None:
         manual_for_entrants=manual.FOR_ENTRANTS,
         language_versions=lambda contest: packages.language_versions(db(), contest, _lease()),
         installations=lambda contest=None: packages.installations(db(), _lease(), contest),
+        own_mark=lambda contest: marks.own_mark(db(), contest, access().user),
+        blank_marking=lambda contest: contest.rubric.blank(marks.unit_of(contest)),
+        own_days_late=_own_days_late,
         page_url=_page_url,
         interval_scale=charts.interval_scale,
     )
@@ -72,6 +83,8 @@ def set_up(app: Flask) -> None:
         figures=lambda mean, interval: [_minus(each) for each in figures(mean, interval)],
         with_margin=lambda mean, interval: _minus(mean_with_margin(mean, interval)),
         number=lambda value: f"{round(value, 1):,.12g}",
+        points=lambda value: f"{value:,.12g}",
+        days=lambda count: f"{count} day{'s' * (count != 1)}",
         percent=lambda value, places=0: f"{value:.{places}%}",
         signed=lambda value: _minus(f"{round(value):+d}"),
         whole=lambda value: _minus(str(round(value))),

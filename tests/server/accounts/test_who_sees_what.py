@@ -182,10 +182,12 @@ ASSISTANTS = (
     "api.announce",
     "api.remove_announcement",
     "api.extend",
+    "grades.",
+    "api.set_override",
     "api.disqualify",
     "api.reinstate",
 )
-HEADS = (*ASSISTANTS, "api.", "settings.", "house.", "staff.", "retiring.", "finals.")
+HEADS = (*ASSISTANTS, "api.", "settings.", "rubric.", "house.", "staff.", "retiring.", "finals.")
 MAY_USE = {
     "visitor": (),
     "stranger": (),

@@ -9,6 +9,7 @@ from referee.games.options import spell
 from referee.match.broken_rules import BrokenRules
 from referee.match.rules import MOST_MEMORY_MB, MOST_MS, Rules
 from referee_sandbox.packages.listing import BadPackageList, read_packages
+from referee_server.services.contests.rubrics import tidied_rubric
 from referee_server.services.refusals import Refused, one_line
 
 RANGES: dict[str, tuple[float, float]] = {
@@ -81,6 +82,8 @@ def tidied(columns: Mapping[str, Any]) -> dict[str, Any]:
             raise Refused("Give it a title.", field="title")
     if "description" in tidy:
         tidy["description"] = printable(tidy["description"] or "").strip()
+    if tidy.get("rubric"):
+        tidy["rubric"] = tidied_rubric(tidy["rubric"])
     if "languages" in tidy:
         tidy["languages"] = tidy["languages"] or None
     if "packages" in tidy:

@@ -21,6 +21,8 @@ class ShutOut(NamedTuple):
     bot: str
     falls_back_to: int | None
     """The number of an earlier version that is still in time."""
+    days_late: int = 0
+    """Of that version, where there are late days. It may then be the same one."""
 
 
 def submissions_in(db: Session, contest: Contest, which: ColumnElement[bool]) -> list[Submission]:
@@ -66,19 +68,27 @@ def late_bots(db: Session, entrant: Entrant) -> list[Bot]:
 
 def move(db: Session, contest: Contest, change: Callable[[], object]) -> list[ShutOut]:
     """Makes the change, and returns whom it shuts out. For a preview, roll it back afterwards."""
-    could_play = Version.status != VersionStatus.FAILED
-    before = last_in_time(db, contest, could_play)
+    before = _last_taken(db, contest)
     change()
-    after = last_in_time(db, contest, could_play)
+    after = _last_taken(db, contest)
     checks.review_contest(db, contest)
     shut_out = []
-    for bot_id, had in sorted(before.items()):
+    for bot_id, (days_before, had) in sorted(before.items()):
         bot = had.version.bot
-        left = after.get(bot_id)
+        days, left = after.get(bot_id, (0, None))
         is_lost = not left or (left.received_at < had.received_at and left.version != had.version)
-        if is_lost and not (bot.is_withdrawn or bot.is_disqualified):
-            shut_out.append(ShutOut(bot.owner, bot.name, left.version.number if left else None))
+        is_later = left is had and days > days_before
+        if (is_lost or is_later) and not (bot.is_withdrawn or bot.is_disqualified):
+            number = left.version.number if left else None
+            shut_out.append(ShutOut(bot.owner, bot.name, number, days))
     return shut_out
+
+
+def _last_taken(db: Session, contest: Contest) -> dict[int, tuple[int, Submission]]:
+    """By bot's id, its last upload that could be graded, with the days that it is late."""
+    sent = submissions_in(db, contest, Version.status != VersionStatus.FAILED)
+    by_bot = last_of_each_day(contest, sent)
+    return {bot_id: (max(by_day), by_day[max(by_day)]) for bot_id, by_day in by_bot.items()}
 
 
 def extend(db: Session, by: User, entrant: Entrant, until: float | None) -> list[ShutOut]:

@@ -14,7 +14,7 @@ from referee.match.rules import Rules
 from referee_sandbox.cache import Cache
 from referee_server.db import Bot, Contest, Database, Setting, User, now, writing
 from referee_server.db.schema import migrate, revision_of
-from referee_server.services.contests import contests
+from referee_server.services.contests import contests, rubrics
 from referee_server.services.entries import bots, house, uploads
 from referee_server.services.operations.folder_lock import founding
 from referee_server.services.refusals import Refused
@@ -123,6 +123,7 @@ def found_contest(
     for name in HOUSE_BOTS:
         if not house.why_unfit(contest.rules, name):
             uploads.add_sample(db, cache, None, contest, name)
+    rubrics.require_fitting(db, contest)
     return contest
 
 
@@ -130,10 +131,15 @@ def change_contest(
     db: Session, cache: Cache, by: User, contest: Contest, columns: Mapping[str, Any]
 ) -> None:
     """Changes its settings. With another game, house bots come and go as they can play it."""
-    before = contest.rules
+    rules, rubric = contest.rules, contest.rubric
     contests.change_contest(db, by, contest, columns)
-    if contest.rules.game == before.game:
-        return
+    if contest.rules.game != rules.game:
+        _change_house(db, cache, by, contest, rules)
+    if contest.rubric != rubric or contest.rules != rules:
+        rubrics.require_fitting(db, contest)
+
+
+def _change_house(db: Session, cache: Cache, by: User, contest: Contest, before: Rules) -> None:
     for bot in house.unfit_samples(db, contest):
         bots.withdraw(db, by, bot, now(db))
     for name in HOUSE_BOTS:

@@ -13,12 +13,14 @@ from referee_server.services.contests.times import on_the_wall
 from referee_server.services.entries import deadlines
 from referee_server.services.entries.uploads import source_files
 from referee_server.services.stages.grades import Graded, grades_in, students_in, unit_in
+from referee_server.services.stages.marks import Mark, marks_in
 
 _COLUMNS_BEFORE_SCORES = "entrant users names emails bot version uploaded rank elo low high games"
 _COLUMNS_OF_POINTS = "mean_score mean_low mean_high unit"
 _COLUMNS_AFTER_SCORES = (
     "faults status identical best_rank worst_rank chance_of_first chance_of_prize"
 )
+_COLUMNS_OF_THE_RUBRIC = "points days_late flags overrides"
 
 
 def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
@@ -48,6 +50,24 @@ def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
     return {version.id: marks(version) for version in versions}
 
 
+def _rubric_cells(team: list[Mark]) -> dict[str, object]:
+    """Where an override sets a team's points apart, each member's are named."""
+    if not team:
+        return {}
+    named = [(each.student.name or each.student.user or each.student.email, each) for each in team]
+    points: object = team[0].points
+    if any(each.points != points for each in team):
+        known = ((name, each.points) for name, each in named if each.points is not None)
+        points = "; ".join(f"{name}: {theirs:.12g}" for name, theirs in known)
+    notes = (f"{name}: {each.override.note}" for name, each in named if each.override)
+    return {
+        "points": f"{points:.12g}" if isinstance(points, float) else points,
+        "days_late": team[0].marking.days_late if team[0].marking else None,
+        "flags": "; ".join(dict.fromkeys(flag for each in team for flag in each.flags)),
+        "overrides": "; ".join(notes),
+    }
+
+
 def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[object]]:
     """A header, then a row for each final entry, and one for each entrant with none."""
     contest = revision.contest
@@ -60,7 +80,10 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
     header = _COLUMNS_BEFORE_SCORES.split() + (_COLUMNS_OF_POINTS.split() if unit else [])
     endings = ("", " low", " high") if unit else ("",)
     header += [f"vs {name}{ending}" for name in house for ending in endings]
-    header += _COLUMNS_AFTER_SCORES.split()
+    header += _COLUMNS_AFTER_SCORES.split() + _COLUMNS_OF_THE_RUBRIC.split()
+    marks: dict[int, list[Mark]] = defaultdict(list)
+    for mark in marks_in(db, revision):
+        marks[mark.graded.entrant.id].append(mark)
 
     def cells(graded: Graded) -> dict[str, object]:
         theirs = students[graded.entrant.id]
@@ -72,6 +95,7 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
             "status": graded.status.value,
             **{f"vs {name}": score for name, score in graded.against.items()},
         }
+        row |= _rubric_cells(marks.pop(graded.entrant.id, []))  # on the row of its best bot
         for name, interval in graded.against_intervals.items():
             row[f"vs {name} low"], row[f"vs {name} high"] = interval
         if version := graded.version:

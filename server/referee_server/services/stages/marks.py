@@ -1,19 +1,29 @@
 """Each student's points under the rubric: from a revision of the final, or as things stand."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.tournament.rubric import Attempt, Marking, Rubric
-from referee_server.db import Bot, Contest, Entrant, Override, Revision, Version, VersionStatus, now
+from referee_server.db import (
+    Bot,
+    Contest,
+    Entrant,
+    Override,
+    Revision,
+    User,
+    Version,
+    VersionStatus,
+    now,
+)
 from referee_server.services.contests.contests import closing_for, deadline_for
 from referee_server.services.entries import entrants
-from referee_server.services.stages import grades
+from referee_server.services.stages import grades, revisions
 from referee_server.services.stages.evidence import FromFinal, FromLadder, house_in
-from referee_server.services.stages.grades import Graded, Student
+from referee_server.services.stages.grades import Graded, GradeStatus, Student
 from referee_server.services.stages.hand_ins import HandIn, hand_ins
 from referee_server.services.stages.overrides import Overrides
 
@@ -47,14 +57,16 @@ class Mark:
     def comment(self) -> str:
         """For the student, so it leaves out an override's note."""
         if self.override:
-            return f"The staff set your points to {self.override.points:g}."
+            return f"The staff set your points to {self.override.points:.12g}."
         if not self.marking:
             return self.why_open and f"There are no points yet, because {self.why_open}."
         if not self.marking.attempt:
             return f"There is no entry to grade ({self.graded.status})."
-        said = [f"{each.name}: {each.points:g} of {each.out_of:g}." for each in self.marking.items]
+        said = [
+            f"{each.name}: {each.points:.12g} of {each.out_of:.12g}." for each in self.marking.items
+        ]
         if days := self.marking.days_late:
-            said.append(f"{days} day{'s' * (days > 1)} late: minus {self.marking.penalty:g}.")
+            said.append(f"{days} day{'s' * (days > 1)} late: minus {self.marking.penalty:.12g}.")
         return " ".join(said)
 
 
@@ -153,5 +165,39 @@ def progress_in(db: Session, contest: Contest, only: Entrant | None = None) -> d
     for entrant in everyone:
         marking = _marking(rubric, handed_in.get(entrant.id), ladder, unit_of(contest))
         below = [each.name for each in marking.for_the_bot if each.is_below]
-        progress[entrant.id] = Progress(marking.points, below, marking)
+        progress[entrant.id] = Progress(marking.points, below, replace(marking, flags=()))
     return progress
+
+
+def provisional_marks(db: Session, contest: Contest, only: Entrant | None = None) -> list[Mark]:
+    """One for each student, from the ladder."""
+    progress = progress_in(db, contest, only)
+    students = grades.students_in(db, contest.id, only)
+    overrides = Overrides(db, contest)
+    return [
+        Mark(
+            student,
+            Graded(entrant, GradeStatus.PROVISIONAL),
+            progress[entrant.id].marking,
+            override=overrides.of(student) if contest.rubric else None,
+        )
+        for entrant in ([only] if only else entrants.entrants_in(db, contest))
+        for student in students[entrant.id]
+    ]
+
+
+def own_mark(db: Session, contest: Contest, user: User | None) -> tuple[Mark | None, bool]:
+    """What a student may see of theirs, and whether it is from a published final.
+
+    Until then it is from the ladder, and has no override.
+    """
+    if not (user and (entrant := entrants.entrant_of(db, contest, user))):
+        return None, False
+
+    def theirs(marks: list[Mark]) -> Mark:
+        return next(each for each in marks if each.student.user_id == user.id)
+
+    published = revisions.latest(db, contest, published=True)
+    if published and (mark := theirs(marks_in(db, published, entrant))).points is not None:
+        return mark, True
+    return replace(theirs(provisional_marks(db, contest, entrant)), override=None), False

@@ -1,14 +1,16 @@
 """Points that staff give one student by hand."""
 
+from collections.abc import Mapping
+
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee_server.db import Contest, Override, User
 from referee_server.services.audit_log import log_act
+from referee_server.services.contests.rubrics import MOST_POINTS
 from referee_server.services.refusals import Refused, folded, one_line
 from referee_server.services.stages.grades import Student, students_in
 
-MOST_POINTS = 100_000
 LONGEST_NOTE = 500
 
 
@@ -37,20 +39,29 @@ def key_of(student: Student) -> str:
     return f"user-{student.user_id}" if student.user_id else f"row-{student.invitation_id}"
 
 
-def every_student(db: Session, contest: Contest) -> list[Student]:
+def _every_student(db: Session, contest: Contest) -> list[Student]:
     return [student for team in students_in(db, contest.id).values() for student in team]
 
 
-def student_with(db: Session, contest: Contest, field: str, value: str) -> Student:
-    """The one whose `user`, `email` or `id` that is."""
+def student_keyed(db: Session, contest: Contest, key: str) -> Student:
+    for student in _every_student(db, contest):
+        if key == key_of(student):
+            return student
+    raise Refused("That student is not in this contest.", 404)
+
+
+def student_with(db: Session, contest: Contest, named: Mapping[str, str]) -> Student:
+    """The one who has that `user`, `email` or `id`, or all of those that are given."""
+    if not any(map(folded, named.values())):
+        raise Refused("Name the student by their user, email or id.")
     found = [
         each
-        for each in every_student(db, contest)
-        if folded(value) and folded(getattr(each, field)) == folded(value)
+        for each in _every_student(db, contest)
+        if all(folded(getattr(each, field)) == folded(value) for field, value in named.items())
     ]
     if len(found) != 1:
         how_many = "More than one student" if found else "No student"
-        raise Refused(f"{how_many} in this contest has that {field}.", field=field)
+        raise Refused(f"{how_many} in this contest has that {' and '.join(named)}.")
     return found[0]
 
 
@@ -76,4 +87,4 @@ def set_override(
     override.user_id = student.user_id
     override.invitation_id = None if student.user_id else student.invitation_id
     db.add(override)
-    log_act(db, by, f"set the points of {whose} to {override.points:g}", contest)
+    log_act(db, by, f"set the points of {whose} to {override.points:.12g}", contest)
