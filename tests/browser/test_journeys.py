@@ -268,7 +268,7 @@ def test_someone_running_a_class(server, organiser, visit):
     organiser.click("Preview")
     organiser.sees("Pupil Één")
     organiser.inspect("preview")
-    organiser.click("Confirm these 2")
+    organiser.click("Confirm the ticked rows")
     pupil = visit(server.url)
     pupil.join(downloaded_rows(organiser, "Download the invitations")[0]["link"], "pupil")
     pupil.sees("1 Jun 2099, 17:00 Europe/Lisbon")

@@ -18,6 +18,7 @@ for _subject in (
     "matches",
     "tables",
     "organising",
+    "roster",
     "teamwork",
     "overrides",
     "announcements",

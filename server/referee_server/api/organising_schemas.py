@@ -54,6 +54,7 @@ class ContestChangesSchema(Schema):
     is_public = Boolean()
     replays = Enum(Watchers, by_value=True)
     bots_each = _whole("bots_each")
+    team_size = _whole("team_size")
     uploads_a_day = _whole("uploads_a_day")
     challenges_a_day = _whole("challenges_a_day")
     disk_mb = _whole("disk_mb")

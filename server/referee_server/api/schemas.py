@@ -158,6 +158,7 @@ class ContestSchema(Schema):
     package_status = described_text("ready, installing or failed")
     package_error = described_text("Why a worker can't install them. Only for organisers.")
     bots_each = Integer()
+    team_size = Integer(metadata={"description": "The largest team that students may form."})
     uploads_a_day = Integer()
     challenges_a_day = Integer()
     disk_mb = Integer()

@@ -22,6 +22,8 @@ class Contest(Base):
     is_public: Mapped[bool] = mapped_column(default=True)
     replays: Mapped[Watchers] = mapped_column(default=Watchers.EVERYONE)
     bots_each: Mapped[int] = mapped_column(default=1)
+    team_size: Mapped[int] = mapped_column(default=1, server_default="1")
+    """The largest team that students may form themselves."""
     uploads_a_day: Mapped[int] = mapped_column(default=100)
     challenges_a_day: Mapped[int] = mapped_column(default=10)
     disk_mb: Mapped[int] = mapped_column(default=DISK_MB, server_default=str(DISK_MB))
@@ -106,6 +108,8 @@ class Entrant(Base):
     id: Mapped[Id]
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), index=True)
     team: Mapped[str | None]
+    is_self_made: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether students made the team, and so may change it."""
     extended_to: Mapped[float | None]
     rested_at: Mapped[float] = mapped_column(default=0, server_default="0")
     """Until then, its checks and challenges go only to workers that have nothing else to do."""
@@ -130,3 +134,12 @@ class Member(Base):
     entrant_id: Mapped[int] = mapped_column(ForeignKey("entrants.id"), index=True)
     user: Mapped[User] = relationship(lazy="joined")
     entrant: Mapped[Entrant] = relationship(back_populates="members")
+
+
+class TeamOffer(Base):
+    """One member's consent that a user may join their team. It ends when the member leaves."""
+
+    __tablename__ = "team_offers"
+    contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), primary_key=True)
+    by_user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
+    to_user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)

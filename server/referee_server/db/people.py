@@ -82,7 +82,7 @@ class Invitation(Base):
     email: Mapped[str] = mapped_column(default="")
     student_id: Mapped[str] = mapped_column(default="", server_default="")
     identifiers: Mapped[Document | None]
-    """The roster's cells by which a learning system knows them, under that system's headers."""
+    """The roster's cells by which a learning system knows them, such as `sis_login_id`."""
     created_at: Mapped[MadeAt]
     user: Mapped[User | None] = relationship()
 

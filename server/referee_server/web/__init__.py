@@ -8,8 +8,9 @@ from referee.viewer.page import ASSETS
 from referee_server.web import templating
 
 _SUBJECTS = """
-    home accounts joining campus contests uploads bots matches tables finals
+    home accounts joining campus contests uploads bots matches tables finals own_teams
     organise.overview organise.people organise.status organise.settings organise.entrants
+    organise.roster
     organise.house organise.teamwork organise.staff organise.disqualifying organise.retiring
     organise.rubric organise.grades
     manual starting organise.announcing

@@ -160,7 +160,7 @@ def test_replays_can_be_kept_from_onlookers(scene, replays, watchers):
     site.set_contest("battle", replays="everyone")
 
 
-OWN_AFFAIRS = ("accounts.", "joining.", "campus.", "uploads.", "tables.choose")
+OWN_AFFAIRS = ("accounts.", "joining.", "campus.", "uploads.", "own_teams.", "tables.choose")
 OWNERS = (
     "bots.",
     "api.activate",
@@ -176,6 +176,8 @@ ASSISTANTS = (
     "organise.index",
     "organise.withdraw_invitation",
     "entrants.",
+    "roster.",
+    "api.bring_roster",
     "disqualifying.",
     "finals.retry",
     "announcing.",

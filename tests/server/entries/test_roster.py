@@ -1,62 +1,19 @@
 import csv
 import io
+from collections import defaultdict
+from html.parser import HTMLParser
+from pathlib import Path
 from urllib.parse import urlsplit
 
-import pytest
+from sqlalchemy import select
 
-from referee_server.services.entries.roster_file import as_text, read_roster
-from referee_server.services.refusals import Refused
+from referee_server.db import Entrant, Invitation
 from tests.support.local import Person
 from tests.support.site import PASSWORD
 
 CLEAN = "name,email,team\nPupil Één,one@example.org,Red\nPupil Two,two@example.org,\n"
-EXPECTED = [("Pupil Één", "one@example.org", "Red"), ("Pupil Two", "two@example.org", "")]
-
-
-@pytest.mark.parametrize(
-    "saved",
-    [
-        CLEAN.encode(),
-        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
-        CLEAN.replace(",", ";").encode("cp1252"),
-        CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.replace("\n", "\r").encode(),
-        CLEAN.replace("\n", "\r").encode("mac_roman"),
-        f"```csv\n{CLEAN}```\n".encode(),
-        f"sep=,\nClass 9b, autumn,,\n,,\n{CLEAN},,\n\n".encode(),
-        CLEAN.replace("name,email,team", '"Full Name" , E-Mail Address,GROUP').encode(),
-        "ID,Surname,First name,Email address,Groups\n"
-        "1,Één,Pupil,one@example.org,Red\n2,Two,Pupil,two@example.org".encode(),
-    ],
-)
-def test_a_roster_as_spreadsheets_save_it(saved):
-    assert [person[1:] for person in read_roster(as_text(saved))] == EXPECTED
-
-
-@pytest.mark.parametrize("name", ["雕辆涟竣雕辆涟竣雕", "한국 학생", "Ученик", "Żółć Ñ", "تلميذ"])
-def test_a_name_in_any_script_arrives_whole(name):
-    people = read_roster(as_text(CLEAN.replace("Pupil Één", name).encode()))
-    assert people[0].name == name
-
-
-@pytest.mark.parametrize(
-    ("saved", "words"),
-    [
-        (b"PK\3\4", "CSV UTF-8"),
-        (CLEAN.encode("utf-16")[:-1], "CSV UTF-8"),
-        (b"Pupil One,one@example.org", "No header"),
-        (b"name,email\n", "nobody"),
-        (b"name,email\nOne,one at example.org", "Line 2"),
-        (b"name,email\nOne,a@example.org\nTwo,A@example.org", "Lines 2 and 3"),
-        (b"name\nOne\nOne", "Lines 2 and 3"),
-        (b"name,email\nOne, Pupil,a@example.org", "more cells"),
-        (b"name,email,e-mail\nOne,a@example.org,b@example.org", "mean the same"),
-        (b'name,email\n"One,a@example.org\nTwo,b@example.org', "never closed"),
-    ],
-)
-def test_an_unclear_roster_is_refused_with_the_reason(saved, words):
-    with pytest.raises(Refused, match=words):
-        read_roster(as_text(saved))
+PAGE = "/contests/class/entrants/roster"
+ROSTERS = Path(__file__).parents[2] / "inputs" / "rosters"
 
 
 def test_preview_then_one_link_for_each_row(each_site):
@@ -90,3 +47,143 @@ def test_preview_then_one_link_for_each_row(each_site):
     )
     assert first.get(f"/versions/{version}/file").status_code == 200
     assert second.json("me")["bots"][0]["owner"] == "Red"
+
+
+def send(room, content, query="", **fields):
+    content = (ROSTERS / content).read_bytes() if content.endswith(".csv") else content.encode()
+    fields["file"] = (io.BytesIO(content), "list.csv")
+    return room.organiser.api("POST", f"contests/class/roster{query}", data=fields)
+
+
+def bring(room, content, **fields):
+    answer = send(room, content, **fields)
+    assert answer.status_code == 200, answer.text
+    return answer.json
+
+
+def listed(room):
+    rows = room.read(select(Invitation).filter_by(kind="roster").order_by(Invitation.id))
+    return [(row.real_name, row.email, row.student_id) for row in rows]
+
+
+class Preview(HTMLParser):
+    """What a browser would send from the preview's form."""
+
+    def __init__(self, answer):
+        super().__init__()
+        self.text, self.fields = answer.text, defaultdict(list)
+        self.feed(answer.text)
+        del self.fields["csrf_token"]
+
+    def handle_starttag(self, tag, attributes):
+        given = dict(attributes)
+        if tag == "select":
+            self._select = given["name"]
+        elif "selected" in given:
+            self.fields[self._select] = [given["value"]]
+        elif tag == "input" and (given["type"] == "hidden" or "checked" in given):
+            self.fields[given["name"]].append(given["value"])
+
+    def send(self, room, **changes):
+        return room.organiser.post(PAGE, **self.fields | changes)
+
+
+def preview(room, name):
+    file = (io.BytesIO((ROSTERS / name).read_bytes()), name)
+    return Preview(room.organiser.post(PAGE, file=file))
+
+
+def test_the_request_previews_and_then_brings_in(room):
+    shown = send(room, "canvas-gradebook.csv", "?preview=true").json
+    assert listed(room) == [] and shown == bring(room, "canvas-gradebook.csv")
+    assert [(each["name"], each["id"], each["team"]) for each in shown["people"]] == [
+        ("Ann Ash", "S101", None),
+        ("Bo Birch", "S102", None),
+    ]
+    assert shown["ignored_columns"] == ["Quiz 1 (77)", "Current Score"]
+    assert [each["line"] for each in shown["left_out"]] == [2, 5]
+    for path in ("entrants", "entrants/invitations.csv"):
+        assert "S102" in room.organiser.get(f"/contests/class/{path}").text
+    grouped = bring(room, "moodle-two-groups.csv", team="Owls", skip=[4, 5])
+    assert [each["team"] for each in grouped["people"]] == ["Owls", "Owls"]
+    assert "isn't Unicode" in send(room, "excel-gbk.csv", "?preview=true").json["warnings"][0]
+
+
+def test_the_teacher_puts_the_preview_right(room):
+    page = preview(room, "excel-cp1250.csv")
+    assert "read as windows-1252" in page.text
+    unseen = page.send(room, encoding="windows-1250", line="3", confirmed="y")
+    assert unseen.status_code == 409 and listed(room) == []
+    assert Preview(unseen).send(room, confirmed="y").status_code == 303
+    assert listed(room) == [("Jiří Dvořák", "jiri@example.edu", "")]
+
+    page = preview(room, "moodle-two-groups.csv")
+    assert "Which groups are teams?" in page.text
+    page = Preview(page.send(room, team="Owls", **{"use-1": "ignored"}))
+    assert page.send(room, confirmed="y").status_code == 303
+    assert listed(room)[1] == ("Ann", "ann@example.edu", "")
+    assert set(room.read(select(Entrant.team))) == {None, "Owls"}
+
+
+def test_another_list_fills_in_what_was_missing(each_room):
+    room = each_room
+    bring(room, "name,email\nAnn Ash,ANN@example.edu")
+    bring(room, "name,id\nBo Birch,S102")
+    bring(room, "canvas-groups.csv")
+    bring(room, "brightspace.csv")
+    assert listed(room) == [
+        ("Ann Ash", "ANN@example.edu", "S101"),
+        ("Bo Birch", "bo@example.edu", "S102"),
+    ]
+    kept = room.read(select(Invitation.identifiers).order_by(Invitation.id))[-1]
+    assert (kept["canvas_name"], kept["org_defined_id"]) == ("Birch, Bo", "#102")
+    assert room.read(select(Entrant.team)) == ["Owls"]
+    bring(room, "name,email,id\nBo Birch,birch@example.edu,S102", replace="true")
+    assert listed(room)[1] == ("Bo Birch", "birch@example.edu", "S102")
+
+
+def test_a_spreadsheet_that_drops_zeros_changes_no_id(room):
+    bring(room, "name,id\nAnn Ash,0042")
+    bring(room, "name,id\nAnn Ash,42", replace="true")
+    assert listed(room) == [("Ann Ash", "", "0042")]
+
+
+def test_two_people_are_never_taken_for_one(room):
+    bring(room, "name,email,id\nAnn Ash,ann@example.edu,71\nBo Birch,,72\nCy Cedar,,")
+    for row in ("Ann Ash,ann@example.edu,72", "Di Dale,di@example.edu,71"):
+        assert "Line 2" in send(room, f"name,email,id\n{row}").json["message"]
+    again = "name,email\nAnn Ash,ann2@example.edu\nCy Cedar,cy@example.edu"
+    people = send(room, again, "?preview=true").json["people"]
+    assert [each["is_new"] for each in people] == [True, True]
+    assert [each["is_new"] for each in bring(room, again, by_name="true")["people"]] == [
+        True,
+        False,
+    ]
+
+
+def give_address(room, name, address):
+    room.upload(name)
+    room.log_in(name).does("/account", real_name="", email=address)
+
+
+def test_members_are_linked_to_their_rows_and_keep_their_bots(room):
+    bring(room, "name,email\nAnn Ash,ann@example.edu")
+    give_address(room, "ann", "Ann@example.edu")
+    give_address(room, "bo", "bo@example.edu")
+    people = bring(room, "canvas-gradebook.csv")["people"]
+    assert [each["user"] for each in people] == ["ann", "bo"]
+    room.close_after()
+    assert {user: (row["id"], row["status"]) for user, row in room.grades().items()} == {
+        "ann": ("S101", "rated"),
+        "bo": ("S102", "rated"),
+    }
+    assert "/join/" not in room.organiser.get("/contests/class/entrants/invitations.csv").text
+
+
+def test_typing_an_address_opens_no_teams_code(room):
+    give_address(room, "ann", "ann@example.edu")
+    bring(room, "canvas-groups.csv")
+    version = room.upload("ann")
+    give_address(room, "other", "bo@example.edu")
+    assert [each["user"] for each in bring(room, "canvas-groups.csv")["people"]] == ["ann", None]
+    assert room.student("other").api("GET", f"versions/{version}/file").status_code == 403

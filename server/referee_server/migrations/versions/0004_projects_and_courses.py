@@ -57,6 +57,19 @@ def _rosters_and_teams() -> None:
         "invitations", sa.Column("student_id", sa.Text(), nullable=False, server_default="")
     )
     op.add_column("invitations", sa.Column("identifiers", sa.JSON(none_as_null=True)))
+    op.add_column(
+        "contests", sa.Column("team_size", sa.Integer(), nullable=False, server_default="1")
+    )
+    op.add_column(
+        "entrants",
+        sa.Column("is_self_made", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
+    op.create_table(
+        "team_offers",
+        sa.Column("contest_id", sa.Integer(), sa.ForeignKey("contests.id"), primary_key=True),
+        sa.Column("by_user_id", sa.Integer(), sa.ForeignKey("users.id"), primary_key=True),
+        sa.Column("to_user_id", sa.Integer(), sa.ForeignKey("users.id"), primary_key=True),
+    )
 
 
 def _campus_login() -> None:

@@ -18,6 +18,7 @@ RANGES: dict[str, tuple[float, float]] = {
     "reserve_ms": (0, MOST_MS),
     "memory_mb": (32, MOST_MEMORY_MB),
     "bots_each": (1, 1000),
+    "team_size": (1, 100),
     "uploads_a_day": (1, 100_000),
     "challenges_a_day": (0, 100_000),
     "disk_mb": (1, 10**7),

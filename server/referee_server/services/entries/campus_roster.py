@@ -26,7 +26,7 @@ def _keys(*values: str) -> set[bytes]:
 
 def _keys_of_row(row: Invitation) -> set[bytes]:
     logins = ((row.identifiers or {}).get(name) or "" for name in _LOGIN_NAMES)
-    return _keys(row.email, row.student_id, *logins)
+    return _keys(row.email, row.student_id, *(login.removeprefix("#") for login in logins))
 
 
 def rows_for(db: Session, person: CampusPerson | CampusIdentity) -> list[Invitation]:

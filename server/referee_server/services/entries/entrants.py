@@ -1,9 +1,9 @@
 """Who is in a contest, and in which team."""
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from referee_server.db import Bot, Contest, Entrant, Invitation, Member, User
+from referee_server.db import Bot, Contest, Entrant, Invitation, Member, TeamOffer, User
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.contests import note_change
 from referee_server.services.entries import bots
@@ -33,10 +33,17 @@ def enter(db: Session, contest: Contest, user: User) -> Entrant:
     return entrant
 
 
-def team_named(db: Session, contest: Contest, name: str) -> Entrant:
-    name = one_line(name, 60, "A team's name", "team")
+def team_name(typed: str | None) -> str:
+    name = one_line(typed, 60, "A team's name", "team")
+    if not folded(name):
+        raise Refused("Give the team a name.", field="team")
     if folded(name) == "house":
         raise Refused("A team can't be called house.", field="team")
+    return name
+
+
+def team_named(db: Session, contest: Contest, name: str) -> Entrant:
+    name = team_name(name)
     teams = db.execute(select(Entrant.id, Entrant.team).filter_by(contest_id=contest.id))
     for number, team in teams.all():
         if team and folded(team) == folded(name):
@@ -84,6 +91,7 @@ def _leave(db: Session, member: Member) -> None:
     if len(entrant.members) == 1:
         for bot in bots.in_play(db, entrant):
             bot.follows_user_id = member.user_id
+    db.execute(delete(TeamOffer).filter_by(contest_id=member.contest_id, by_user_id=member.user_id))
     db.delete(member)
     db.flush()
     db.expire(entrant)

@@ -1,8 +1,5 @@
 """Enters a class list in a contest. Bringing the same list again changes nothing."""
 
-from enum import StrEnum
-from typing import NamedTuple
-
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -10,21 +7,9 @@ from referee_server.db import Contest, Entrant, Invitation, InvitationKind, User
 from referee_server.services.audit_log import log_act
 from referee_server.services.entries import entrants
 from referee_server.services.entries.invitations import new_invitation
-from referee_server.services.entries.roster_file import Person
-from referee_server.services.refusals import folded
-
-
-class RosterAction(StrEnum):
-    INVITE = "new invitation"
-    INVITE_NAMESAKE = "new invitation, though this name is listed with another address"
-    MOVE = "moves to this team"
-    NONE = "already here"
-
-
-class RosterChange(NamedTuple):
-    person: Person
-    action: RosterAction
-    invitation: Invitation | None
+from referee_server.services.entries.roster_file.people import Person
+from referee_server.services.entries.roster_preview import Matching, RosterChange, RosterPreview
+from referee_server.services.refusals import Refused, folded
 
 
 def invitations_in(db: Session, contest: Contest) -> list[Invitation]:
@@ -32,62 +17,59 @@ def invitations_in(db: Session, contest: Contest) -> list[Invitation]:
     return list(db.scalars(query.order_by(Invitation.id)))
 
 
-def preview(db: Session, contest: Contest, people: list[Person]) -> list[RosterChange]:
-    """What the roster would change. An empty team cell leaves a person where they are."""
-    listed = invitations_in(db, contest)
-    known = {folded(each.email or each.real_name): each for each in listed}
-    names = {folded(each.real_name) for each in listed if each.real_name}
-    by_id = {each.id: each for each in entrants.entrants_in(db, contest)}
-    by_team = {folded(each.team): each for each in by_id.values() if each.team}
-
-    def step(person: Person) -> RosterChange:
-        into = by_team.get(folded(person.team))
-        if not (invitation := known.get(person.key)):
-            is_namesake = folded(person.name) in names
-            action = RosterAction.INVITE_NAMESAKE if is_namesake else RosterAction.INVITE
-            return RosterChange(person, action, None)
-        present = by_id[invitation.entrant_id or 0]
-        if not person.team or present is into:
-            return RosterChange(person, RosterAction.NONE, invitation)
-        for entrant in filter(None, (present, into)):
-            entrants.require_not_disqualified(entrant)
-        return RosterChange(person, RosterAction.MOVE, invitation)
-
-    return list(map(step, people))
+def preview(
+    db: Session, contest: Contest, people: list[Person], matching: Matching
+) -> list[RosterChange]:
+    return RosterPreview(db, contest, invitations_in(db, contest), matching).changes(people)
 
 
-def apply(db: Session, by: User, contest: Contest, people: list[Person]) -> int:
-    """Brings the roster in, and returns how many people were invited or moved."""
-    steps = [step for step in preview(db, contest, people) if step.action != RosterAction.NONE]
+def require_sound(changes: list[RosterChange]) -> None:
+    if not changes:
+        raise Refused("There is nobody to bring in.")
+    for change in changes:
+        if refusal := change.refusal:
+            raise Refused(f"Line {change.person.line}: {refusal.message}", refusal.status)
+
+
+def apply(db: Session, by: User, contest: Contest, changes: list[RosterChange]) -> int:
+    """Carries out a preview of this same transaction. Returns how many people it changed."""
+    require_sound(changes)
+    needed = [change for change in changes if change.changes_anything]
     teams: dict[str, Entrant] = {}
     left = set()
-    for person, _, invitation in steps:
-        if person.team and folded(person.team) not in teams:
-            teams[folded(person.team)] = entrants.team_named(db, contest, person.team)
-        entrant = teams[folded(person.team)] if person.team else entrants.new_entrant(db, contest)
-        if entrant in db.deleted or not db.get(Entrant, entrant.id):  # emptied by an earlier row
-            entrant = teams[folded(person.team)] = entrants.team_named(db, contest, person.team)
-        if not invitation:
-            new_invitation(
-                db,
-                InvitationKind.ROSTER,
-                uses_left=1,
-                contest_id=contest.id,
-                entrant_id=entrant.id,
-                real_name=person.name,
-                email=person.email,
-            )
-        elif invitation.user:
-            entrants.move(db, invitation.user, entrant)
-        else:
-            left.add(invitation.entrant_id)
-            invitation.entrant_id = entrant.id
-    for former in filter(None, (db.get(Entrant, number) for number in left)):
-        entrants.remove_if_empty(db, former)
-    log_act(
-        db,
-        by,
-        f"brought a roster of {len(people)} into {contest.slug}, changing {len(steps)}",
-        contest,
+    for change in needed:
+        team = None
+        if name := change.person.team:
+            team = teams.get(folded(name))
+            if not team or team in db.deleted or not db.get(Entrant, team.id):  # emptied just now
+                team = teams[folded(name)] = entrants.team_named(db, contest, name)
+            if change.moves or not (change.invitation or change.member):
+                team.is_self_made = False
+        left.add(change.invitation and change.invitation.entrant_id)
+        _bring_in(db, contest, change, team)
+    for number in filter(None, left):
+        if former := db.get(Entrant, number):
+            entrants.remove_if_empty(db, former)
+    told = f"brought a roster of {len(changes)} into {contest.slug}, changing {len(needed)}"
+    log_act(db, by, told, contest)
+    return len(needed)
+
+
+def _bring_in(db: Session, contest: Contest, change: RosterChange, team: Entrant | None) -> None:
+    row = change.invitation or new_invitation(
+        db, InvitationKind.ROSTER, uses_left=1, contest_id=contest.id
     )
-    return len(steps)
+    for column, value in change.details.items():
+        setattr(row, column, value)
+    listed_in = db.get(Entrant, row.entrant_id) if row.entrant_id else None
+    if member := change.member:
+        row.user = member
+        row.uses_left = 0
+        if not (listed_in and listed_in.team):
+            listed_in = entrants.entrant_of(db, contest, member)
+    entrant = team or listed_in or entrants.new_entrant(db, contest)
+    row.entrant_id = entrant.id
+    if user := row.user:
+        user.real_name = user.real_name or row.real_name
+        user.email = user.email or row.email
+        entrants.move(db, user, entrant)

@@ -168,13 +168,17 @@ def _admit(
         )
     if entrant and not as_house:
         bots.require_room(db, contest, entrant, bot)
-        recent = select(func.count(Submission.id)).join(Version).join(Bot)
-        recent = recent.where(Bot.entrant_id == entrant.id, Submission.received_at > at - DAY)
-        if (db.scalar(recent) or 0) >= contest.uploads_a_day:
+        if in_the_last_day(db, entrant, at) >= contest.uploads_a_day:
             raise Refused(
                 f"You have had this contest's {contest.uploads_a_day} uploads in 24 hours.", 429
             )
     return bot
+
+
+def in_the_last_day(db: Session, entrant: Entrant, at: float) -> int:
+    recent = select(func.count(Submission.id)).join(Version).join(Bot)
+    recent = recent.where(Bot.entrant_id == entrant.id, Submission.received_at > at - DAY)
+    return db.scalar(recent) or 0
 
 
 def _same_files(db: Session, contest: Contest, name: str, upload: Upload) -> Version | None:

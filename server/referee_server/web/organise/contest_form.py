@@ -39,6 +39,7 @@ _PLAIN = (
     "is_public",
     "replays",
     "bots_each",
+    "team_size",
     "uploads_a_day",
     "challenges_a_day",
     "disk_mb",
@@ -111,6 +112,13 @@ class ContestForm(DeadlineForm):
         ),
     )
     bots_each = _whole("Bots for each entrant", "bots_each", 1)
+    team_size = IntegerField(
+        "Students form teams of up to",
+        [Optional(), NumberRange(*RANGES["team_size"])],
+        default=1,
+        filters=[lambda size: 1 if size is None else size],
+        description="With 1, only the staff make teams.",
+    )
     uploads_a_day = _whole("Uploads a day", "uploads_a_day", 100)
     challenges_a_day = _whole("Challenges a day", "challenges_a_day", 10)
     disk_mb = IntegerField(

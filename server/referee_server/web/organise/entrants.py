@@ -2,10 +2,9 @@
 
 import io
 
-from flask import Response, render_template
+from flask import Response
 from flask.typing import ResponseReturnValue
-from flask_wtf.file import FileField
-from wtforms import BooleanField, SelectField, StringField, TextAreaField
+from wtforms import SelectField, StringField
 from wtforms.validators import InputRequired
 
 from referee.tournament.sheets import as_csv
@@ -14,7 +13,7 @@ from referee_server.http.context import access, db, full_url
 from referee_server.http.downloads import download
 from referee_server.services.accounts import accounts
 from referee_server.services.contests.times import from_the_wall
-from referee_server.services.entries import bots, deadlines, entrants, roster, roster_file
+from referee_server.services.entries import bots, deadlines, entrants, roster
 from referee_server.services.paging import slice_of
 from referee_server.services.refusals import Refused
 from referee_server.services.stages.grades import students_in
@@ -33,14 +32,6 @@ class PlaceForm(Form):
 class ExtensionForm(DeadlineForm):
     entrant = SelectField("Entrant", coerce=int)
     until = moment_field("Until", "Empty to take an extension back.")
-
-
-class RosterForm(Form):
-    file = FileField(
-        "CSV file", description="With a header row: name, email and, if you like, team."
-    )
-    text = TextAreaField("Or paste the cells", render_kw={"rows": 6})
-    confirmed = BooleanField()
 
 
 def _extension_form(contest: Contest, **arguments: None) -> ExtensionForm:
@@ -115,34 +106,6 @@ def remove(slug: str, number: int) -> ResponseReturnValue:
     )
 
 
-@blueprint.route("/roster", methods=["GET", "POST"])
-def bring_roster(slug: str) -> ResponseReturnValue:
-    """The preview carries the roster's text along, so nothing is stored until it is confirmed."""
-    contest = access().contest(slug)
-    form = RosterForm()
-    if form.validate_on_submit():
-        with form.attempt():
-            if form.file.data:
-                form.text.data = roster_file.as_text(
-                    form.file.data.read(roster_file.MOST_BYTES + 1)
-                )
-                form.text.raw_data = [form.text.data]
-            people = roster_file.read_roster(form.text.data or "")
-            if not form.confirmed.data:
-                steps = roster.preview(db(), contest, people)
-                return render_template(
-                    "organise/preview.html", contest=contest, steps=steps, text=form.text.data
-                )
-            with writing(db()):
-                changed = roster.apply(db(), access().logged_in(), contest, people)
-            return done(
-                f"Invited or moved: {changed}. Send each person their own link.",
-                ".entrants_page",
-                slug=slug,
-            )
-    return form.page("organise/roster.html", contest=contest)
-
-
 @blueprint.get("/invitations.csv")
 def invitations(slug: str) -> Response:
     contest = access().contest(slug)
@@ -154,8 +117,9 @@ def invitations(slug: str) -> Response:
             teams[row.entrant_id or 0],
             row.user.name if row.user else "",
             "" if row.user else full_url("joining.join", secret=row.secret),
+            row.student_id,
         )
         for row in roster.invitations_in(db(), contest)
     ]
-    sheet = as_csv([("name", "email", "team", "user", "link"), *rows])
+    sheet = as_csv([("name", "email", "team", "user", "link", "id"), *rows])
     return download(io.BytesIO(sheet), f"{contest.slug}-invitations.csv", "text/csv")
