@@ -5,7 +5,7 @@ from sqlalchemy.orm import Session
 
 from referee_server.db import Contest, Entrant, Invitation, InvitationKind, User
 from referee_server.services.audit_log import log_act
-from referee_server.services.entries import entrants
+from referee_server.services.entries import campus_roster, entrants
 from referee_server.services.entries.invitations import new_invitation
 from referee_server.services.entries.roster_file.people import Person
 from referee_server.services.entries.roster_preview import Matching, RosterChange, RosterPreview
@@ -50,6 +50,7 @@ def apply(db: Session, by: User, contest: Contest, changes: list[RosterChange]) 
     for number in filter(None, left):
         if former := db.get(Entrant, number):
             entrants.remove_if_empty(db, former)
+    campus_roster.hand_out_rows(db, contest)
     told = f"brought a roster of {len(changes)} into {contest.slug}, changing {len(needed)}"
     log_act(db, by, told, contest)
     return len(needed)

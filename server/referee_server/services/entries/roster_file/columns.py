@@ -133,7 +133,11 @@ def _find_addresses(columns: list[Column]) -> None:
         return
     for column in columns:
         could_be = column.use in (Use.IGNORED, Use.ID) and column.is_varied
-        if could_be and column.is_mostly(address_in) and not _NOT_THE_STUDENTS.search(column.header):
+        if (
+            could_be
+            and column.is_mostly(address_in)
+            and not _NOT_THE_STUDENTS.search(column.header)
+        ):
             column.use = Use.EMAIL
             if named:
                 named.use = Use.IGNORED
