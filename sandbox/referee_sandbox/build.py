@@ -15,7 +15,7 @@ from referee.basics.system import system
 from referee.basics.text import Log
 from referee.basics.units import MB
 from referee_sandbox.backends.base import Program, Sandbox
-from referee_sandbox.cache import Cache, Source
+from referee_sandbox.cache import MARK_LENGTH, Cache, Source
 from referee_sandbox.intake.advice import advice_on, advice_on_missing_files
 from referee_sandbox.intake.archives import archive_members, copy_out
 from referee_sandbox.intake.languages.base import Way
@@ -76,7 +76,7 @@ def prepare(
 
     machine = sysconfig.get_platform()
     key = _key(source.digest, recipe.ways, sandbox.name, toolchain, machine, packages)
-    built = sandbox.cache.make_once(f"built-{key}", make)
+    built = sandbox.cache.make_once(f"built-{source.digest[:MARK_LENGTH]}-{key}", make)
     outcome = _Outcome(*json.loads((built / "outcome.json").read_bytes()))
     program = program._replace(folder=built / "bot", command=f"{prefix}{outcome.run}")
     return Prepared(program, outcome.output, recipe.making(recipe.ways[outcome.way], outcome.notes))
@@ -107,7 +107,8 @@ def _edited(cache: Cache, source: Source, way: Way) -> Path:
             except (FileExistsError, IsADirectoryError, NotADirectoryError) as error:
                 raise BadBot(f"Referee needs the name {file} for a file of its own.") from error
 
-    return cache.make_once(f"edited-{_key(source.digest, source.recipe.home, way.edits)}", make)
+    key = _key(source.digest, source.recipe.home, way.edits)
+    return cache.make_once(f"edited-{source.digest[:MARK_LENGTH]}-{key}", make)
 
 
 class _Build:

@@ -4,7 +4,7 @@ import errno
 import math
 import os
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -23,6 +23,9 @@ KEEP_MB = 2048
 """How much is kept besides what was used in the last day."""
 PACKAGES = "packages-"
 """Starts the keys of Python packages, which are kept whatever their size."""
+MARK_LENGTH = 16
+"""A bot's own entries have this much of its source's digest in their keys, after their kind."""
+_BOTS_OWN = ("source-", "built-", "edited-")
 _PATIENCE_SECONDS = 300
 _IN_USE_SECONDS = 900
 _BLOCK_BYTES = 4096
@@ -188,6 +191,20 @@ class Cache:
             if room < 0 or age > KEEP_DAYS * DAY:
                 self._remove(entry)
 
+    def forget_sources(self, digests: Collection[str]) -> None:
+        """Removes these bots' files, and all that was built from them."""
+        marks = {digest[:MARK_LENGTH] for digest in digests}
+        for entry in list(self._kept.iterdir()):
+            if _mark_of(entry) in marks:
+                self._remove(entry)
+
+    def keep_only_sources(self, digests: Collection[str]) -> None:
+        """Does that to every other bot, unless it may be in use."""
+        marks = {None, *(digest[:MARK_LENGTH] for digest in digests)}
+        for _, entry in self._unused_for(_IN_USE_SECONDS):
+            if _mark_of(entry) not in marks:
+                self._remove(entry)
+
     def make_room(self) -> None:
         """On a full disk, keep only what may be in use."""
         for _, entry in self._unused_for(_IN_USE_SECONDS):
@@ -206,6 +223,11 @@ def size_on_disk(folder: Path) -> int:
     """A folder's size, alike on every host: whole blocks, and at least one for each entry."""
     sizes = (path.stat().st_size if path.is_file() else 0 for path in folder.rglob("*"))
     return _BLOCK_BYTES * sum(max(1, math.ceil(size / _BLOCK_BYTES)) for size in sizes)
+
+
+def _mark_of(entry: Path) -> str | None:
+    is_bots_own = entry.name.startswith(_BOTS_OWN)
+    return entry.name.partition("-")[2][:MARK_LENGTH] if is_bots_own else None
 
 
 def _age(path: Path) -> float:

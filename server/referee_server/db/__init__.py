@@ -16,11 +16,12 @@ from referee_server.db.kinds import (
     Watchers,
 )
 from referee_server.db.matches import Heartbeat, LiveTable, Match, MatchGames, Participant, Private
-from referee_server.db.people import Act, CampusIdentity, Invitation, Setting, Token, User
+from referee_server.db.people import ERASED, Act, CampusIdentity, Invitation, Setting, Token, User
 from referee_server.db.stages import Override, RatingPoint, Revision, StoredStage
 from referee_server.db.troubles import cause_of, has_room, is_damage, is_disk_full
 
 __all__ = [
+    "ERASED",
     "Act",
     "Announcement",
     "Base",

@@ -5,6 +5,7 @@ from referee_sandbox.intake.making import Making
 from referee_server.db.base import Base, Document, Id, MadeAt
 from referee_server.db.contests import Contest, Entrant
 from referee_server.db.kinds import VersionStatus
+from referee_server.db.people import ERASED
 
 
 class Bot(Base):
@@ -16,6 +17,8 @@ class Bot(Base):
     """None for a house bot."""
     follows_user_id: Mapped[int | None]
     """Who had it when they left their entrant empty. It goes with them until its next upload."""
+    founder_id: Mapped[int | None]
+    """Who first uploaded it, so that it can be erased with them after they have left."""
     name: Mapped[str]
     key: Mapped[str]
     is_withdrawn: Mapped[bool] = mapped_column(default=False)
@@ -31,6 +34,11 @@ class Bot(Base):
     @property
     def is_house(self) -> bool:
         return self.entrant_id is None
+
+    @property
+    def is_erased(self) -> bool:
+        """Its results stay, but it has no files."""
+        return self.key.startswith(ERASED)
 
     @property
     def is_disqualified(self) -> bool:
@@ -53,7 +61,7 @@ class Version(Base):
     has_passed: Mapped[bool] = mapped_column(default=False, server_default=false())
     """One that a later upload overtook is retired without ever being checked."""
     upload: Mapped[str] = mapped_column(index=True)
-    """The SHA-256 of the file as it was sent."""
+    """The SHA-256 of the file as it was sent. Empty once it is erased."""
     file_name: Mapped[str]
     digest: Mapped[str]
     """Of the files once unpacked."""

@@ -18,7 +18,12 @@ from referee_server.settings import Settings
 
 FILE_NAME = "referee.sqlite3"
 _SQLITE_WAIT_SECONDS = 30
-_SQLITE_PRAGMAS = ("foreign_keys = ON", "synchronous = FULL", "journal_size_limit = 67108864")
+_SQLITE_PRAGMAS = (
+    "foreign_keys = ON",
+    "synchronous = FULL",
+    "journal_size_limit = 67108864",
+    "secure_delete = ON",  # or what is erased could still be read in the file
+)
 _POSTGRES_OPTIONS = {
     "client_encoding": "utf8",
     # Left to TCP, a host that vanishes would be waited for for a quarter of an hour or more.

@@ -4,6 +4,9 @@ from sqlalchemy.orm import Mapped, mapped_column, relationship
 from referee_server.db.base import NEVER_REUSE_IDS, Base, Document, Id, MadeAt
 from referee_server.db.kinds import InvitationKind
 
+ERASED = "erased#"
+"""Begins what stands in for an erased name. No user or bot can be given one with a #."""
+
 
 class Setting(Base):
     __tablename__ = "settings"

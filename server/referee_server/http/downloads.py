@@ -13,7 +13,7 @@ from referee.match.game_package import package_of
 from referee_server.db import Contest, Revision, Version
 from referee_server.http.context import access, db, site
 from referee_server.services.code.handed_in import write_submissions
-from referee_server.services.entries import files
+from referee_server.services.entries import bots, files
 from referee_server.services.refusals import Refused
 from referee_server.services.stages import leaderboards
 from referee_server.services.stages.grade_sheet import safe_name
@@ -26,6 +26,7 @@ def download(content: IO[bytes], name: str, mimetype: str = "application/octet-s
 
 def download_version(version: Version) -> Response:
     access().require_inside(version.bot)
+    bots.require_not_erased(version.bot)
     whole = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
     whole.writelines(files.read(db(), version.upload))
     return download(whole, version.file_name)

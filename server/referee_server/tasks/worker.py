@@ -7,13 +7,14 @@ import time
 from contextlib import suppress
 
 from celery.worker import state as celery_state
+from sqlalchemy import select
 from sqlalchemy.exc import OperationalError, SQLAlchemyError
 
 from referee.basics.errors import HostError
 from referee.basics.text import printable, shortened
 from referee.match.broken_rules import BrokenRules
 from referee_sandbox.backends.toolchains import MissingToolchain
-from referee_server.db import Database, MatchKind, Role, cause_of, has_room, is_disk_full, writing
+from referee_server.db import Version, Database, MatchKind, Role, cause_of, has_room, is_disk_full, writing
 from referee_server.services.matches import queue
 from referee_server.services.matches.broker import WAKE, make_celery
 from referee_server.services.operations import health
@@ -129,7 +130,15 @@ class Worker:
         while not self._stopping.is_set():
             with suppress(OSError):
                 self._cache.clear_old()
+            with suppress(OSError, SQLAlchemyError):
+                self.clear_erased()
             self._stopping.wait(_TIDY_SECONDS)
+
+    def clear_erased(self) -> None:
+        """The site can't reach another host's cache when it erases a bot or deletes a contest."""
+        with self._database.session() as db:
+            digests = db.scalars(select(Version.digest)).all()
+        self._cache.keep_only_sources(digests)
 
     def _report(self) -> None:
         try:

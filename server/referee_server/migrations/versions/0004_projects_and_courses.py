@@ -73,6 +73,7 @@ def _rosters_and_teams() -> None:
 
 
 def _campus_login() -> None:
+    op.add_column("bots", sa.Column("founder_id", sa.Integer()))
     for name in ("is_suspended", "is_erased"):
         op.add_column(
             "users", sa.Column(name, sa.Boolean(), nullable=False, server_default=sa.false())

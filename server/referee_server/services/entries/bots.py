@@ -84,6 +84,11 @@ def require_in_good_standing(entrant: Entrant | None, bot: Bot | None = None) ->
         raise Refused("This house bot has been disqualified.", 403)
 
 
+def require_not_erased(bot: Bot) -> None:
+    if bot.is_erased:
+        raise Refused("This bot has been erased, with its owner's other data.", 410)
+
+
 def _was_playing(db: Session, version: Version) -> bool:
     last = last_passing(db, version.bot)
     return bool(last and last.version_id == version.id)
@@ -91,6 +96,7 @@ def _was_playing(db: Session, version: Version) -> bool:
 
 def roll_back(db: Session, by: User, version: Version, at: float) -> None:
     bot = version.bot
+    require_not_erased(bot)
     if version.status in (VersionStatus.CHECKING, VersionStatus.FAILED):
         raise Refused("Only a version that passed its check can play.", 409)
     require_in_good_standing(bot.entrant, bot)
@@ -135,6 +141,7 @@ def withdraw(db: Session, by: User, bot: Bot, at: float) -> None:
 
 def bring_back(db: Session, by: User, bot: Bot, at: float) -> None:
     """Undo a withdrawal. Staff may do that after the deadline too, since it is no upload."""
+    require_not_erased(bot)
     require_in_good_standing(bot.entrant, bot)
     if bot.entrant:
         if not bot.contest.role_of(by):

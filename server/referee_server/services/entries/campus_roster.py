@@ -19,22 +19,22 @@ _DAYS_BELIEVED = 180
 """After so long without a login, an address may have passed to someone else."""
 
 
-def _keys(*values: str) -> set[bytes]:
+def keys_of(*values: str) -> set[bytes]:
     # Only the case of A to Z is ignored. Any wider folding would make two addresses one.
     return {value.strip().encode().lower() for value in values} - {b""}
 
 
-def _keys_of_row(row: Invitation) -> set[bytes]:
+def keys_of_row(row: Invitation) -> set[bytes]:
     logins = ((row.identifiers or {}).get(name) or "" for name in _LOGIN_NAMES)
-    return _keys(row.email, row.student_id, *(login.removeprefix("#") for login in logins))
+    return keys_of(row.email, row.student_id, *(login.removeprefix("#") for login in logins))
 
 
 def rows_for(db: Session, person: CampusPerson | CampusIdentity) -> list[Invitation]:
     """The rows that name them, taken or not, in the contests that are not archived."""
-    keys = _keys(person.email, person.campus_id)
+    keys = keys_of(person.email, person.campus_id)
     query = select(Invitation).filter_by(kind=InvitationKind.ROSTER).order_by(Invitation.id)
     rows = db.scalars(query.join(Contest).where(~Contest.is_archived))
-    return [row for row in rows if keys & _keys_of_row(row)]
+    return [row for row in rows if keys & keys_of_row(row)]
 
 
 def free_among(rows: Sequence[Invitation]) -> list[Invitation]:
@@ -54,12 +54,12 @@ def hand_out_rows(db: Session, contest: Contest) -> None:
     query = select(Invitation).filter_by(kind=InvitationKind.ROSTER, contest_id=contest.id)
     by_key = defaultdict(set)
     for row in db.scalars(query):
-        for key in _keys_of_row(row):
+        for key in keys_of_row(row):
             by_key[key].add(row)
     recent = CampusIdentity.confirmed_at > time.time() - _DAYS_BELIEVED * DAY
     claimants = defaultdict(set)
     for identity in db.scalars(select(CampusIdentity).where(recent)):
-        named = {row for key in _keys(identity.email, identity.campus_id) for row in by_key[key]}
+        named = {row for key in keys_of(identity.email, identity.campus_id) for row in by_key[key]}
         for row in free_among(list(named)):
             claimants[row].add(identity.user)
     for row, users in claimants.items():

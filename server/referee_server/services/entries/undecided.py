@@ -19,8 +19,7 @@ class MustChoose(Refused):
 
 def hold(cache: Cache, user: User, path: Path, file_name: str) -> str:
     """Returns the mark by which to ask for the file again."""
-    if earlier := cache.find(_key(user)):
-        cache.discard(earlier)
+    drop(cache, user)
     with cache.scratch() as scratch:
         (folder := scratch / "held").mkdir()
         shutil.copyfile(path, folder / "upload")
@@ -35,6 +34,11 @@ def held(cache: Cache, user: User, mark: str) -> tuple[Path, str]:
     if not folder or sha256(folder / "upload") != mark:
         raise Refused("That upload is no longer kept. Choose the file again.", field="file")
     return folder / "upload", (folder / "name").read_text(encoding="utf-8")
+
+
+def drop(cache: Cache, user: User) -> None:
+    if folder := cache.find(_key(user)):
+        cache.discard(folder)
 
 
 def _key(user: User) -> str:

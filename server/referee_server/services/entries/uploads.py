@@ -120,7 +120,7 @@ def receive(
     `program` says which file to run, where that is open.
     """
     name = one_line(name, 40, "A bot's name", "name")
-    if is_blank(name) or set(name) & set("@#"):
+    if is_blank(name) or set(folded(name)) & set("@#"):
         raise Refused("Give the bot a name, without @ or #.", field="name")
     # Asked now to refuse quickly, and again below, where the answer can't change.
     _admit(db, contest, entrants.entrant_of(db, contest, user), name, received_at, as_house)
@@ -146,7 +146,10 @@ def receive(
         bot = _admit(db, contest, entrant, name, received_at, as_house)
         if not as_house:
             _require_disk(db, contest, entrant, name, upload)
-        version = _submit(db, bot or _new_bot(db, contest, entrant, name), upload, received_at)
+        if not bot:
+            bot = _new_bot(db, contest, entrant, name)
+            bot.founder_id = user.id
+        version = _submit(db, bot, upload, received_at)
         if as_house:
             log_act(db, user, f"uploaded the house bot {name} to {contest.slug}", contest)
     return version

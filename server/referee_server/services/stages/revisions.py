@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from referee.match.deals import new_seed
 from referee.tournament.ratings.prospects import prospects_in_words
 from referee.tournament.stages import Final, Grading
-from referee_server.db import Contest, Match, Participant, Revision, StoredStage, User, rated_name
+from referee_server.db import Version, Contest, Match, Participant, Revision, StoredStage, User, rated_name
 from referee_server.db.documents import (
     RevisionContent,
     Settling,
@@ -130,17 +130,28 @@ def _what_changed(before: RevisionContent, after: RevisionContent) -> str:
     return said or "The games that count have changed."
 
 
+def _without_erased(db: Session, content: RevisionContent) -> RevisionContent:
+    """That an entry was erased is no news, so it moves nobody's rank in a finished final."""
+    erased = set(map(rated_name, db.scalars(select(Version.id).filter_by(upload=""))))
+    rest = content.copy()
+    rest["rows"] = [row for row in content["rows"] if rated_name(row["version"]) not in erased]
+    rest["grades"] = {name: each for name, each in content["grades"].items() if name not in erased}
+    measures = content.get("measures", {})
+    rest["measures"] = {name: each for name, each in measures.items() if name not in erased}
+    return rest
+
+
 def add_if_new(db: Session, final: StoredStage, content: RevisionContent) -> None:
     last = latest(db, final.contest)
     if not last:
         why = "The final."
     elif last.stage_id != final.id:
         why = "The final was run again."
-    elif _results(last.content) != _results(content):
-        why = _what_changed(last.content, content)
+    elif _results(before := _without_erased(db, last.content)) != _results(content):
+        why = _what_changed(before, content)
     elif _aim(last.content) and _aim(last.content) != _aim(content):
         why = "The prize places, or the aim at them, were changed."
-    elif last.content.get("measures") != content.get("measures"):
+    elif before["measures"] != content.get("measures", {}):
         why = "The rubric, or the uploads that it grades, have changed."
     else:
         return
