@@ -14,7 +14,16 @@ from referee.basics.errors import HostError
 from referee.basics.text import printable, shortened
 from referee.match.broken_rules import BrokenRules
 from referee_sandbox.backends.toolchains import MissingToolchain
-from referee_server.db import Version, Database, MatchKind, Role, cause_of, has_room, is_disk_full, writing
+from referee_server.db import (
+    Database,
+    MatchKind,
+    Role,
+    Version,
+    cause_of,
+    has_room,
+    is_disk_full,
+    writing,
+)
 from referee_server.services.matches import queue
 from referee_server.services.matches.broker import WAKE, make_celery
 from referee_server.services.operations import health

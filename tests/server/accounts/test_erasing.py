@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import zlib
 
@@ -7,13 +8,13 @@ from sqlalchemy import select, update
 
 from referee_server.db import Base, Contest, LiveTable, Match, User, Version
 from referee_server.services.accounts import campus
-from referee_server.services.operations import backups, restoring
 from referee_server.services.entries import entrants
+from referee_server.services.operations import backups, restoring
+from referee_server.settings import Settings
+from tests.server.accounts.test_who_sees_what import addresses
 from tests.support import bots
 from tests.support.campus import Campus
 from tests.support.classroom import FAILING, this_moment
-from tests.support.local import Person
-from tests.support.routes import addresses
 from tests.support.site import PASSWORD
 
 
@@ -108,11 +109,14 @@ def test_nothing_of_an_erased_person_is_left_and_the_others_results_stand(each_r
     assert room.organiser.post(f"/versions/{sent}/activate").status_code == 410
 
     if room.database.file:  # the pages are the same on both databases
-        for _, address in addresses(room, "GET", top=sent + 1, slug=["class"], game=[1], place=[0]):
+        for _, address in addresses(room, "GET"):
+            if re.search(r"/matches/\d*[1-9]\b|/battle\b", address):  # a tenth of them is enough
+                continue
             answer = room.organiser.get(address)
             assert answer.status_code < 500 and b"zorb" not in answer.data.lower(), address
     assert backups.back_up(room.database, tmp_path / "backup") == []
-    RESTORE
+    elsewhere = Settings(data=tmp_path / "restored")
+    restoring.restore(elsewhere, tmp_path / "backup", replace=False, despite_damage=False)
     room.enter_late("dee")
     assert room.grades()["dee"]["status"] == "rated"
 

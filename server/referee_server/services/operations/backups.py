@@ -79,7 +79,9 @@ def _secret_key_in(path: Path) -> str | None:
 def damaged_parts(db: Session) -> list[str]:
     """The uploads, games and logs that no longer fit their checksums. SQLite keeps none."""
     damaged = []
-    for version in db.scalars(select(Version).where(Version.upload != "").order_by(Version.id)).all():
+    for version in db.scalars(
+        select(Version).where(Version.upload != "").order_by(Version.id)
+    ).all():
         digest = hashlib.sha256()
         for chunk in files.read(db, version.upload):
             digest.update(chunk)

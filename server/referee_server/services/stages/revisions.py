@@ -9,7 +9,16 @@ from sqlalchemy.orm import Session
 from referee.match.deals import new_seed
 from referee.tournament.ratings.prospects import prospects_in_words
 from referee.tournament.stages import Final, Grading
-from referee_server.db import Version, Contest, Match, Participant, Revision, StoredStage, User, rated_name
+from referee_server.db import (
+    Contest,
+    Match,
+    Participant,
+    Revision,
+    StoredStage,
+    User,
+    Version,
+    rated_name,
+)
 from referee_server.db.documents import (
     RevisionContent,
     Settling,

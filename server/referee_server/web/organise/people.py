@@ -32,7 +32,9 @@ def _user(number: int) -> User:
 
 @blueprint.get("/people")
 def people() -> str:
-    page = page_of(db(), select(User).filter_by(is_erased=False).order_by(User.key), page_number(), 100)
+    page = page_of(
+        db(), select(User).filter_by(is_erased=False).order_by(User.key), page_number(), 100
+    )
     return render_template("organise/people.html", page=page)
 
 
