@@ -43,6 +43,9 @@ def test_a_student_follows_the_class_link_through_the_campus_and_back(scene, vis
 def test_a_password_account_is_linked_on_the_way_in(scene, visit):
     campus, room, url = scene
     campus.list_in(room, email="teacher@example.edu")
+    room.student("ada")
+    room.log_in("ada").does(campus.list_in(room, real_name="Ada L", email="ada@example.edu"))
+    room.upload("ada")
     teacher = visit(url)
     teacher.page.goto("/login")
     campus.log_in(teacher, "t1", email="teacher@example.edu")
@@ -55,4 +58,11 @@ def test_a_password_account_is_linked_on_the_way_in(scene, visit):
     campus.log_in(teacher, "t1", email="teacher@example.edu")
     teacher.page.goto("/organise/people")
     teacher.sees("teacher@example.edu")
+    teacher.click("Suspend")
+    teacher.sees("ada is suspended")
     teacher.inspect("people")
+    teacher.click("Erase")
+    teacher.inspect("erase")
+    teacher.fill({"Their user name": "ada"})
+    teacher.click("Erase for good")
+    teacher.sees("Their data is erased")

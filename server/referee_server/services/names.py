@@ -43,17 +43,21 @@ def _skeleton(text: str) -> str:
 
 
 @lru_cache(maxsize=50_000)
-def _looks(name: str) -> frozenset[str]:
-    """How it reads as it is written, where I passes for l, and in small letters."""
+def _looks(name: str) -> tuple[str, str]:
+    """How it reads as it is written, where I passes for l but not for L, and in small letters."""
     shown = _visible(name)
-    forms = (shown, unicodedata.normalize("NFKC", shown).casefold())
-    return frozenset(_skeleton(_skeleton(form).casefold()).casefold() for form in forms)
+    written = "L".join(_skeleton(part.casefold()) for part in _skeleton(shown).split("L"))
+    small = _skeleton(unicodedata.normalize("NFKC", shown).casefold()).casefold()
+    return written, small
 
 
 def look_alike(name: str, others: Iterable[str | None]) -> str | None:
     """The first of the others that a reader could take the name for."""
-    looks = _looks(name)
-    return next((other for other in others if other and looks & _looks(other)), None)
+    written, small = _looks(name)
+    for other in filter(None, others):
+        if written == _looks(other)[0] or small == _looks(other)[1]:
+            return other
+    return None
 
 
 def is_blank(name: str) -> bool:

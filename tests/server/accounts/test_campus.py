@@ -123,6 +123,18 @@ def test_a_later_roster_finds_those_who_have_logged_in(campus, room):
     assert row.user_id and [row.entrant_id] == room.read(team) == before
 
 
+def test_a_roster_believes_the_campus_and_not_a_typed_address(campus, room):
+    room.organiser.does("/organise/sign-up", open="yes")
+    first_login(campus, room, "ada", email=ADA)
+    first_login(campus, room, "eve", email="eve@example.edu").does("/account", email="b@x.edu")
+    room.student("mallory")
+    room.log_in("mallory").does("/account", email=ADA)
+    for name in ("eve", "mallory"):
+        room.organiser.does("/contests/class/entrants", name=name)
+    bring_in(room, "class", f"name,email\nAda L,{ADA}\nBob B,b@x.edu")
+    assert room.read(select(User.name).join(Invitation)) == ["ada"]
+
+
 def test_an_invitation_link_makes_one_account_for_each_use(campus, room):
     room.organiser.does("/organise", contest="class", days=1, uses=1)
     link = re.search(r"/join/[\w-]+", room.organiser.get("/organise").text)[0]
@@ -185,6 +197,8 @@ def test_unsafe_or_partial_settings_are_named(monkeypatch, issuer):
 
 
 def test_a_visitor_is_asked_to_log_in_and_learns_nothing(room):
+    room.student("ada")
+    room.organiser.does("/contests/class/entrants", name="ada")
     version = room.upload("ada")
     room.settle()
     pages = [

@@ -6,8 +6,18 @@ import zlib
 import pytest
 from sqlalchemy import select, update
 
-from referee_server.db import Base, Contest, LiveTable, Match, User, Version
-from referee_server.services.accounts import campus
+from referee_server.db import (
+    Announcement,
+    Base,
+    Contest,
+    LiveTable,
+    Match,
+    Override,
+    TeamOffer,
+    User,
+    Version,
+)
+from referee_server.services.accounts import accounts, campus
 from referee_server.services.entries import entrants
 from referee_server.services.operations import backups, restoring
 from referee_server.settings import Settings
@@ -90,6 +100,11 @@ def test_nothing_of_an_erased_person_is_left_and_the_others_results_stand(each_r
         user = db.scalar(select(User).filter_by(name="zorba"))
         campus.link(db, user, campus.CampusPerson("https://idp.example", "zorb-1", "", "", "z"))
         version = db.get(Version, sent)
+        ada, here = accounts.find_user(db, "ada"), {"contest_id": version.bot.contest_id}
+        db.add(Override(user_id=user.id, points=1, note="Ill on Whitsunday", **here))
+        db.add(Override(user_id=1, points=1, note="Worked with zq@zorba.example.", **here))
+        db.add(Announcement(text="Well done, Zorba Quill!", **here))
+        db.add(TeamOffer(by_user_id=ada.id, to_user_id=user.id, **here))
         words = ["zorb", "quill", "4711", "whitsunday", version.upload, version.digest]
         words += version.source_files.values()
     assert len(tables_holding(room, *words)) >= 10

@@ -7,7 +7,7 @@ users and staff can type any that they like.
 import time
 from typing import NamedTuple
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from referee_server.db import CampusIdentity, User
@@ -55,6 +55,15 @@ def link(db: Session, user: User, person: CampusPerson) -> CampusIdentity:
     user.real_name = user.real_name or person.real_name
     user.email = user.email or person.email
     return identity
+
+
+def with_doubtful_addresses(db: Session) -> set[int]:
+    """The ids of users who typed an address, while the campus gives it, or them, to another."""
+    typed, verified = func.lower(User.email), func.lower(CampusIdentity.email)
+    vouched = select(verified).where(CampusIdentity.email != "")
+    has_another = User.id.in_(vouched.with_only_columns(CampusIdentity.user_id))
+    is_confirmed = vouched.where(CampusIdentity.user_id == User.id, verified == typed).exists()
+    return set(db.scalars(select(User.id).where(has_another | typed.in_(vouched), ~is_confirmed)))
 
 
 def unlink(db: Session, user: User) -> None:

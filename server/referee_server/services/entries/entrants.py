@@ -3,10 +3,11 @@
 from sqlalchemy import delete, select, update
 from sqlalchemy.orm import Session
 
-from referee_server.db import Bot, Contest, Entrant, Invitation, Member, TeamOffer, User
+from referee_server.db import ERASED, Bot, Contest, Entrant, Invitation, Member, TeamOffer, User
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.contests import note_change
 from referee_server.services.entries import bots
+from referee_server.services.names import is_blank, look_alike, require_distinct
 from referee_server.services.refusals import Refused, folded, one_line
 
 
@@ -35,19 +36,20 @@ def enter(db: Session, contest: Contest, user: User) -> Entrant:
 
 def team_name(typed: str | None) -> str:
     name = one_line(typed, 60, "A team's name", "team")
-    if not folded(name):
+    if is_blank(name):
         raise Refused("Give the team a name.", field="team")
-    if folded(name) == "house":
-        raise Refused("A team can't be called house.", field="team")
+    if look_alike(name, ["house"]) or folded(name).startswith(ERASED):
+        raise Refused(f"A team can't be called {name}.", field="team")
     return name
 
 
 def team_named(db: Session, contest: Contest, name: str) -> Entrant:
     name = team_name(name)
-    teams = db.execute(select(Entrant.id, Entrant.team).filter_by(contest_id=contest.id))
-    for number, team in teams.all():
+    teams = db.execute(select(Entrant.id, Entrant.team).filter_by(contest_id=contest.id)).all()
+    for number, team in teams:
         if team and folded(team) == folded(name):
             return db.get_one(Entrant, number)
+    require_distinct(name, (team for _, team in teams), "team")
     return new_entrant(db, contest, name)
 
 

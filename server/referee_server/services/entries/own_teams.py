@@ -14,6 +14,7 @@ from referee_server.services.accounts import accounts
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.contests import deadline_for, note_change
 from referee_server.services.entries import bots, entrants, quota, uploads
+from referee_server.services.names import require_distinct
 from referee_server.services.refusals import Refused, folded
 
 
@@ -59,6 +60,8 @@ def make(db: Session, contest: Contest, user: User, name: str | None) -> None:
     is_taken = any(folded(each.name) == folded(name) for each in entrants.entrants_in(db, contest))
     if is_taken or accounts.find_user(db, name):
         raise Refused(f"The name {name} is taken by a team or a user.", 409, "team")
+    teams = db.scalars(select(Entrant.team).filter_by(contest_id=contest.id)).all()
+    require_distinct(name, [*teams, *db.scalars(select(User.name))], "team")
     entrant.team = name
     entrant.is_self_made = True
     for bot in bots.in_play(db, entrant):  # as the bots of those who join later do

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from referee_server.db import Contest, Entrant, Invitation, User
+from referee_server.services.accounts import campus
 from referee_server.services.entries import bots, entrants
 from referee_server.services.entries.roster_file.people import Person, keys_of
 from referee_server.services.refusals import Refused, folded
@@ -63,9 +64,14 @@ class RosterPreview:
             self._by_name[_name_key(row.real_name)].append(row)
         self._unlisted: dict[str, list[tuple[User, Entrant]]] = defaultdict(list)
         on_the_roster = {row.user_id for row in listed}
+        doubted = campus.with_doubtful_addresses(db)
         for entrant in self._entrants.values():
             for member in entrant.members:
-                if member.user.email and member.user_id not in on_the_roster:
+                if (
+                    member.user.email
+                    and member.user_id not in on_the_roster
+                    and member.user_id not in doubted
+                ):
                     self._unlisted[folded(member.user.email)].append((member.user, entrant))
 
     def changes(self, people: list[Person]) -> list[RosterChange]:

@@ -28,10 +28,12 @@ def belongings_of(db: Session, user: User) -> Belongings:
     linked = or_(Bot.entrant_id.in_(theirs), Bot.follows_user_id == user.id)
     query = select(Bot).where(or_(linked, Bot.founder_id == user.id), Bot.entrant_id.is_not(None))
     bots = [bot for bot in db.scalars(query.order_by(Bot.id)) if _is_theirs_alone(bot, user)]
-    numbers = {*db.scalars(theirs), *(each.entrant_id for each in (*bots, *rows))}
+    numbers = [*db.scalars(theirs), *(bot.entrant_id for bot in bots)]
+    numbers += [row.entrant_id for row in rows]
     others = {row.entrant_id for row in roster if row not in rows}
     others |= set(db.scalars(select(Bot.entrant_id).where(Bot.id.not_in(b.id for b in bots))))
-    entrants, shared = [], []
+    entrants: list[Entrant] = []
+    shared: list[Entrant] = []
     for entrant in db.scalars(select(Entrant).where(Entrant.id.in_(numbers)).order_by(Entrant.id)):
         is_shared = entrant.id in others or _has_others(entrant, user)
         (shared if is_shared else entrants).append(entrant)
@@ -42,8 +44,9 @@ def _rows(
     user: User, identities: list[CampusIdentity], roster: list[Invitation]
 ) -> list[Invitation]:
     taken = [row for row in roster if row.user_id == user.id]
-    addresses = (each.email for each in (user, *taken, *identities))
-    keys = campus_roster.keys_of(*addresses, *(each.campus_id for each in identities))
+    keys = campus_roster.keys_of(user.email, *(row.email for row in taken))
+    for identity in identities:
+        keys |= campus_roster.keys_of(identity.email, identity.campus_id)
     free = (row for row in roster if not row.user_id)
     return taken + [row for row in free if keys & campus_roster.keys_of_row(row)]
 

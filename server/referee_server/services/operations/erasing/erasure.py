@@ -56,8 +56,8 @@ def _erase_records(db: Session, user: User, theirs: Belongings) -> None:
     stand_in = f"{ERASED}{user.id}"
     personal = dict.fromkeys(_personal_words(user, theirs), stand_in)
     by_contest = {
-        number: Renaming(personal | _names_in(number, theirs, stand_in))
-        for number in db.scalars(select(Contest.id))
+        contest.id: Renaming(personal | _names_in(contest, theirs, stand_in))
+        for contest in db.scalars(select(Contest)).all()
     }
     _drop_unfinished_matches(db, user, theirs.bots)
     for bot in theirs.bots:
@@ -65,10 +65,8 @@ def _erase_records(db: Session, user: User, theirs: Belongings) -> None:
     _erase_account(db, user, theirs.rows, stand_in)
     for entrant in theirs.entrants:
         _erase_entrant(db, entrant, stand_in)
-    for entrant in theirs.shared:
-        if entrant.disqualified_for:
-            entrant.disqualified_for = Renaming(personal).in_text(entrant.disqualified_for)
-    mentions.clear_log(db, Renaming(personal), by_contest)
+    mentions.clear_staffs_words(db, Renaming(personal))
+    mentions.clear_log(db, user, Renaming(personal), by_contest)
     for number, renaming in by_contest.items():
         mentions.clear_revisions(db, number, renaming, theirs.bots)
         mentions.clear_tables(db, number, renaming, user, theirs.bots)
@@ -87,10 +85,12 @@ def _personal_words(user: User, theirs: Belongings) -> set[str]:
     return words | {each for each in ids if len(each) >= _SHORTEST_ID}
 
 
-def _names_in(contest_id: int, theirs: Belongings, stand_in: str) -> dict[str, str]:
-    teams = (each.team for each in theirs.entrants if each.contest_id == contest_id)
-    names = {bot.name: _stand_in_for(bot) for bot in theirs.bots if bot.contest_id == contest_id}
-    return dict.fromkeys(filter(None, teams), stand_in) | names
+def _names_in(contest: Contest, theirs: Belongings, stand_in: str) -> dict[str, str]:
+    """Of their bots and teams. One that is the contest's own says nothing of them."""
+    teams = (each.team for each in theirs.entrants if each.contest is contest)
+    names = dict.fromkeys(filter(None, teams), stand_in)
+    names |= {bot.name: _stand_in_for(bot) for bot in theirs.bots if bot.contest is contest}
+    return {name: other for name, other in names.items() if folded(name) != contest.slug}
 
 
 def _stand_in_for(bot: Bot) -> str:
@@ -144,6 +144,7 @@ def _erase_account(db: Session, user: User, rows: Sequence[Invitation], stand_in
 
 def _erase_entrant(db: Session, entrant: Entrant, stand_in: str) -> None:
     entrant.team = stand_in
+    entrant.is_self_made = False
     entrant.extended_to = None
     entrant.disqualified_for = "" if entrant.is_disqualified else None
     entrants.remove_if_empty(db, entrant)

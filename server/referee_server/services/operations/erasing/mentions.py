@@ -1,4 +1,4 @@
-"""Takes names out of text that was stored with them: the log, revisions and finished tables."""
+"""Takes names out of text that was stored with them: the log, notes, revisions and tables."""
 
 import re
 from collections.abc import Collection, Mapping
@@ -8,10 +8,23 @@ from typing import Any
 from sqlalchemy import or_, select
 from sqlalchemy.orm import Session
 
-from referee_server.db import Act, Bot, LiveTable, Match, Participant, Revision, User, Version
+from referee_server.db import (
+    Act,
+    Announcement,
+    Bot,
+    Entrant,
+    LiveTable,
+    Match,
+    Override,
+    Participant,
+    Revision,
+    User,
+    Version,
+)
 
-_FREE_TEXT = re.compile(r"(: |, team ).*", re.DOTALL)
-"""What a line of the log says after these is a reason, or a team that they may have left."""
+# Lines that end in a reason, or name a team that may be long gone. The groups are what stays.
+_TOLD_OF_THEM = re.compile(r"(disqualified .*? in \S+): .*|(put \S+ in \S+), team .*", re.DOTALL)
+_DONE_BY_THEM = re.compile(r"^(made|joined|left) the team .* (in \S+)$")
 
 
 class Renaming:
@@ -37,14 +50,29 @@ class Renaming:
         return self.in_text(value) if isinstance(value, str) else value
 
 
-def clear_log(db: Session, everywhere: Renaming, by_contest: Mapping[int, Renaming]) -> None:
+def clear_log(
+    db: Session, user: User, everywhere: Renaming, by_contest: Mapping[int, Renaming]
+) -> None:
     for act in db.scalars(select(Act)).all():
+        if act.user_id == user.id:
+            act.text = _DONE_BY_THEM.sub(r"\1 a team \2", act.text)
         # A line with no contest is the site's, or is from before lines had one.
         own = [by_contest.get(act.contest_id, everywhere)] if act.contest_id else []
         for renaming in own or [everywhere, *by_contest.values()]:
-            subject = _FREE_TEXT.sub("", act.text)
+            found = _TOLD_OF_THEM.fullmatch(act.text)
+            subject = (found[1] or found[2]) if found else act.text
             is_about_them = renaming.in_text(subject) != subject
             act.text = renaming.in_text(subject if is_about_them else act.text)
+
+
+def clear_staffs_words(db: Session, renaming: Renaming) -> None:
+    """Wherever staff wrote of them: in announcements, and in notes and reasons for others."""
+    for announcement in db.scalars(select(Announcement)):
+        announcement.text = renaming.in_text(announcement.text)
+    for override in db.scalars(select(Override)):
+        override.note = renaming.in_text(override.note)
+    for entrant in db.scalars(select(Entrant).where(Entrant.disqualified_for != "")):
+        entrant.disqualified_for = renaming.in_text(entrant.disqualified_for or "")
 
 
 def clear_revisions(
