@@ -15,6 +15,9 @@ from referee.tournament.ratings.scores import Z95, as_mean_score, mean_score_of
 from referee.tournament.sequential import ERROR_RATE, LEAST_DEALS_OF_SCORES
 
 _LEAST_DEALS_OF_WINS = 20
+_DISASTERS_MISSED = 3
+_DOUBT = 1
+"""Added to a sum of squares, so that a few deals that agree don't pass for certainty."""
 
 
 class MeasuredScore(NamedTuple):
@@ -44,18 +47,23 @@ def measure_of(
     z = NormalDist().inv_cdf(1 - ERROR_RATE / 2 / looks)
     games = len(totals) * games_a_deal
     score = round(round(math.fsum(totals), 6) / games, 4)
-    if scale:
-        low, high = mean_score_of(totals, games_a_deal, worth, scale).interval
-        margin = max(score - low, high - score) * z / Z95
-        return MeasuredScore(score, as_mean_score(score, margin, scale).interval, games)
-    return MeasuredScore(score, _wilson([each / games_a_deal for each in totals], worth, z), games)
+    by_deal = [each / games_a_deal for each in totals]
+    if not scale:
+        return MeasuredScore(score, _wilson(by_deal, worth, z), games)
+    low, high = mean_score_of(totals, games_a_deal, worth, scale).interval
+    error = max(score - low, high - score) / Z95
+    # A lucky run lacks disasters, so it seems steady just when play would stop at it.
+    wildest = max(abs(each - score) for each in by_deal) / (worth * len(by_deal))
+    margin = z * math.sqrt(error**2 + _DISASTERS_MISSED * wildest**2)
+    return MeasuredScore(score, as_mean_score(score, margin, scale).interval, games)
 
 
 def _wilson(shares: Sequence[float], worth: float, z: float) -> tuple[float, float]:
-    """Wilson's interval, with the deals' own spread, since the games of a deal share its cards."""
+    """Wilson's interval. A deal counts as one game, or as more where the deals agree."""
     mean = fmean(shares)
     deals = worth * len(shares)
     squares = worth * math.fsum((each - mean) ** 2 for each in shares)
-    middle = (deals * mean + z**2 / 2) / (deals + z**2)
-    margin = z * math.sqrt(squares + z**2 / 4) / (deals + z**2)
+    trials = deals * (deals * mean * (1 - mean) + _DOUBT) / (squares + _DOUBT)
+    middle = (trials * mean + z**2 / 2) / (trials + z**2)
+    margin = z * math.sqrt(trials * mean * (1 - mean) + z**2 / 4) / (trials + z**2)
     return round(max(0, middle - margin), 4), round(min(1, middle + margin), 4)

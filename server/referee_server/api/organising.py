@@ -52,6 +52,13 @@ def _acting() -> AbstractContextManager[object]:
     return writing(db())
 
 
+def _shut_out_row(shut_out: deadlines.ShutOut) -> dict[str, Any]:
+    row = shut_out._asdict()
+    if not shut_out.days_late:
+        del row["days_late"]
+    return row
+
+
 def _drop_ignored(given: dict[str, Any]) -> None:
     """So that an answer may be sent back as it is."""
     for name in ("edition", "is_archived", "shut_out", "package_versions", *REPORTED):
@@ -96,7 +103,7 @@ def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> 
         )
         answer = described(contest)
     wake()
-    return answer | {"shut_out": [each._asdict() for each in shut_out]}
+    return answer | {"shut_out": list(map(_shut_out_row, shut_out))}
 
 
 @api.post("/contests/<slug>/extensions")
@@ -113,7 +120,7 @@ def extend(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str
         entrant = entrants.enter(db(), contest, user)
         shut_out = deadlines.extend(db(), access().logged_in(), entrant, given["deadline"])
         answer = {"user": user.name, "team": entrant.team, "deadline": entrant.extended_to}
-    return answer | {"shut_out": [each._asdict() for each in shut_out]}
+    return answer | {"shut_out": list(map(_shut_out_row, shut_out))}
 
 
 @api.get("/contests/<slug>/bots")

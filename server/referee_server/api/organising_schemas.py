@@ -3,9 +3,8 @@
 from typing import Any
 
 from apiflask import Schema
-from apiflask.fields import Boolean, Dict, Enum, Float, Function, Integer, List, Nested, Raw, String
+from apiflask.fields import Boolean, Dict, Enum, Float, Integer, List, Nested, Raw, String
 from apiflask.validators import Length, OneOf, Range
-from marshmallow import missing
 
 from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.intake.recipe import CUSTOM
@@ -95,10 +94,7 @@ class ShutOutSchema(Schema):
     falls_back_to = Integer(
         allow_none=True, metadata={"description": "The number of a version that is still in time."}
     )
-    days_late = Function(
-        lambda each: each["days_late"] or missing,
-        metadata={"type": "integer", "description": "Only if that version has become late."},
-    )
+    days_late = Integer(metadata={"description": "Only if that version is on a late day."})
 
 
 class ChangedContestSchema(ContestSchema):

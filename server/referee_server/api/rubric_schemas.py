@@ -5,9 +5,7 @@ from typing import Any
 from apiflask import Schema
 from apiflask.fields import Float, Integer, List, Nested, String
 from apiflask.validators import Length, Range
-from marshmallow import post_load
 
-from referee.tournament.rubric import Rubric
 from referee_server.services.contests.rubrics import MOST_ROWS, RUBRIC_RANGES
 from referee_server.services.contests.times import LAST_MOMENT
 
@@ -56,7 +54,3 @@ class RubricSchema(Schema):
         metadata={"description": "In per cent, for each started day."},
     )
     most_games = _whole("most_games")
-
-    @post_load
-    def _as_rubric(self, given: dict[str, Any], **_: Any) -> Rubric:
-        return Rubric.from_stored(given)

@@ -87,6 +87,10 @@ def test_a_late_upload_pays_its_penalty_and_can_only_help(room):
     assert points(room)["only-late"] == 90
     fewer = room.asks("PATCH", "contests/class?preview=true", rubric=RUBRIC | {"late_days": 0})
     assert [each["entrant"] for each in fewer["shut_out"]] == ["kept", "better"]
+    earlier = room.asks("PATCH", "contests/class?preview=true", deadline=time.time() - 34 * DAY)
+    assert {"entrant": "prompt", "bot": "prompt-bot", "falls_back_to": 1, "days_late": 1} in (
+        earlier["shut_out"]
+    )
 
 
 def test_points_stay_open_while_they_can_still_come(room):

@@ -1,7 +1,9 @@
 """What a contest's rubric may be, whether it comes from the form or from the API."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
@@ -21,7 +23,8 @@ RUBRIC_RANGES = {
 }
 
 
-def tidied_rubric(rubric: Rubric) -> Rubric:
+def tidied_rubric(given: Rubric | Mapping[str, Any]) -> Rubric:
+    rubric = given if isinstance(given, Rubric) else Rubric.from_stored(given)
     milestones = tuple(map(_tidied_milestone, rubric.milestones))
     kinds: dict[str, list[object]] = {
         "milestones have the same name": [folded(each.name) for each in milestones],

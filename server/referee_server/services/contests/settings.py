@@ -83,7 +83,7 @@ def tidied(columns: Mapping[str, Any]) -> dict[str, Any]:
             raise Refused("Give it a title.", field="title")
     if "description" in tidy:
         tidy["description"] = printable(tidy["description"] or "").strip()
-    if tidy.get("rubric"):
+    if tidy.get("rubric") is not None:
         tidy["rubric"] = tidied_rubric(tidy["rubric"])
     if "languages" in tidy:
         tidy["languages"] = tidy["languages"] or None
