@@ -1,8 +1,8 @@
 from dataclasses import replace
 
 import pytest
-from benchmarks.thresholds import POINTS, points_with_disasters, shares, wins
 
+from benchmarks.thresholds import POINTS, points_with_disasters, shares, wins
 from referee.tournament.stages import Entry, Grading
 from referee.tournament.stages.grading import Score
 from tests.support.stages import field, played

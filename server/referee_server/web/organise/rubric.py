@@ -75,7 +75,7 @@ class RubricForm(DeadlineForm):
     late_penalty = NumberField(
         "Penalty a day, in %",
         _ranged("late_penalty"),
-        description="Of the points earned, but for milestones.",
+        description="Of the points earned. Milestones keep theirs.",
     )
     most_games = IntegerField(
         "Most games against one house bot",
