@@ -105,6 +105,6 @@ def test_login_and_submit(windows, wine, tmp_path):
         contest = f"{site.url}/contests/durak"
         windows("login", contest, "--name", "first", typed=f"\ufeff{PASSWORD}\r\n")
         assert site.url in json.loads((wine.home / ".config/referee/logins.json").read_text())
-        assert windows("submit", ".\\mine\\").stdout.startswith("mine is active.\n")
+        assert windows("submit", ".\\mine\\").stdout == "mine is active.\n"
         digests = site.read(select(Version.digest))
     assert Cache().add_source(folder).digest in digests

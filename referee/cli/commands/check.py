@@ -9,7 +9,7 @@ from referee.cli.errors import FAILED
 from referee.cli.files.outputs import GAMES, check_outputs, write
 from referee.cli.loading import find_bots, open_for
 from referee.cli.options import FILE_TO_WRITE, BotName, Setup, json_option, setup_options
-from referee.cli.output.making import say_making
+from referee.cli.output.making import making_as_text
 from referee.cli.output.terminal import counted, indented, say, say_json
 from referee.match.bots import ReadyBot, names_for
 from referee.match.check import CheckReport, check_bot, check_language
@@ -79,7 +79,7 @@ def _say_report(name: str, rules: Rules, report: CheckReport) -> None:
         games = counted(len(report.games), "trial game")
         say(f"{name} passed: {games} of {rules.game} with no fault.", bold=True, fg="green")
     if report.making:
-        say_making(report.making)
+        say(making_as_text(report.making))
     if report.games:
         clock = f"{rules.move_ms} and a reserve of {rules.reserve_ms}"
         say(f"Slowest move: {report.slowest_ms} ms, of {clock}.")

@@ -8,7 +8,7 @@ from referee.basics.errors import BadBot
 from referee.cli.errors import FAILED, Failure
 from referee.cli.loading import find_bots
 from referee.cli.options import BotName
-from referee.cli.output.making import say_making
+from referee.cli.output.making import making_as_text
 from referee.cli.output.terminal import indented, remark, say
 from referee.cli.remote import Server
 from referee.match.bots import names_for
@@ -71,7 +71,7 @@ def command(given: str, contest: str | None, name: str | None, no_wait: bool) ->
     else:
         say(f"{name} is {version['status']}.", bold=True)
     if making := version.get("making"):
-        say_making(as_built(source.recipe.making(), making))
+        remark(making_as_text(as_built(source.recipe.making(), making)))
     if version["status"] == "failed":
         raise click.exceptions.Exit(FAILED)
 

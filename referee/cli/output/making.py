@@ -1,7 +1,5 @@
-from referee.cli.output.terminal import say
 from referee_sandbox.intake.making import Making, making_in_words
 
 
-def say_making(making: Making) -> None:
-    for heading, text in making_in_words(making):
-        say(f"{heading}: {text}")
+def making_as_text(making: Making) -> str:
+    return "\n".join(f"{heading}: {text}" for heading, text in making_in_words(making))

@@ -11,10 +11,10 @@ from referee_server.api import organising_schemas as schemas
 from referee_server.api.blueprint import api, for_founders, for_owners, for_staff
 from referee_server.api.contests import REPORTED, described
 from referee_server.api.schemas import BotSchema, ContestSchema, RevisionSchema
-from referee_server.db import Bot, Revision, StageKind, writing
+from referee_server.db import Bot, Revision, writing
 from referee_server.http.context import access, db, site, wake
 from referee_server.services.accounts import accounts
-from referee_server.services.contests import contests, settings
+from referee_server.services.contests import settings
 from referee_server.services.entries import deadlines, disqualification, entrants
 from referee_server.services.operations import founding
 from referee_server.services.refusals import Refused
@@ -183,8 +183,7 @@ def publish(slug: str, number: int) -> Revision:
 def grades_of(slug: str) -> dict[str, Any]:
     """Each student's result in the final's latest revision. Of several bots, the best counts."""
     contest = access().contest(slug)
-    stage = contests.current(db(), contest, StageKind.FINAL)
-    is_up_to_date = bool(stage and final.is_concluded(db(), stage))  # first, so it is never early
+    is_up_to_date = final.is_up_to_date(db(), contest)  # first, so it is never early
     if not (revision := revisions.latest(db(), contest)):
         raise Refused("This contest's final has not been played yet, so it has no grades.", 404)
     return {

@@ -15,6 +15,7 @@ _SUBJECTS = """
     organise.rubric organise.grades
     manual starting organise.announcing
     source organise.similar
+    organise.dashboard organise.gradebooks
 """
 
 

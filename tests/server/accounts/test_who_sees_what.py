@@ -72,6 +72,7 @@ def addresses(site, method):
         "slug": ["battle", "class"],
         "name": ["battle"],
         "secret": ["unknown"],
+        "system": ["canvas"],
         "game": [1, 7, 8],
         "place": [0, 1],
         "opponent": [1],

@@ -181,3 +181,9 @@ def is_concluded(db: Session, final: StoredStage) -> bool:
     last = revisions.latest(db, final.contest)
     finalists = finalists_at(db, final.contest, now(db), final.finalists or ())
     return bool(last and last.stage_id == final.id and not finalists.awaits_a_check)
+
+
+def is_up_to_date(db: Session, contest: Contest) -> bool:
+    """The same, of the contest's present final."""
+    final = contests.current(db, contest, StageKind.FINAL)
+    return bool(final and is_concluded(db, final))
