@@ -36,6 +36,7 @@ def contest(slug: str) -> str:
         entrant=entrant,
         late_bots=deadlines.late_bots(db(), entrant) if entrant and why_closed else [],
         deadline=contests.deadline_for(found, entrant),
+        closing=contests.closing_for(found, entrant),
         why_closed=why_closed,
         announcements=announcements.newest_first(db(), found),
         **_start(found),

@@ -18,6 +18,7 @@ from referee_server.db import Contest, now
 from referee_server.http.context import access, db, full_url, site
 from referee_server.services.accounts.access import Access
 from referee_server.services.contests import packages
+from referee_server.services.contests.changes import as_logged
 from referee_server.services.contests.contests import days_late
 from referee_server.services.contests.times import in_words, time_left
 from referee_server.services.entries import entrants
@@ -75,6 +76,7 @@ def set_up(app: Flask) -> None:
     )
     app.jinja_env.filters.update(
         when=in_words,
+        as_logged=as_logged,
         duration=duration,
         time_left=time_left,
         markdown=markdown.as_part,

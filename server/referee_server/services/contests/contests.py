@@ -5,13 +5,13 @@ import re
 from collections.abc import Mapping
 from typing import Any
 
-import orjson
 from sqlalchemy import func, select, update
 from sqlalchemy.orm import Session
 
 from referee.basics.units import DAY
 from referee_server.db import Contest, Entrant, StaffMember, StaffRole, StageKind, StoredStage, User
 from referee_server.services.audit_log import log_act
+from referee_server.services.contests.changes import changes_in_words
 from referee_server.services.contests.settings import tidied
 from referee_server.services.contests.times import in_words
 from referee_server.services.refusals import Refused
@@ -40,25 +40,15 @@ def change_contest(db: Session, by: User, contest: Contest, columns: Mapping[str
     }
     if not changed:
         return
-    told = []
+    before = {name: getattr(contest, name) for name in changed}
     for name, value in changed.items():
-        before = _for_the_log(contest, name)
         setattr(contest, name, value)
-        told.append(f"{name.replace('_', ' ')} from {before} to {_for_the_log(contest, name)}")
     _require_calendar_in_order(contest)
-    log_act(db, by, f"changed {contest.slug}: {', '.join(told)}", contest)
+    told = changes_in_words(before, changed, contest.time_zone)
+    log_act(db, by, f"changed {contest.slug}: {told}", contest)
     if "rules" in changed:
         switch_ladder(db, contest)
     note_change(db, contest.id)
-
-
-def _for_the_log(contest: Contest, name: str) -> str:
-    value = getattr(contest, name)
-    if value is None:
-        return "none"
-    if name in ("opens_at", "deadline"):
-        return in_words(value, contest.time_zone)
-    return orjson.dumps(value.settings if name == "rules" else value).decode()
 
 
 def _require_calendar_in_order(contest: Contest) -> None:

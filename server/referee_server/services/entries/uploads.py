@@ -232,7 +232,7 @@ def _submit(
     return version
 
 
-def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, name: str) -> None:
+def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, name: str) -> Bot:
     """As a house bot. Our Python samples need no trial: every worker can run them."""
     if name not in sample_bots():
         raise Refused(f"There is no sample bot {name}.", field="sample")
@@ -248,3 +248,11 @@ def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, nam
     _submit(db, bot, upload, now(db), is_trusted=upload.language == "python")
     if by:
         log_act(db, by, f"added the house bot {name} to {contest.slug}", contest)
+    return bot
+
+
+def add_copy(db: Session, contest: Contest, original: Version) -> Bot:
+    """Another contest's upload, as a house bot. It is checked under this contest's rules."""
+    bot = _new_bot(db, contest, None, original.bot.name)
+    _submit(db, bot, Upload(*(getattr(original, name) for name in Upload._fields)), now(db))
+    return bot

@@ -4,6 +4,7 @@ import re
 from datetime import datetime
 from typing import Any
 
+from flask import request
 from wtforms import (
     BooleanField,
     FloatField,
@@ -16,10 +17,10 @@ from wtforms import (
 from wtforms.validators import InputRequired, Length, NumberRange, Optional
 from wtforms.widgets import CheckboxInput, ListWidget
 
-from referee.games import RuleError, Value, find_game, game_names
-from referee.games.options import spell
+from referee.games import game_names
 from referee.games.registry import openspiel_names
 from referee.match import rules as limits
+from referee.match.rules import Rules
 from referee.tournament.budget import USUAL_GAMES_EACH
 from referee.tournament.ratings import USUAL_PRIZE_PLACES
 from referee_sandbox.intake.languages import LANGUAGES
@@ -34,6 +35,7 @@ from referee_server.services.contests.settings import (
 )
 from referee_server.services.contests.times import from_the_wall, on_the_wall, time_zones
 from referee_server.web.forms import DeadlineForm, choices, moment_field
+from referee_server.web.organise.option_fields import OptionFields
 
 _PLAIN = (
     "is_public",
@@ -75,13 +77,17 @@ class ContestForm(DeadlineForm):
     slug = StringField(
         "Short name", description="For its address, as in spring-cup. It can't be changed."
     )
-    about = TextAreaField("Description", [Length(max=LONGEST_DESCRIPTION)])
+    about = TextAreaField(
+        "Assignment",
+        [Length(max=LONGEST_DESCRIPTION)],
+        description="It is the contest's front page, in Markdown. The page adds the deadline and"
+        " how to get started, so you need not.",
+        render_kw={"rows": 10},
+    )
     game = SelectField("Game")
     players = _whole("Seats", "players", None, "Empty for the game's usual number.")
-    options = StringField(
-        "Game options",
-        description='Such as max_turns=100 pass_on=rank, or blind="2 1". Empty for the defaults.',
-    )
+    options = StringField()
+    """For scripts, which may send `max_turns=100 pass_on=rank`. The page has `option_fields`."""
     move_ms = _whole("Time a move (ms)", "move_ms", limits.MOVE_MS)
     reserve_ms = _whole("Reserve a game (ms)", "reserve_ms", limits.RESERVE_MS)
     memory_mb = _whole("Memory (MB)", "memory_mb", limits.MEMORY_MB)
@@ -158,27 +164,34 @@ class ContestForm(DeadlineForm):
         " or until its games or hours run out"
     )
 
-    def offer_games(self, contest: Contest | None = None) -> None:
+    def offer_games(self, rules: Rules | None = None) -> None:
         """A contest's own game stays on the list after its plug-in has gone."""
-        names = [*game_names(), *openspiel_names(), *([contest.rules.game] if contest else [])]
+        names = [*game_names(), *openspiel_names(), *([rules.game] if rules else [])]
         self.game.choices = choices({name: name for name in names})
+        game = self.game.data if self.game.data in names else names[0]
+        # Without scripts, the fields that come back may be those of the game chosen before.
+        is_sent = request.form.get("options_of") == game
+        chosen = rules.options if rules and rules.game == game else {}
+        if self.is_submitted() and "options_of" not in request.form:
+            chosen = {}
+        self.option_fields = OptionFields(game, chosen, request.form if is_sent else None)
+
+    def is_to_be_saved(self) -> bool:
+        if not self.is_submitted() or "show_options" in request.form:
+            return False
+        return all([self.validate(), self.option_fields.validate()])
+
+    @property
+    def errors(self) -> dict[str | None, Any]:
+        return {**super().errors, **self.option_fields.errors}
 
     @staticmethod
     def values_of(contest: Contest) -> dict[str, Any]:
         values = {name: getattr(contest, name) for name in (*_PLAIN, "title", "languages")}
         values |= {name: _as_shown(contest, name) for name in _MOMENTS}
-        try:
-            defaults = find_game(contest.rules.game).read_options({})
-        except RuleError:
-            defaults = {}
-        changed = (
-            f"{key}={_quoted(value)}"
-            for key, value in contest.rules.options.items()
-            if value != defaults.get(key)
-        )
         values |= contest.rules.settings
         values["packages"] = "\n".join(contest.packages)
-        return values | {"options": " ".join(changed), "about": contest.description}
+        return values | {"options": "", "about": contest.description}
 
     def columns(self, contest: Contest | None = None) -> dict[str, Any]:
         columns = {name: self[name].data for name in (*_PLAIN, "title", "languages")}
@@ -196,16 +209,15 @@ class ContestForm(DeadlineForm):
             ):
                 columns[name] = from_the_wall(self[name].data, zone, name)
         typed = _OPTION.findall(self.options.data or "")
-        options = {name: value.strip(_QUOTES) for name, value in typed}
+        options: dict[str, Any] = self.option_fields.changed()
+        if contest and contest.rules.game == self.game.data and not self.option_fields.game:
+            options = dict(contest.rules.options)
+        options |= {name: value.strip(_QUOTES) for name, value in typed}
         rules = {name: self[name].data for name in ("game", "players", *LIMITS)}
         columns["rules"] = read_rules(
             rules | {"options": options}, contest.rules if contest else None
         )
         return columns
-
-
-def _quoted(value: Value) -> str:
-    return spell(value) if re.fullmatch(r"[^\s,;]+", spell(value)) else f'"{spell(value)}"'
 
 
 def _as_shown(contest: Contest, name: str) -> datetime | None:

@@ -3,17 +3,20 @@
 import re
 from functools import partial
 
-from flask import request
+from flask import render_template, request
 from flask.typing import ResponseReturnValue
 
-from referee_server.db import writing
+from referee_server.db import Contest, writing
 from referee_server.http.context import access, db, site
 from referee_server.services.contests import contests, packages
 from referee_server.services.entries import deadlines
 from referee_server.services.operations import founding
+from referee_server.services.operations.copying import PRESETS, copy_contest
+from referee_server.services.refusals import Refused
 from referee_server.web.forms import done
 from referee_server.web.organise.contest_form import ContestForm
 from referee_server.web.organise.guard import for_any_staff
+from referee_server.web.organise.option_fields import OptionFields
 
 blueprint = for_any_staff("settings")
 
@@ -21,21 +24,57 @@ blueprint = for_any_staff("settings")
 @blueprint.route("/organise/new", methods=["GET", "POST"])
 def new() -> ResponseReturnValue:
     user = access().founder()
-    form = ContestForm()
-    form.offer_games()
-    if form.validate_on_submit():
+    original = _original()
+    preset = None if original else request.args.get("preset", "class")
+    if original:
+        values = ContestForm.values_of(original) | {"opens_at": None, "deadline": None}
+    elif preset in PRESETS:
+        values = dict(PRESETS[preset].columns)
+    else:
+        raise Refused(f"The presets are {' and '.join(PRESETS)}.", 404)
+    form = ContestForm(data=values if request.method == "GET" else None)
+    form.offer_games(original.rules if original else None)
+    if form.is_to_be_saved():
         with form.attempt():
             columns = form.columns()
             from_title = "-".join(re.findall("[a-z0-9]+", columns["title"].lower()))[:40]
             slug = (form.slug.data or "").strip().lower() or from_title
             with writing(db()):
-                founding.found_contest(db(), site().cache, user, slug, columns)
+                if original:
+                    contest = copy_contest(db(), site().cache, user, slug, original, columns)
+                else:
+                    contest = founding.found_contest(db(), site().cache, user, slug, columns)
+            has_milestones = bool(contest.rubric and contest.rubric.milestones)
             return done(
-                "The contest is made. Now bring in its entrants.",
+                "The contest is made. Now bring in its entrants."
+                + " Its rubric's milestones need new dates, too." * has_milestones,
                 "entrants.entrants_page",
                 slug=slug,
             )
-    return form.page("organise/contest.html", contest=None)
+    return form.page(
+        "organise/contest.html",
+        contest=None,
+        presets=PRESETS,
+        preset=preset,
+        originals=[each for each in reversed(access().contests()) if access().is_staff(each)],
+        original=original,
+    )
+
+
+def _original() -> Contest | None:
+    """The contest that is to be copied."""
+    if not (slug := request.args.get("copy")):
+        return None
+    original = access().contest(slug, even_if_archived=True)
+    access().staff(original)
+    return original
+
+
+@blueprint.get("/organise/options")
+def options() -> str:
+    """The part of the form that changes with the game."""
+    fields = OptionFields(request.args.get("game", "")[:200], {})
+    return render_template("organise/options.html", options=fields)
 
 
 @blueprint.route("/contests/<slug>/settings", methods=["GET", "POST"])
@@ -43,8 +82,8 @@ def edit(slug: str) -> ResponseReturnValue:
     contest = access().contest(slug)
     user = access().owner(contest)
     form = ContestForm(data=ContestForm.values_of(contest) if request.method == "GET" else None)
-    form.offer_games(contest)
-    if form.validate_on_submit():
+    form.offer_games(contest.rules)
+    if form.is_to_be_saved():
         with form.attempt():
             columns = form.columns(contest)
             is_new_ladder = columns["rules"] != contest.rules
