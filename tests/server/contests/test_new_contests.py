@@ -68,7 +68,7 @@ def test_a_copy_has_every_setting_and_house_bot_and_no_people_dates_or_results(s
         milestones=(Milestone("First", 5, 1e9),),
         late_days=2,
     )
-    site.set_contest("class", rubric=rubric, deadline=2e9, opens_at=1e9, bots_each=3)
+    site.set_contest("class", rubric=rubric, deadline=2e9, opens_at=1e9, team_size=3)
     teacher.does("/contests/class/archive", archived="yes")
 
     assert send_form(teacher, "/organise/new?copy=class", slug="next").status_code == 303
