@@ -111,6 +111,7 @@ def each_back_end(request, tmp_path):
 SHARE_A_SERVER = ("test_faults", "test_journeys", "test_who_sees_what", "test_viewer")
 PURE = (
     "games/",
+    "similar/",
     "tournament/",
     "viewer/",
     "release/test_names.py",

@@ -35,6 +35,7 @@ _MADE_BY_A_TOOL = re.compile(r"DO NOT EDIT|@generated|(?i:auto(matically)?.?gene
 _ABOUT_THE_GAME = re.compile(
     r"""["'.](legal|hand|seats?|attack|trumps?)\b|\b(referee|cards?|trump|choose\()"""
 )
+_LEGAL_MOVES = re.compile(r"""(["'.]|->)[lL]egal\b""")
 _IN_A_TABLE = r"""[-+\d\s,.:\[\]{}()_a-fA-FxXuUlL]"""
 _TABLE = re.compile(rf"(?<!{_IN_A_TABLE}){_IN_A_TABLE}{{500,}}")
 
@@ -56,6 +57,10 @@ def own_code(files: dict[str, Path]) -> OwnCode:
     installed = set(_installed_by_pip(files))
     reasons = {name: _why_not_own(File(name), installed) for name in files}
     code = [name for name in files if _lexer_of(name, files[name])]
+    shelved = [name for name in code if why_set_aside(File(name)) == LIBRARY]
+    for name in shelved[:MOST_CODE_FILES]:  # a folder's name alone must not hide the bot
+        if not _is_library(File(name), installed) and _chooses_moves(files[name]):
+            reasons[name] = None
     if all(reasons[name] for name in code):  # then the bot itself is in a folder such as `build`
         reasons |= {name: None for name in code if not _is_library(File(name), installed)}
     own = OwnCode([], dict(filter(None, (reasons[name] for name in code))))
@@ -81,6 +86,11 @@ def own_code(files: dict[str, Path]) -> OwnCode:
 def _lexer_of(name: str, path: Path) -> str | None:
     start = None if File(name).suffix else read_start(path, 100)
     return code_lexer(name, start.text if start else "")
+
+
+def _chooses_moves(path: Path) -> bool:
+    start = read_start(path, MOST_CHARACTERS)
+    return bool(start and _LEGAL_MOVES.search(start.text))
 
 
 def _installed_by_pip(files: dict[str, Path]) -> Iterator[File]:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import pairwise, zip_longest
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,11 @@ from referee.similar.pairs import Likeness
 from referee.similar.phrases import PHRASE, FilePhrases, is_among, is_own, phrases_in
 from referee.source.helper import Helper
 from referee.source.lexing import pieces_of, unshaded
-from referee.source.listing import Line, lines_of
+from referee.source.listing import CodeLine, lines_of
 
 MOST_PASSAGES = 40
 _MOST_LINES = 300
+"""The site's code.css has room for this many."""
 _LONGEST_GAP = 60
 """In tokens. Added or changed lines up to this don't end a passage."""
 _MOST_PLACES = 8
@@ -23,17 +25,26 @@ _MOST_PLACES = 8
 
 class Extract(NamedTuple):
     file: str
-    lines: list[Line]
+    rows: list[CodeLine | None]
+    """With gaps, so that the lines that match the other side's are level with them."""
+
+    @property
+    def lines(self) -> list[CodeLine]:
+        return list(filter(None, self.rows))
 
 
 class Passage(NamedTuple):
     a: Extract
     b: Extract
 
+    @property
+    def rows(self) -> list[tuple[CodeLine | None, CodeLine | None]]:
+        return list(zip(self.a.rows, self.b.rows, strict=True))
+
 
 class _ReadFile(NamedTuple):
     name: str
-    lines: list[Line]
+    lines: list[CodeLine]
     phrases: FilePhrases
 
 
@@ -83,10 +94,7 @@ def passages_of(helper: Helper, a: OwnCode, b: OwnCode, likeness: Likeness) -> l
             open_chains = [*open_chains[-_MOST_PLACES:], chain]
     chains.sort(key=lambda chain: -len(chain.a))
     longer = [chain for chain in chains if len(chain.a) >= PHRASE / 2] or chains
-    return [
-        Passage(_extract(ours, chain.a), _extract(theirs, chain.b))
-        for chain in longer[:MOST_PASSAGES]
-    ]
+    return [_passage(ours, theirs, chain) for chain in longer[:MOST_PASSAGES]]
 
 
 def _read(helper: Helper, code: OwnCode) -> list[_ReadFile]:
@@ -106,11 +114,30 @@ def _own_phrases(files: list[_ReadFile], likeness: Likeness) -> Iterator[tuple[i
             yield int(hashes[token]), _Place(number, token)
 
 
-def _extract(files: list[_ReadFile], places: list[_Place]) -> Extract:
-    file = files[places[0].file]
+def _passage(ours: list[_ReadFile], theirs: list[_ReadFile], chain: _Chain) -> Passage:
+    a, b = ours[chain.a[0].file], theirs[chain.b[0].file]
+    matched = list(zip(_line_numbers(a, chain.a), _line_numbers(b, chain.b), strict=True))
+    levels = [matched[0]]
+    for here, there in matched:
+        if here > levels[-1][0] and there > levels[-1][1]:
+            levels.append((here, there))
+    alike_a, alike_b = map(set, zip(*matched, strict=True))
+    levels.append((max(alike_a) + 1, max(alike_b) + 1))
+    rows = [
+        row
+        for (from_a, from_b), (to_a, to_b) in pairwise(levels)
+        for row in zip_longest(_marked(a, from_a, to_a, alike_a), _marked(b, from_b, to_b, alike_b))
+    ]
+    left, right = map(list, zip(*rows[:_MOST_LINES], strict=True))
+    return Passage(Extract(a.name, left), Extract(b.name, right))
+
+
+def _line_numbers(file: _ReadFile, places: list[_Place]) -> list[int]:
+    """Of each token in each of those phrases."""
     spans = (file.phrases.lines[each.token : each.token + PHRASE].tolist() for each in places)
-    alike = {line for span in spans for line in span}
-    lines = file.lines[min(alike) - 1 : max(alike)][:_MOST_LINES]
-    return Extract(
-        file.name, [line._replace(mark="alike" if line.number in alike else "") for line in lines]
-    )
+    return [number for span in spans for number in span]
+
+
+def _marked(file: _ReadFile, start: int, end: int, alike: set[int]) -> list[CodeLine]:
+    lines = file.lines[start - 1 : end - 1][:_MOST_LINES]
+    return [line._replace(mark="alike" if line.number in alike else "") for line in lines]

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from referee.similar.own_code import CodeFile, OwnCode
-from referee.similar.tokens import CONSTANT, Token, tokens_of
+from referee.similar.tokens import CONSTANT, CodeToken, tokens_of
 from referee.source.helper import Helper
 from referee.source.lexing import Piece, pieces_of, unshaded
 
@@ -73,7 +73,7 @@ def phrases_in(lexer: str, pieces: list[Piece]) -> FilePhrases:
     return FilePhrases(hashes, constants >= PHRASE / 2, lines)
 
 
-def _distances(tokens: list[Token]) -> Hashes:
+def _distances(tokens: list[CodeToken]) -> Hashes:
     last_seen: dict[str, int] = {}
     distances = []
     for place, token in enumerate(tokens):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from referee.source.helper import Helper
-from referee.source.listing import MOST_SHOWN_LINES, Excerpt, Line, read_to_show, shaded_lines
+from referee.source.listing import MOST_SHOWN_LINES, CodeLine, Excerpt, read_to_show, shaded_lines
 
 MOST_COMPARED_FILES = 60
 _Edit = tuple[str, int, int, int, int]
@@ -16,7 +16,7 @@ class FileChange(NamedTuple):
     name: str
     how: str
     """`added`, `removed`, `changed` or `renamed`."""
-    hunks: list[list[Line]]
+    hunks: list[list[CodeLine]]
     note: str = ""
 
 
@@ -43,7 +43,7 @@ def changes_between(helper: Helper, old: dict[str, Path], new: dict[str, Path]) 
 
 def _compare(
     helper: Helper, name: str, before: Path | None, after: Path | None
-) -> tuple[list[list[Line]], str]:
+) -> tuple[list[list[CodeLine]], str]:
     old, new = (read_to_show(path) if path else Excerpt("", False) for path in (before, after))
     if not (old and new):
         return [], "It is not text."
@@ -62,7 +62,7 @@ def _edits(old: str, new: str) -> list[list[_Edit]]:
     return [list(group) for group in SequenceMatcher(None, before, after).get_grouped_opcodes()]
 
 
-def _hunk(edits: list[_Edit], old: list[Line], new: list[Line]) -> list[Line]:
+def _hunk(edits: list[_Edit], old: list[CodeLine], new: list[CodeLine]) -> list[CodeLine]:
     lines = []
     for kind, old_start, old_end, new_start, new_end in edits:
         if kind == "equal":

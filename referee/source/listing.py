@@ -17,7 +17,7 @@ class Excerpt(NamedTuple):
     is_cut: bool
 
 
-class Line(NamedTuple):
+class CodeLine(NamedTuple):
     number: int
     pieces: list[Piece]
     mark: str = ""
@@ -47,17 +47,17 @@ def read_to_show(path: Path) -> Excerpt | None:
     return Excerpt("\n".join(lines[:MOST_SHOWN_LINES]), is_cut)
 
 
-def shaded_lines(helper: Helper, name: str, text: str) -> list[Line]:
+def shaded_lines(helper: Helper, name: str, text: str) -> list[CodeLine]:
     return lines_of(helper.call(pieces_of, any_lexer(name, text), text) or unshaded(text))
 
 
-def lines_of(pieces: list[Piece]) -> list[Line]:
+def lines_of(pieces: list[Piece]) -> list[CodeLine]:
     lines: list[list[Piece]] = [[]]
     for shade, piece in pieces:
         first, *others = piece.split("\n")
         lines[-1].append((shade, first))
         lines += [[(shade, each)] for each in others]
-    return [Line(number, _clipped(line)) for number, line in enumerate(lines[:-1], 1)]
+    return [CodeLine(number, _clipped(line)) for number, line in enumerate(lines[:-1], 1)]
 
 
 def _clipped(line: list[Piece]) -> list[Piece]:

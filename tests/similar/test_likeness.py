@@ -117,6 +117,20 @@ def test_libraries_and_tables_make_no_pair(likeness):
     assert scores(likeness(python(0), shared | hidden))[0, 1] > 0.9
 
 
+def test_neither_padding_nor_a_librarys_folder_hides_a_copy(likeness):
+    written = copies.functions("python", 0)
+    padded = [
+        [
+            each
+            for at, (depth, line) in enumerate(lines)
+            for each in ((depth, f"x{n}_{at} = v0 + 1"), (depth, line))
+        ]
+        for n, lines in enumerate(written)
+    ]
+    hidden = {"main.py": "import vendor.x", "vendor/x.py": copies.bot("python", padded)["main.py"]}
+    assert scores(likeness(python(0), hidden))[0, 1] > 0.9
+
+
 def test_a_bot_in_a_folder_called_build_is_still_read(code_of):
     code = code_of({"README.md": "Hello", "build/main.py": "print(1)"})
     assert [file.name for file in code.files] == ["build/main.py"]

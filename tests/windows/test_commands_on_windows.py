@@ -7,7 +7,7 @@ from sqlalchemy import select
 
 from referee_sandbox.cache import Cache
 from referee_server.db import Version
-from tests.support import bots
+from tests.support import bots, copies
 from tests.support.cli import read_games
 from tests.support.site import PASSWORD, Site
 
@@ -27,6 +27,13 @@ def test_what_needs_linux_says_so(windows):
     assert "can read and change your files" in said and "pass --sandbox none" in said
     assert not (windows.folder / "ran").exists()
     assert "WSL 2" in windows("check", bot.name, "--sandbox", "docker", status=2).stderr
+
+
+def test_similar_code(windows):
+    written = copies.functions("python", 0)
+    bots.write_folder(windows.folder / "class/Zoë", copies.bot("python", written))
+    bots.write_folder(windows.folder / "class/Bo", copies.bot("python", written, copies.DISGUISES))
+    assert "Bo and Zoë" in windows("similar", "class", "--show", "1").stdout
 
 
 def test_from_a_new_bot_to_its_replays(windows, wine, referee):

@@ -7,7 +7,7 @@ from rich.cells import chop_cells, set_cell_size
 
 from referee.cli.output.terminal import say
 from referee.similar.passages import Passage
-from referee.source.listing import Line
+from referee.source.listing import CodeLine
 
 
 def say_side_by_side(passage: Passage, a: str, b: str) -> None:
@@ -17,12 +17,12 @@ def say_side_by_side(passage: Passage, a: str, b: str) -> None:
     )
     say()
     say(" | ".join(set_cell_size(title, width) for title in titles).rstrip(), bold=True)
-    for lines in zip_longest(passage.a.lines, passage.b.lines):
+    for lines in passage.rows:
         for left, right in zip_longest(*(_wrapped(line, width) for line in lines), fillvalue=""):
             say(f"{set_cell_size(left, width)} | {right}".rstrip())
 
 
-def _wrapped(line: Line | None, width: int) -> list[str]:
+def _wrapped(line: CodeLine | None, width: int) -> list[str]:
     if not line:
         return []
     margin = f"{line.number:>4} {'=' if line.mark else ' '} "

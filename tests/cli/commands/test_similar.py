@@ -39,5 +39,5 @@ def test_earlier_classes_and_handouts(referee, tmp_path):
     bots.write_folder(tmp_path / "then", then)
     assert pairs(report(referee, "now", "--earlier", "then")) == [("bo", "di"), ("bo", "ed")]
     assert pairs(report(referee, "now", "then")) == [("bo", "di"), ("bo", "ed"), ("di", "ed")]
-    assert "100%  bo   di" in referee("similar", "now/bo", "then/di").stdout
-    assert not pairs(report(referee, "now/bo", "then/di", "--handout", "then/ed"))
+    said = referee("similar", "now/ann", "now/bo", "then/ann", "then/di", "--handout", "then/ed")
+    assert "100%  ann  ann#2" in said.stdout and " di" not in said.stdout

@@ -7,9 +7,9 @@ import threading
 import zipfile
 
 import pytest
-from sqlalchemy import delete, select
+from sqlalchemy import select
 
-from referee_server.db import Chunk, Version
+from referee_server.db import User
 from referee_server.services.code import similar
 from tests.support import bots, copies, wait_for
 from tests.support.classroom import FAILING, FAR_OFF, Classroom, this_moment
@@ -42,13 +42,14 @@ def text_of(answer):
     return html.unescape(re.sub(r"<.*?>", "", answer.text))
 
 
-def erase(room, version):
-    with room.changing() as db:
-        upload = select(Version.upload).filter_by(id=version)
-        db.execute(delete(Chunk).where(Chunk.upload.in_(upload)))
+def erase(room, name):
+    (number,) = room.read(select(User.id).filter_by(name=name))
+    room.organiser.does(f"/organise/people/{number}/erase", name=name)
 
 
-def test_staff_see_a_copy_side_by_side_until_it_is_erased(room):
+def test_staff_see_a_copy_side_by_side_until_it_is_erased(each_room, monkeypatch):
+    monkeypatch.setattr(similar, "WAIT_SECONDS", 120)
+    room = each_room
     room.change(bots_each=2)
     original = hand_in(room, "ann", program(0))
     copy = hand_in(room, "bo", program(0, "renamed"), file_name=FAILING)
@@ -63,7 +64,7 @@ def test_staff_see_a_copy_side_by_side_until_it_is_erased(room):
     assert room.organiser.json(address[1:])["passages"][0]["b"]["file"] == FAILING
     assert room.log_in("ann").get(address).status_code == 403
 
-    erase(room, copy)
+    erase(room, "bo")
     assert not pairs(room.organiser) and room.organiser.get(address).status_code == 303
     assert room.organiser.get(f"/versions/{copy}/source").status_code == 410
     cache = room.app.extensions["referee"].cache.folder
@@ -155,7 +156,8 @@ def test_the_zip_has_everybody_and_the_commands_read_it(room, referee, tmp_path)
     again = hand_in(room, "ann", program(0, "constants"), bot="again")
     hand_in(room, "bo", program(4), file_name=FAILING)
     bo = hand_in(room, "bo", program(1) + "def (", file_name=FAILING)
-    erase(room, hand_in(room, "di", program(3)))
+    hand_in(room, "di", program(3))
+    erase(room, "di")
     deadline = this_moment()
     room.change(deadline=FAR_OFF)
     cy = hand_in(room, "cy", program(1, "renamed"))
@@ -167,6 +169,7 @@ def test_the_zip_has_everybody_and_the_commands_read_it(room, referee, tmp_path)
     failed, late = f"FAILED-bo-bo-bot-{bo}", f"LATE-cy-cy-bot-{cy}"
     working = [f"ann-ann-bot-{ann}", f"ann-again-{again}"]
     assert [row["folder"] for row in rows] == [*working, failed, late]
+    assert late.encode() in room.organiser.get("/api/v1/contests/class/submissions").data
     assert (rows[2]["status"], rows[2]["reason"]) == ("failed", "It failed.")
 
     (tmp_path / "all.zip").write_bytes(content)

@@ -7,14 +7,14 @@ from enum import StrEnum
 from typing import IO, NamedTuple
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session, contains_eager
+from sqlalchemy.orm import Session
 
 from referee.tournament.sheets import SUBMISSIONS_LIST, as_csv
 from referee_sandbox.intake.settings import settings_for
-from referee_server.db import Bot, Chunk, Contest, Revision, Submission, Version, VersionStatus
-from referee_server.services.contests.contests import deadline_for
+from referee_server.db import Chunk, Contest, Revision, Submission, Version, VersionStatus
+from referee_server.services.contests.contests import days_late
 from referee_server.services.contests.times import on_the_wall
-from referee_server.services.entries import files
+from referee_server.services.entries import deadlines, files
 from referee_server.services.stages.grade_sheet import safe_name
 from referee_server.services.stages.grades import grades_in, students_in
 
@@ -50,55 +50,46 @@ def deliveries_in(
 
     The entries are the revision's or, without one, those that a final would have now.
     """
-    query = select(Submission).join(Submission.version).join(Version.bot)
-    query = query.options(contains_eager(Submission.version).contains_eager(Version.bot))
-    query = query.where(Bot.contest_id == contest.id, Bot.entrant_id.is_not(None))
-    query = query.where(Version.upload.in_(select(Chunk.upload).filter_by(number=0)))
+    is_there = Version.upload.in_(select(Chunk.upload).filter_by(number=0))
     by_entrant = defaultdict(list)
-    for each in db.scalars(query.order_by(Submission.received_at, Submission.id)):
-        by_entrant[each.version.bot.entrant_id].append(each)
-    entered = {each.version for each in grades_in(db, revision)} if revision else None
+    for each in deadlines.submissions_in(db, contest, is_there):
+        if not each.version.bot.is_house:
+            by_entrant[each.version.bot.entrant_id].append(each)
+    if revision:
+        entered = {each.version for each in grades_in(db, revision) if each.version}
+    else:
+        working = deadlines.last_in_time(db, contest, Version.has_passed.is_(True)).values()
+        entered = {each.version for each in working if not each.version.bot.is_withdrawn}
     found = [each for theirs in by_entrant.values() for each in _deliveries(theirs, entered)]
     return sorted(found, key=lambda each: each.version.id)
 
 
-def _deliveries(sent: list[Submission], entered: set[Version | None] | None) -> list[Delivery]:
-    first = sent[0].version.bot
-    deadline = deadline_for(first.contest, first.entrant)
-    late = [each for each in sent if deadline is not None and each.received_at > deadline]
+def _deliveries(sent: list[Submission], entered: set[Version]) -> list[Delivery]:
+    late = list(filter(_is_late, sent))
     in_time = sent[: len(sent) - len(late)]
-    if entered is None:
-        working = (each for each in in_time if each.version.has_passed)
-        entries = {
-            each.version.bot_id: each for each in working if not each.version.bot.is_withdrawn
-        }
-    else:
-        entries = {each.version.bot_id: each for each in late + in_time if each.version in entered}
-    found = {each.version: _delivery(each) for each in entries.values()}
-    if in_time and not found:
-        best = _best(in_time)
-        missed = best.version.has_passed and not best.version.bot.is_withdrawn
-        found[best.version] = _delivery(best, Flaw.NOT_IN_REVISION if missed else None)
-    if late:
-        found.setdefault(_best(late).version, _delivery(_best(late), Flaw.LATE))
-    return list(found.values())
+    chosen = {each.version: each for each in [*late[::-1], *in_time] if each.version in entered}
+    for others in (in_time if not chosen else [], late):
+        if others:
+            best = next((each for each in others[::-1] if each.version.has_passed), others[-1])
+            chosen.setdefault(best.version, best)
+    return [Delivery(e.version, e.received_at, _flaws(e, entered)) for e in chosen.values()]
 
 
-def _best(sent: list[Submission]) -> Submission:
-    """The last that works, or else the last."""
-    return next((each for each in reversed(sent) if each.version.has_passed), sent[-1])
+def _is_late(sent: Submission) -> bool:
+    bot = sent.version.bot
+    return days_late(bot.contest, bot.entrant, sent.received_at) > 0
 
 
-def _delivery(sent: Submission, flaw: Flaw | None = None) -> Delivery:
+def _flaws(sent: Submission, entered: set[Version]) -> list[Flaw]:
     version = sent.version
-    flaws = [flaw] if flaw else []
+    flaws = [Flaw.LATE] if _is_late(sent) else []
     if not version.has_passed:
         flaws.append(Flaw.FAILED if version.status == VersionStatus.FAILED else Flaw.UNCHECKED)
     if version.bot.is_withdrawn:
         flaws.append(Flaw.WITHDRAWN)
     if version.bot.is_disqualified:
         flaws.append(Flaw.DISQUALIFIED)
-    return Delivery(version, sent.received_at, flaws)
+    return flaws or ([] if version in entered else [Flaw.NOT_IN_REVISION])
 
 
 def write_submissions(
