@@ -18,6 +18,8 @@ from referee.source.listing import CodeLine, lines_of
 MOST_PASSAGES = 40
 _MOST_LINES = 300
 """The site's code.css has room for this many."""
+_MOST_TOKENS = 1_000
+"""A longer match goes on in another passage."""
 _LONGEST_GAP = 60
 """In tokens. Added or changed lines up to this don't end a passage."""
 _MOST_PLACES = 8
@@ -61,7 +63,8 @@ class _Chain:
     b: list[_Place] = field(default_factory=list)
 
     def gap_to(self, a: _Place, b: _Place) -> int | None:
-        if (a.file, b.file) != (self.a[-1].file, self.b[-1].file):
+        is_full = a.token - self.a[0].token > _MOST_TOKENS
+        if is_full or (a.file, b.file) != (self.a[-1].file, self.b[-1].file):
             return None
         gaps = a.token - self.a[-1].token, b.token - self.b[-1].token
         return sum(gaps) if all(0 < gap <= _LONGEST_GAP for gap in gaps) else None

@@ -115,7 +115,11 @@ def _text(luck, syntax, function, disguises):
     lines = []
     for depth, line in function:
         if "dead code" in disguises and depth and line not in syntax.ends and luck.random() < 0.25:
-            lines.append("    " * depth + syntax.new.format(f"unused{len(lines)}", "v0 * 0"))
+            dead = [syntax.new.format(f"unused{len(lines)}", "v0 * 0")]
+            if luck.random() < 0.4:
+                never = syntax.change.format("v1", "+=", _expression(luck, ["v0", "v1"]))
+                dead = [syntax.test.format("v0 != v0"), f"    {never}", syntax.ends[1]]
+            lines += ["    " * depth + each for each in dead]
         if "commented" in disguises and luck.random() < 0.5:
             lines.append(f"{'    ' * depth}{syntax.comment} my own idea if it's (any) good")
         lines.append("    " * depth + line)
