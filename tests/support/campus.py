@@ -85,11 +85,11 @@ class Campus:
 
 
 def _mend_old_provider():
-    """Its last release for Python 3.11 was written for an older Authlib."""
-    if Version(version("oidc-provider-mock")) >= Version("0.4"):
-        return
+    """It was written for an older Authlib, and its last release for Python 3.11 more so."""
     for name in ("redirect_uri", "data"):
         setattr(FlaskOAuth2Request, name, property(attrgetter(f"payload.{name}")))
+    if Version(version("oidc-provider-mock")) >= Version("0.4"):
+        return
     signer = oidc_provider_mock._app.OpenIDCode
     signer.resolve_client_private_key = lambda self, _: self.get_jwt_config(None)["key"]
     signer.get_client_claims = lambda self, client: {

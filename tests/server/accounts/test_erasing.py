@@ -148,6 +148,20 @@ def test_a_running_final_goes_on_without_an_erased_entry(room):
     }
 
 
+def test_a_milestone_never_asks_an_erased_bot_to_play(room):
+    room.upload("ada")
+    gone = room.upload("zorba")
+    room.worker.drain()
+    milestone = {"name": "Early", "deadline": this_moment(), "points": 2}
+    room.change(rubric={"milestones": [milestone | {"bot": "greedy", "score": 0.5}]})
+    for name in ("ada", "zorba"):  # the team has room for one bot, so the second is withdrawn
+        room.organiser.does("/contests/class/entrants", name=name, team="Aces")
+    erase(room, "zorba")
+    room.change(deadline=this_moment())
+    assert room.grades()["ada"]["status"] == "rated"
+    assert not [match for match in room.played("grading") if gone in match.lineup]
+
+
 def test_a_teammate_keeps_the_teams_bot_and_a_namesake_file_stays(room):
     for name in ("zorba", "ada"):
         room.student(name)

@@ -48,7 +48,7 @@ class HandIn:
 
 def hand_ins(db: Session, contest: Contest, only: Entrant | None = None) -> dict[int, HandIn]:
     """By entrant's id, for those who are not disqualified and have an upload that counts."""
-    which: ColumnElement[bool] = Version.has_passed.is_(True)
+    which: ColumnElement[bool] = Version.has_passed.is_(True) & (Version.upload != "")  # not erased
     if only:
         which = Version.bot.has(entrant_id=only.id) & which
     sent: dict[Entrant, list[Submission]] = defaultdict(list)
