@@ -82,35 +82,35 @@ def test_nothing_of_an_erased_person_is_left_and_the_others_results_stand(each_r
     room = each_room
     room.student("zorba")
     person = room.log_in("zorba")
-    row = {"real_name": "Zorba Quill", "email": "zq@zorba.example", "student_id": "Z-4711"}
+    row = {"real_name": "Zorba Quill", "email": "zq@zorba.example", "student_id": "QX-4711"}
     person.does(Campus.list_in(room, team="Zorbas", identifiers={"username": "zorbaq"}, **row))
     Campus.list_in(room, "durak", **row)
     person.post("/account/tokens", label="zorba's laptop")
-    room.upload("zorba", "zorbot", FAILING)
+    room.upload("zorba", "zorbabot", FAILING)
     room.worker.drain()
-    sent = room.student("zorba").upload("# by Zorba", "zorbot", "class", "zorba.py")
+    sent = room.student("zorba").upload("# by Zorba", "zorbabot", "class", "zorba.py")
     room.close_after("ada", "bob", "cy")
-    room.act_on("zorbot", "disqualify", reason="Zorba Quill was ill on Whitsunday")
-    room.act_on("zorbot", "reinstate")
+    room.act_on("zorbabot", "disqualify", reason="Zorba Quill was ill on Whitsunday")
+    room.act_on("zorbabot", "reinstate")
     room.extend("zorba", this_moment())
     room.organiser.does("/contests/durak/staff", name="zorba", role="owner")
     before = room.grades()
     room.asks("POST", "contests/class/final/1/publish")
     with room.changing() as db:
         user = db.scalar(select(User).filter_by(name="zorba"))
-        campus.link(db, user, campus.CampusPerson("https://idp.example", "zorb-1", "", "", "z"))
+        campus.link(db, user, campus.CampusPerson("https://idp.example", "zorba-1", "", "", "z"))
         version = db.get(Version, sent)
         ada, here = accounts.find_user(db, "ada"), {"contest_id": version.bot.contest_id}
         db.add(Override(user_id=user.id, points=1, note="Ill on Whitsunday", **here))
         db.add(Override(user_id=1, points=1, note="Worked with zq@zorba.example.", **here))
         db.add(Announcement(text="Well done, Zorba Quill!", **here))
         db.add(TeamOffer(by_user_id=ada.id, to_user_id=user.id, **here))
-        words = ["zorb", "quill", "4711", "whitsunday", version.upload, version.digest]
+        words = ["zorba", "quill", "qx-4711", "whitsunday", version.upload, version.digest]
         words += version.source_files.values()
     assert len(tables_holding(room, *words)) >= 10
 
     page = f"/organise/people/{user.id}/erase"
-    assert "zorbot" in room.organiser.get(page).text
+    assert "zorbabot" in room.organiser.get(page).text
     assert room.organiser.post(page, name="ada").status_code == 422
     erase(room, "zorba")
     after = room.grades()
@@ -128,7 +128,7 @@ def test_nothing_of_an_erased_person_is_left_and_the_others_results_stand(each_r
             if re.search(r"/matches/\d*[1-9]\b|/battle\b", address):  # a tenth of them is enough
                 continue
             answer = room.organiser.get(address)
-            assert answer.status_code < 500 and b"zorb" not in answer.data.lower(), address
+            assert answer.status_code < 500 and b"zorba" not in answer.data.lower(), address
     assert backups.back_up(room.database, tmp_path / "backup") == []
     elsewhere = Settings(data=tmp_path / "restored")
     restoring.restore(elsewhere, tmp_path / "backup", replace=False, despite_damage=False)
@@ -167,27 +167,27 @@ def test_a_teammate_keeps_the_teams_bot_and_a_namesake_file_stays(room):
         room.student(name)
         room.organiser.does("/contests/class/entrants", name=name, team="Aces")
     teams = room.student("zorba").upload("# the same", "ace", "class")
-    room.student("yan").upload("# the same", "yan-bot", "class")
+    room.student("yannick").upload("# the same", "yannick-bot", "class")
     room.settle()
     erase(room, "zorba")
-    erase(room, "yan")
+    erase(room, "yannick")
     assert room.log_in("ada").get(f"/versions/{teams}/file").text == "# the same"
     room.upload("bob")
     room.settle()
     board = room.organiser.board("class")
     assert board["ace"]["owner"] == "Aces" and "bob-bot" in board
-    assert tables_holding(room, "zorba", "yan") == set()
+    assert tables_holding(room, "zorba", "yannick") == set()
 
 
 @pytest.mark.parametrize("file_name", ["bot.py", FAILING])
 def test_uploads_are_erased_after_their_owner_was_removed_from_the_contest(room, file_name):
-    room.student("zorba").upload("# by Zorba", "zorbot", "class", file_name)
+    room.student("zorba").upload("# by Zorba", "zorbabot", "class", file_name)
     room.settle()
     with room.changing() as db:
         teacher, user = db.scalars(select(User).order_by(User.id))
         entrants.remove(db, teacher, db.scalar(select(Contest).filter_by(slug="class")), user)
     erase(room, "zorba")
-    assert tables_holding(room, "zorb") == set()
+    assert tables_holding(room, "zorba") == set()
 
 
 def test_logs_builds_tables_and_every_cache_lose_their_copies(site):
@@ -197,18 +197,18 @@ def test_logs_builds_tables_and_every_cache_lose_their_copies(site):
         "zorba.py": bots.source(turn=turn),
     }
     site.make_quick(4)
-    site.person("zorba").upload(bots.zipped(files), "zorbot", file_name="bot.zip")
+    site.person("zorba").upload(bots.zipped(files), "zorbabot", file_name="bot.zip")
     site.worker.drain()
     table = site.organiser.api("POST", "contests/battle/tables", json={"opponents": [7]})
     with site.changing() as db:  # as it would be at the game's end
         db.execute(update(Match).filter_by(id=table.json["id"]).values(state="done"))
-        db.execute(update(LiveTable).values(shown={"verdict": "zorbot wins."}))
-    assert {"private_parts", "versions", "live_tables"} <= tables_holding(site, "zorb")
+        db.execute(update(LiveTable).values(shown={"verdict": "zorbabot wins."}))
+    assert {"private_parts", "versions", "live_tables"} <= tables_holding(site, "zorba")
     assert cached(site, b"zorba")
     kept, elsewhere = site.settings.data / "cache/kept", site.settings.data / "elsewhere"
     shutil.copytree(kept, elsewhere)
     erase(site, "zorba")
-    assert tables_holding(site, "zorb") == set() and not cached(site, b"zorba")
+    assert tables_holding(site, "zorba") == set() and not cached(site, b"zorba")
 
     shutil.copytree(elsewhere, kept, dirs_exist_ok=True)  # as on a worker's own host
     for entry in kept.iterdir():
