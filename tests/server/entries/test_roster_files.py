@@ -155,7 +155,7 @@ def test_a_roster_as_spreadsheets_save_it(saved):
 
 
 def test_someone_with_only_a_name_is_still_a_student():
-    found = people("name,email\nCher,\nAnn Ash,ann@example.edu\nBo Birch,")
+    found = people("name,email,year\nCher,\nAnn Ash,ann@example.edu,2\nBo Birch,,3\nAverage,,2.5")
     assert [name for name, *_ in found] == ["Cher", "Ann Ash", "Bo Birch"]
 
 
@@ -175,6 +175,16 @@ def test_a_name_in_any_script_arrives_whole(name):
 def test_the_right_names_are_one_choice_away(file, encoding, name):
     assert read(file).encoding == "windows-1252"
     assert people(file, encoding=encoding)[0][0] == name
+
+
+def test_a_chinese_family_name_comes_first():
+    assert people("姓,名,学号\n王,小明,2024001.0") == [("王小明", "", "2024001", "")]
+
+
+def test_groups_under_an_unknown_header_are_offered():
+    rows = "".join(f"{n}@example.org,{group}\n" for n, group in enumerate(["Sovy", "Lišky"] * 2))
+    groups = read(f"Adresa,Skupiny\n{rows}").groups
+    assert [(each.name, each.is_team) for each in groups] == [("Lišky", False), ("Sovy", False)]
 
 
 def test_labs_do_not_become_teams():
@@ -219,6 +229,7 @@ def test_a_file_that_is_no_roster_is_refused_with_the_reason(saved, words):
     [
         ("name,email\nOne,one at example.org", "not an e-mail address"),
         ("name,email\nOne,a@example.org\nTwo,A@example.org", "Lines 2 and 3"),
+        ("first,last,email\nA,B,a@example.org\nC\x1b,,c@example.org", "control characters"),
         ("name\nOne\nOne", "Lines 2 and 3"),
         ("name,email\nOne, Pupil,a@example.org", "more cells"),
         ("name,email,team\nOne,a@example.org,Red, Blue", "more cells"),

@@ -4,9 +4,10 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from referee_server.db import Contest, Entrant, Invitation, User
+from referee_server.db import CampusIdentity, Contest, Entrant, Invitation, User
 from referee_server.services.accounts import campus
 from referee_server.services.entries import bots, entrants
 from referee_server.services.entries.roster_file.people import Person, keys_of
@@ -62,17 +63,22 @@ class RosterPreview:
         self._by_name: dict[str, list[Invitation]] = defaultdict(list)
         for row in listed:
             self._by_name[_name_key(row.real_name)].append(row)
-        self._unlisted: dict[str, list[tuple[User, Entrant]]] = defaultdict(list)
-        on_the_roster = {row.user_id for row in listed}
-        doubted = campus.with_doubtful_addresses(db)
+        self._unlisted = self._unlisted_members({row.user_id for row in listed})
+
+    def _unlisted_members(self, listed: set[int | None]) -> dict[str, list[tuple[User, Entrant]]]:
+        """By their addresses, but for any that the campus says is someone else's."""
+        vouched = {
+            folded(each.email): each.user_id for each in self._db.scalars(select(CampusIdentity))
+        }
+        passed_over = listed.union(campus.with_doubtful_addresses(self._db))
+        members = defaultdict(list)
         for entrant in self._entrants.values():
-            for member in entrant.members:
-                if (
-                    member.user.email
-                    and member.user_id not in on_the_roster
-                    and member.user_id not in doubted
-                ):
-                    self._unlisted[folded(member.user.email)].append((member.user, entrant))
+            for user in (member.user for member in entrant.members):
+                address = folded(user.email)
+                is_theirs = vouched.get(address, user.id) == user.id
+                if address and is_theirs and user.id not in passed_over:
+                    members[address].append((user, entrant))
+        return members
 
     def changes(self, people: list[Person]) -> list[RosterChange]:
         names = Counter(_name_key(person.name) for person in people)

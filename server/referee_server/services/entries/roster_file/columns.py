@@ -1,6 +1,7 @@
 """Guesses what each column is for, from its header and its cells."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -13,10 +14,12 @@ from referee_server.services.entries.roster_file.cells import (
 from referee_server.services.entries.roster_file.headers import IDS, LOGINS, Use, use_named_by
 from referee_server.services.entries.roster_file.tables import Table
 
+LARGEST_TEAM = 8
+"""A larger group is more likely a lab or a section."""
 _ROWS_LOOKED_AT = 200
 _NOT_THE_STUDENTS = re.compile(
     r"parent|guardian|teacher|instructor|advis[eo]r|phone|tel|mobil|zip|post(al|code)|birth|date"
-    r"|score|point|total|download|group|course",
+    r"|score|point|total|download|course|github",
     re.IGNORECASE,
 )
 
@@ -59,10 +62,7 @@ def guess_columns(table: Table) -> list[Column]:
     _find_addresses(columns)
     _find_ids(columns)
     _find_names(columns)
-    if not table.header:
-        for column in _free(columns):
-            if not column.is_mostly(lambda cell: re.fullmatch(r"[\d\W]+", cell)):
-                column.use = Use.GROUPS
+    _find_groups(columns)
     return columns
 
 
@@ -89,7 +89,9 @@ def _read_headers(columns: list[Column]) -> None:
             column.use = use
     for column in columns:
         is_spare = column.use == Use.GROUPS and _used_as(columns, Use.TEAM)
-        is_misnamed = column.use == Use.NAME and column.is_mostly(address_in)
+        is_misnamed = column.use == Use.NAME and column.is_mostly(
+            lambda cell: address_in(cell) or is_like_an_id(cell)
+        )
         if is_spare or is_misnamed:
             column.use = Use.IGNORED
 
@@ -199,6 +201,19 @@ def _find_names(columns: list[Column]) -> None:
     pair[1].use = Use.LAST
 
 
+def _find_groups(columns: list[Column]) -> None:
+    """These are only offered: the teacher says which are teams."""
+    if _used_as(columns, Use.TEAM, Use.GROUPS):
+        return
+    for column in _free(columns):
+        sizes = Counter(column.filled).values()
+        is_in_small_sets = 1 < len(sizes) <= len(column.filled) / 2 and max(sizes) <= LARGEST_TEAM
+        is_text = column.is_mostly(re.compile(r"[^\W\d]{2}").search)
+        if is_text and (is_in_small_sets or not column.header):
+            column.use = Use.GROUPS
+            return
+
+
 def _beside(column: Column, free: list[Column]) -> Column | None:
     return next((each for each in free if abs(each.place - column.place) == 1), None)
 
@@ -209,7 +224,7 @@ def _holds(whole: Column, half: Column) -> bool:
 
 
 def _has_whole_names(column: Column) -> bool:
-    return column.is_mostly(lambda cell: " " in cell or "," in cell)
+    return sum(" " in cell or "," in cell for cell in column.filled) > len(column.filled) * 0.7
 
 
 def _is_team_like(column: Column) -> bool:

@@ -1,7 +1,6 @@
 """The people in a table's rows, once its columns are known."""
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -16,7 +15,10 @@ from referee_server.services.entries.roster_file.tables import Line, Table
 from referee_server.services.refusals import Refused, folded, one_line
 
 _KEPT_AS_WRITTEN = (Use.CANVAS_ID, Use.SIS_USER_ID, Use.ORG_DEFINED_ID, Use.SECTION, *LOGINS)
-_SUMMARY = re.compile(r".*[\d:].*|(class )?(total|average|mean|sum)s?", re.IGNORECASE)
+_TELL_PEOPLE_APART = (Use.EMAIL, Use.CANVAS_ID, *IDS, *LOGINS)
+_SUMMARY = re.compile(r"[\d:]|\b(totals?|average|mean|points|maximum)\b", re.IGNORECASE)
+_FAMILY_NAME_FIRST = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
+"""Chinese, Japanese and Korean."""
 
 
 @dataclass(eq=False)
@@ -82,6 +84,8 @@ def _person(line: Line, used: list[Column]) -> Person:
             if column.use == Use.GROUPS:
                 person.groups += filter(None, map(str.strip, re.split("[,;]", cell)))
             elif cell:
+                if column.use in _TELL_PEOPLE_APART and re.fullmatch(r"\d+\.0", cell):
+                    cell = cell.removesuffix(".0")
                 cells.setdefault(column.use, cell)
         _fill_in(person, cells)
     except Refused as refusal:
@@ -113,12 +117,14 @@ def _name(cells: dict[Use, str]) -> str:
     last = cells.get(Use.LAST, "")
     if not (first and last):
         return in_spoken_order(cells.get(Use.NAME) or first or last)
+    if _FAMILY_NAME_FIRST.fullmatch(last + first):
+        return last + first
     return first if first.endswith(f" {last}") else f"{first} {last}"
 
 
 def _plain_id(cell: str) -> str:
-    """Without what programs put round an id to keep it text, or after it to make it a number."""
-    found = re.fullmatch(r"""[#'](.*)|="(.*)"|(\d+)\.0""", cell)
+    """Without what programs put round an id to keep it from being taken for a number."""
+    found = re.fullmatch('[#\'](.*)|="(.*)"', cell)
     return "".join(found.groups("")) if found else cell
 
 
@@ -139,11 +145,16 @@ def _is_test_student(person: Person) -> bool:
 
 def _is_summary(person: Person, line: Line, columns: list[Column]) -> bool:
     """Whether a row above or below the class, with no address or id, is like Points Possible."""
-    filled = Counter(column.use for column in columns if line.cell(column.place))
+    if not person.problem and _SUMMARY.search(person.name):
+        return True
+    filled = {column.use for column in columns if line.cell(column.place)}
+    if filled.intersection(_TELL_PEOPLE_APART):
+        return False  # a student with a mistake in their row
     others = [line.cell(column.place) for column in columns if column.use == Use.IGNORED]
+    is_label_of_figures = " " not in person.name and bool(re.search(r"\d", "".join(others)))
     return (
-        not person.name
+        filled == {Use.IGNORED}
         or any(column.use == Use.CANVAS_ID for column in columns)
-        or filled[Use.FIRST] != filled[Use.LAST]
-        or bool(re.search(r"\d", "".join(others)) or _SUMMARY.fullmatch(person.name))
+        or len(filled & {Use.FIRST, Use.LAST}) == 1
+        or is_label_of_figures
     )

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from referee_server.services.entries.roster_file.columns import Column, guess_columns
-from referee_server.services.entries.roster_file.headers import IDS, Use
+from referee_server.services.entries.roster_file.columns import LARGEST_TEAM, Column, guess_columns
+from referee_server.services.entries.roster_file.headers import IDS, Use, use_named_by
 from referee_server.services.entries.roster_file.people import Person, people_in
 from referee_server.services.entries.roster_file.tables import (
     MOST_COLUMNS,
@@ -17,7 +17,6 @@ from referee_server.services.entries.roster_file.tables import (
 )
 from referee_server.services.refusals import Refused, folded
 
-_LARGEST_LIKELY_TEAM = 8
 _NOT_A_TEAM = re.compile(r"\b(lab\w*|section|tutorial|seminar|class|period|no groups?|t[dp])\d*\b")
 _ROOM_FOR_SUMMARIES = 10
 
@@ -82,7 +81,8 @@ def read_roster(content: bytes, corrections: Corrections | None = None) -> Readi
         column.guessed_use = column.use
         column.use = corrections.uses.get(column.place, column.use)
     rows = people_in(table, columns)
-    groups = _groups(rows, bool(table.header), corrections.teams)
+    are_named = all(use_named_by(each.header) for each in columns if each.use == Use.GROUPS)
+    groups = _groups(rows, are_named, corrections.teams)
     teams = {group.name for group in groups if group.is_team}
     for row in rows:
         row.is_ticked = corrections.ticks.get(row.line, not row.doubt)
@@ -99,11 +99,11 @@ def _how_like_a_roster(table: Table) -> tuple[bool, bool, bool]:
     return has_names and bool(table.header), bool(uses & {Use.EMAIL, *IDS}), len(table.lines) > 1
 
 
-def _groups(rows: list[Person], has_header: bool, said: Mapping[str, bool]) -> list[Group]:
+def _groups(rows: list[Person], are_named: bool, said: Mapping[str, bool]) -> list[Group]:
     """Teammates read each other's code, so a group is taken for a team only if that is plain."""
     sizes = Counter(name for row in rows if not row.doubt for name in set(row.groups))
-    is_plain = has_header and all(len(row.groups) <= 1 for row in rows)
-    is_plain &= max(sizes.values(), default=0) <= _LARGEST_LIKELY_TEAM
+    is_plain = are_named and all(len(row.groups) <= 1 for row in rows)
+    is_plain &= max(sizes.values(), default=0) <= LARGEST_TEAM
     groups = []
     for name, size in sorted(sizes.items()):
         seems_a_team = is_plain and not _NOT_A_TEAM.search(folded(name))

@@ -7,6 +7,7 @@ import re
 import subprocess
 import sys
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -102,7 +103,7 @@ def _read_workbook(content: bytes) -> dict[str, Table]:
             field="file",
         ) from error
     return {
-        name: _find_header(_filled([Line(*each) for each in enumerate(rows, 1)]))
+        name: _find_header(_filled(Line(*each) for each in enumerate(rows, 1)))
         for name, rows in json.loads(printed).items()
     }
 
@@ -119,12 +120,12 @@ def _read_text(text: str) -> Table:
 def _split(text: str, separator: str) -> list[Line]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     try:
-        return _filled([Line(reader.line_num, cells) for cells in reader if any(cells)])
+        return _filled(Line(reader.line_num, cells) for cells in reader if any(cells))
     except csv.Error as error:
         raise Refused(f"Line {reader.line_num} can't be read: {error}.", field="file") from error
 
 
-def _filled(lines: list[Line]) -> list[Line]:
+def _filled(lines: Iterable[Line]) -> list[Line]:
     """Without empty or ruled lines, nor the empty cells at the end of each."""
     filled = []
     for number, cells in lines:
@@ -133,6 +134,8 @@ def _filled(lines: list[Line]) -> list[Line]:
             while not tidy[-1]:
                 tidy.pop()
             filled.append(Line(number, tidy))
+        if len(filled) > 2 * MOST_ROWS:  # enough for it to be refused
+            break
     return filled
 
 
