@@ -29,6 +29,7 @@ def _page(contest: Contest, sent: Form) -> ResponseReturnValue:
         contest=contest,
         entrant=entrant,
         why_fixed=own_teams.why_fixed(db(), contest, entrant),
+        fixed_from=own_teams.fixed_from(contest),
         invitees=own_teams.invitees(db(), entrant) if entrant else [],
         inviting={
             team: own_teams.members_mark(team)

@@ -4,8 +4,8 @@ import re
 import pytest
 from sqlalchemy import select
 
-from referee_server.db import Entrant
-from tests.support.classroom import FAR_OFF
+from referee_server.db import Entrant, Invitation
+from tests.support.classroom import FAR_OFF, this_moment
 
 TEAM = "/contests/class/team"
 
@@ -118,6 +118,21 @@ def test_a_team_is_no_way_round_the_deadline(room, people):
     for answer in (c.post(f"{TEAM}/accept", **offer), b.post(TEAM, team="Late")):
         assert says(answer, "deadline has passed")
     assert says(a.post(f"{TEAM}/leave"), "deadline has passed")
+
+
+def test_nobody_joins_for_a_milestone_that_has_passed(room, people):
+    milestone = {"name": "First", "points": 5, "deadline": this_moment()}
+    room.change(deadline=FAR_OFF, rubric={"milestones": [milestone]})
+    assert says(people[0].post(TEAM, team="Owls"), "deadline has passed")
+
+
+def test_a_link_from_the_roster_takes_nobody_out_of_their_team(room, people):
+    a, b, _ = people
+    pair(a, b)
+    room.organiser.does("/contests/class/entrants/roster", text="name\nBo Birch", confirmed="y")
+    (secret,) = room.read(select(Invitation.secret).filter_by(kind="roster"))
+    b.does(f"/join/{secret}")
+    assert room.read(select(Entrant.team)) == ["Owls"] and reads(b, room.upload("a"))
 
 
 def test_leaving_and_coming_back_buys_no_uploads(room, people):

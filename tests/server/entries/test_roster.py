@@ -1,5 +1,6 @@
 import csv
 import io
+import time
 from collections import defaultdict
 from html.parser import HTMLParser
 from pathlib import Path
@@ -7,7 +8,7 @@ from urllib.parse import urlsplit
 
 from sqlalchemy import select
 
-from referee_server.db import Entrant, Invitation
+from referee_server.db import CampusIdentity, Entrant, Invitation, User
 from tests.support.local import Person
 from tests.support.site import PASSWORD
 
@@ -178,6 +179,17 @@ def test_members_are_linked_to_their_rows_and_keep_their_bots(room):
         "bo": ("S102", "rated"),
     }
     assert "/join/" not in room.organiser.get("/contests/class/entrants/invitations.csv").text
+
+
+def test_a_row_goes_to_whom_the_campus_has_vouched_for(room):
+    give_address(room, "other", "bo@example.edu")
+    room.student("bo")
+    (number,) = room.read(select(User.id).filter_by(name="bo"))
+    vouched = {"email": "bo@example.edu", "campus_id": "", "confirmed_at": time.time()}
+    with room.changing() as db:
+        db.add(CampusIdentity(issuer="campus", subject="1", user_id=number, **vouched))
+    bring(room, "canvas-gradebook.csv")
+    assert room.read(select(Invitation.user_id).filter_by(student_id="S102")) == [number]
 
 
 def test_typing_an_address_opens_no_teams_code(room):

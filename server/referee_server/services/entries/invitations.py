@@ -99,6 +99,12 @@ def accept(db: Session, invitation: Invitation, user: User) -> None:
         invitation.user_id = user.id
         user.real_name = invitation.real_name or user.real_name
         user.email = invitation.email or user.email
-        entrants.move(db, user, db.get_one(Entrant, invitation.entrant_id))
+        listed_in = db.get_one(Entrant, invitation.entrant_id)
+        present = entrants.entrant_of(db, listed_in.contest, user)
+        if present and present.team and not listed_in.team:  # a row with no team moves nobody
+            invitation.entrant_id = present.id
+            entrants.remove_if_empty(db, listed_in)
+        else:
+            entrants.move(db, user, listed_in)
     elif invitation.contest_id:
         entrants.enter(db, db.get_one(Contest, invitation.contest_id), user)

@@ -24,13 +24,20 @@ class Invitee(NamedTuple):
     """The members who have not agreed yet."""
 
 
+def fixed_from(contest: Contest) -> float | None:
+    """The first deadline of any kind. Whoever joined a team later would get work that met it."""
+    milestones = contest.rubric.milestones if contest.rubric else ()
+    deadlines = [contest.deadline, *(each.deadline for each in milestones)]
+    return min(filter(None, deadlines), default=None)
+
+
 def why_fixed(db: Session, contest: Contest, entrant: Entrant | None) -> str | None:
     """Why a student can't change teams now, or None."""
     if contest.team_size == 1:
         return "In this contest, only the staff make teams."
-    # Not the entrant's own deadline: whoever has more time could then join a finished bot.
-    if contest.is_archived or (contest.deadline and now(db) > contest.deadline):
-        return "The deadline has passed, so only the staff can change teams now."
+    closing = fixed_from(contest)
+    if contest.is_archived or (closing and now(db) > closing):
+        return "A deadline has passed, so only the staff can change teams now."
     if entrant and entrant.is_disqualified:
         return f"{entrant.name} is disqualified, so nobody can join or leave."
     if entrant and entrant.team and not entrant.is_self_made:

@@ -32,7 +32,7 @@ _USES = {
     Use.EMAIL: "E-mail address",
     Use.ID: "Student id",
     Use.TEAM: "Team",
-    Use.GROUPS: "Groups, of which some may be teams",
+    Use.GROUPS: "Groups",
     Use.SECTION: "Section",
     Use.USERNAME: "Campus user name",
     Use.CANVAS_ID: "Canvas's own ID",

@@ -89,11 +89,10 @@ def _read_headers(columns: list[Column]) -> None:
             column.use = use
     for column in columns:
         is_spare = column.use == Use.GROUPS and _used_as(columns, Use.TEAM)
-        is_misnamed = column.use == Use.NAME and column.is_mostly(
-            lambda cell: address_in(cell) or is_like_an_id(cell)
-        )
-        if is_spare or is_misnamed:
+        if is_spare or (column.use == Use.NAME and column.is_mostly(address_in)):
             column.use = Use.IGNORED
+        elif column.use == Use.NAME and column.is_mostly(is_like_an_id):
+            column.use = Use.IGNORED if _used_as(columns, *IDS) else Use.ID
 
 
 def _find_canvas(columns: list[Column]) -> None:

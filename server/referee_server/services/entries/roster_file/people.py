@@ -16,7 +16,7 @@ from referee_server.services.refusals import Refused, folded, one_line
 
 _KEPT_AS_WRITTEN = (Use.CANVAS_ID, Use.SIS_USER_ID, Use.ORG_DEFINED_ID, Use.SECTION, *LOGINS)
 _TELL_PEOPLE_APART = (Use.EMAIL, Use.CANVAS_ID, *IDS, *LOGINS)
-_SUMMARY = re.compile(r"[\d:]|\b(totals?|average|mean|points|maximum)\b", re.IGNORECASE)
+_SUMMARY = re.compile(r":|\b(totals?|average|mean|points|maximum)\b", re.IGNORECASE)
 _FAMILY_NAME_FIRST = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 """Chinese, Japanese and Korean."""
 
