@@ -162,6 +162,11 @@ def test_two_people_are_never_taken_for_one(room):
     ]
 
 
+def test_the_preview_refuses_a_team_that_only_looks_like_another(room):
+    answer = send(room, "name,team\nAnn,Owls\nBo,OwIs", "?preview=true")
+    assert "Line 3: The name OwIs looks too much like Owls" in answer.json["message"]
+
+
 def give_address(room, name, address):
     room.upload(name)
     room.log_in(name).does("/account", real_name="", email=address)

@@ -35,14 +35,14 @@ def apply(db: Session, by: User, contest: Contest, changes: list[RosterChange]) 
     """Carries out a preview of this same transaction. Returns how many people it changed."""
     require_sound(changes)
     needed = [change for change in changes if change.changes_anything]
-    teams: dict[str, Entrant] = {}
+    teams = {folded(each.team): each for each in entrants.entrants_in(db, contest) if each.team}
     left = set()
     for change in needed:
         team = None
         if name := change.person.team:
             team = teams.get(folded(name))
             if not team or team in db.deleted or not db.get(Entrant, team.id):  # emptied just now
-                team = teams[folded(name)] = entrants.team_named(db, contest, name)
+                team = teams[folded(name)] = entrants.new_entrant(db, contest, name)
             if change.moves or not (change.invitation or change.member):
                 team.is_self_made = False
         left.add(change.invitation and change.invitation.entrant_id)

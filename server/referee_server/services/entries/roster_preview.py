@@ -4,13 +4,13 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from referee_server.db import CampusIdentity, Contest, Entrant, Invitation, User
+from referee_server.db import Contest, Entrant, Invitation, User
 from referee_server.services.accounts import campus
 from referee_server.services.entries import bots, entrants
 from referee_server.services.entries.roster_file.people import Person, keys_of
+from referee_server.services.names import require_distinct
 from referee_server.services.refusals import Refused, folded
 
 _DETAILS = {"real_name": "name", "email": "address", "student_id": "id"}
@@ -59,6 +59,7 @@ class RosterPreview:
         self._matching = matching
         self._entrants = {each.id: each for each in entrants.entrants_in(db, contest)}
         self._teams = {folded(each.team): each for each in self._entrants.values() if each.team}
+        self._team_names = {key: each.team for key, each in self._teams.items()}
         self._by_key = {key: row for row in listed for key in _keys(row).items()}
         self._by_name: dict[str, list[Invitation]] = defaultdict(list)
         for row in listed:
@@ -66,18 +67,13 @@ class RosterPreview:
         self._unlisted = self._unlisted_members({row.user_id for row in listed})
 
     def _unlisted_members(self, listed: set[int | None]) -> dict[str, list[tuple[User, Entrant]]]:
-        """By their addresses, but for any that the campus says is someone else's."""
-        vouched = {
-            folded(each.email): each.user_id for each in self._db.scalars(select(CampusIdentity))
-        }
+        """By their addresses."""
         passed_over = listed.union(campus.with_doubtful_addresses(self._db))
         members = defaultdict(list)
         for entrant in self._entrants.values():
             for user in (member.user for member in entrant.members):
-                address = folded(user.email)
-                is_theirs = vouched.get(address, user.id) == user.id
-                if address and is_theirs and user.id not in passed_over:
-                    members[address].append((user, entrant))
+                if user.email and user.id not in passed_over:
+                    members[folded(user.email)].append((user, entrant))
         return members
 
     def changes(self, people: list[Person]) -> list[RosterChange]:
@@ -167,8 +163,9 @@ class RosterPreview:
     def _place(self, change: RosterChange) -> None:
         """An empty team cell leaves a person where they are."""
         person, row = change.person, change.invitation
-        if person.team:
-            entrants.team_name(person.team)
+        if person.team and folded(person.team) not in self._team_names:
+            require_distinct(entrants.team_name(person.team), self._team_names.values(), "team")
+            self._team_names[folded(person.team)] = person.team
         present = self._entrants[row.entrant_id or 0] if row else None
         into = self._teams.get(folded(person.team))
         address = folded(person.email or (row.email if row else ""))
