@@ -1,7 +1,6 @@
 """What a new contest starts from: a preset, or a copy of an old one."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any, NamedTuple
 
 from sqlalchemy import inspect
@@ -47,8 +46,7 @@ def copied_columns(original: Contest) -> dict[str, Any]:
     names = (each.key for each in inspect(Contest).column_attrs if each.key not in _NOT_COPIED)
     columns = {name: getattr(original, name) for name in (*names, "packages")}
     if rubric := original.rubric:
-        undated = [replace(each, deadline=None) for each in rubric.milestones]
-        columns["rubric"] = replace(rubric, milestones=tuple(undated))
+        columns["rubric"] = rubric.without_dates()
     return columns
 
 
