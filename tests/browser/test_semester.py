@@ -135,7 +135,9 @@ def test_from_canvas_to_canvas(scene, visit):
     late = hand_in("late", OWN_WORK)
     teacher.click("Similar code")
     expect(teacher.page.locator("tbody tr")).to_have_count(1)
-    expect(teacher.page.locator("tbody tr")).to_contain_text(re.compile("(?s)author.*copier"))
+    expect(teacher.page.locator("tbody tr")).to_contain_text(
+        re.compile("author.*copier", re.DOTALL)
+    )
     teacher.click("Side by side")
     teacher.sees("All my own work")
     teacher.inspect("similar-pair")

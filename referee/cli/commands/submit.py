@@ -9,7 +9,7 @@ from referee.cli.errors import FAILED, Failure
 from referee.cli.loading import find_bots
 from referee.cli.options import BotName
 from referee.cli.output.making import making_as_text
-from referee.cli.output.terminal import indented, remark, say
+from referee.cli.output.terminal import counted, indented, remark, say
 from referee.cli.remote import Server
 from referee.match.bots import names_for
 from referee.match.supplies import could_import
@@ -60,6 +60,8 @@ def command(given: str, contest: str | None, name: str | None, no_wait: bool) ->
     server.remember()
     page = f"{server.site}/versions/{version['id']}"
     remark(f"Uploaded as {name} to {server.contest}: {page}")
+    if days := version.get("days_late"):
+        remark(f"It is {counted(days, 'day')} late. The contest's page says what that costs.")
     if version["status"] == "checking" and not no_wait:
         _say_why_it_may_wait(server, source)
     while version["status"] == "checking" and not no_wait:

@@ -10,7 +10,7 @@ from referee_server.http.arrival import arrival_time
 from referee_server.http.context import access, db, site, wake
 from referee_server.http.downloads import download_version
 from referee_server.http.safety import limit_uploads
-from referee_server.services.contests.contests import ladder_of
+from referee_server.services.contests.contests import days_late, ladder_of
 from referee_server.services.entries import bots, uploads
 from referee_server.services.matches import history
 from referee_server.services.stages import leaderboards
@@ -56,7 +56,8 @@ def upload(slug: str, given: dict[str, Any]) -> dict[str, Any]:
         program=given.get("program"),
     )
     wake()
-    return _described(version)
+    late = days_late(contest, version.bot.entrant, arrival_time())
+    return _described(version) | {"days_late": late}
 
 
 @api.get("/versions/<int:number>")

@@ -76,6 +76,7 @@ class VersionSchema(Schema):
     reason = described_text(
         "Why it failed, or was never checked. Only its owners and organisers are told."
     )
+    days_late = Integer(metadata={"description": "Only in the answer to an upload."})
     bot = Integer()
     number = Integer()
     language = String()

@@ -40,7 +40,7 @@ def test_a_late_entry_plays_only_its_own_games(tmp_path, game, is_published):
         "An entry joined the final.",
         "The final.",
     ]
-    onlooker = room.student("a")
+    onlooker = room.log_in("a")
     assert onlooker.get(f"/matches/{earlier[0].id}").status_code == (200 if is_published else 404)
     assert {onlooker.get(f"/matches/{each.id}").status_code for each in added} == {404}
 

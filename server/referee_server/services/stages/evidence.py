@@ -24,7 +24,7 @@ from referee_server.db import (
 from referee_server.db.documents import Rating, empty_fit
 from referee_server.services.contests.contests import ladder_of
 from referee_server.services.stages.grades import Graded
-from referee_server.services.stages.hand_ins import Candidate
+from referee_server.services.stages.hand_ins import GradedVersion
 
 _ENOUGH_GAMES = 200
 """With fewer against a house bot, the two ratings say more than those games do."""
@@ -49,7 +49,7 @@ class FromFinal:
         stored = self._measures.get(rated_name(version.id), {})
         return {name: MeasuredScore(**each) for name, each in stored.items()}
 
-    def attempt(self, candidate: Candidate) -> Attempt:
+    def attempt(self, candidate: GradedVersion) -> Attempt:
         version, days_late, entry = candidate
         graded = self._entries[entry]
         return Attempt(version.number, self.against(version), days_late, graded.rank, graded.ranks)
@@ -86,7 +86,7 @@ class FromLadder:
         odds_against = (rules.sides - 1) * 10 ** ((theirs["elo"] - ours["elo"]) / 400)
         return 1 / (1 + odds_against)
 
-    def attempt(self, candidate: Candidate) -> Attempt:
+    def attempt(self, candidate: GradedVersion) -> Attempt:
         version, days_late, entry = candidate
         rank = None
         if (rating := self._ratings.get(rated_name(entry.id))) and not rating["provisional"]:

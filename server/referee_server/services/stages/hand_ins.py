@@ -15,7 +15,7 @@ from referee_server.services.contests.contests import deadline_for
 from referee_server.services.entries import deadlines
 
 
-class Candidate(NamedTuple):
+class GradedVersion(NamedTuple):
     version: Version
     days_late: int
     entry: Version
@@ -24,14 +24,14 @@ class Candidate(NamedTuple):
 
 @dataclass(frozen=True)
 class HandIn:
-    candidates: list[Candidate]
+    candidates: list[GradedVersion]
     """Each bot's last passing upload in time, and that of each late day."""
     at_milestones: list[list[Version]]
 
     def as_entered(self, playing: Mapping[int, Version]) -> Self:
         """By bot's id. While an extension runs, the final keeps the entry that a bot had."""
         candidates = [
-            each if entry is each.entry else Candidate(entry, 0, entry)
+            each if entry is each.entry else GradedVersion(entry, 0, entry)
             for each in self.candidates
             if (entry := playing.get(each.version.bot_id))
         ]
@@ -64,9 +64,9 @@ def hand_ins(db: Session, contest: Contest, only: Entrant | None = None) -> dict
     return found
 
 
-def _candidates(contest: Contest, sent: Sequence[Submission]) -> list[Candidate]:
+def _candidates(contest: Contest, sent: Sequence[Submission]) -> list[GradedVersion]:
     return [
-        Candidate(each.version, days_late, by_day[min(by_day)].version)
+        GradedVersion(each.version, days_late, by_day[min(by_day)].version)
         for by_day in deadlines.last_of_each_day(contest, sent).values()
         for days_late, each in by_day.items()
         if not each.version.bot.is_withdrawn

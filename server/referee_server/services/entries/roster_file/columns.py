@@ -12,7 +12,7 @@ from referee_server.services.entries.roster_file.cells import (
     is_like_an_id,
 )
 from referee_server.services.entries.roster_file.headers import IDS, LOGINS, Use, use_named_by
-from referee_server.services.entries.roster_file.tables import Table
+from referee_server.services.entries.roster_file.tables import Grid
 
 LARGEST_TEAM = 8
 """A larger group is more likely a lab or a section."""
@@ -49,7 +49,7 @@ class Column:
         return sum(bool(test(cell)) for cell in self.filled) > len(self.filled) / 2
 
 
-def guess_columns(table: Table) -> list[Column]:
+def guess_columns(table: Grid) -> list[Column]:
     lines = table.lines[:_ROWS_LOOKED_AT]
     headers = table.header or [""] * table.width
     columns = [

@@ -11,7 +11,7 @@ from referee_server.services.entries.roster_file.cells import (
 )
 from referee_server.services.entries.roster_file.columns import Column
 from referee_server.services.entries.roster_file.headers import IDS, LOGINS, Use
-from referee_server.services.entries.roster_file.tables import Line, Table
+from referee_server.services.entries.roster_file.tables import Grid, Line
 from referee_server.services.refusals import Refused, folded, one_line
 
 _KEPT_AS_WRITTEN = (Use.CANVAS_ID, Use.SIS_USER_ID, Use.ORG_DEFINED_ID, Use.SECTION, *LOGINS)
@@ -53,7 +53,7 @@ def keys_of(student_id: str, email: str, identifiers: Mapping[str, str]) -> dict
     return {kind: folded(key) for kind, key in keys.items() if key}
 
 
-def people_in(table: Table, columns: list[Column]) -> list[Person]:
+def people_in(table: Grid, columns: list[Column]) -> list[Person]:
     used = [column for column in columns if column.use != Use.IGNORED]
     lines = [line for line in table.lines if line.cells != table.header]  # again, on a new page
     people = [_person(line, used) for line in lines]

@@ -12,7 +12,7 @@ from referee_server.services.entries.roster_file.people import Person, people_in
 from referee_server.services.entries.roster_file.tables import (
     MOST_COLUMNS,
     MOST_ROWS,
-    Table,
+    Grid,
     open_file,
 )
 from referee_server.services.refusals import Refused, folded
@@ -91,7 +91,7 @@ def read_roster(content: bytes, corrections: Corrections | None = None) -> Readi
     return Reading(file.encoding, list(sheets), sheet, columns, groups, rows)
 
 
-def _how_like_a_roster(table: Table) -> tuple[bool, bool, bool]:
+def _how_like_a_roster(table: Grid) -> tuple[bool, bool, bool]:
     if table.width > MOST_COLUMNS:
         return False, False, False
     uses = {column.use for column in guess_columns(table._replace(lines=table.lines[:20]))}

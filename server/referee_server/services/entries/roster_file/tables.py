@@ -51,7 +51,7 @@ class Line(NamedTuple):
         return self.cells[place] if place < len(self.cells) else ""
 
 
-class Table(NamedTuple):
+class Grid(NamedTuple):
     header: list[str]
     """Empty if it has none."""
     lines: list[Line]
@@ -62,7 +62,7 @@ class Table(NamedTuple):
 
 
 class RosterFile(NamedTuple):
-    sheets: dict[str, Table]
+    sheets: dict[str, Grid]
     """A text has one, with no name."""
     encoding: str = ""
     """What a text that is not Unicode was read as."""
@@ -90,7 +90,7 @@ def open_file(content: bytes, encoding: str = "") -> RosterFile:
     return RosterFile({"": _read_text(text)}, encoding)
 
 
-def _read_workbook(content: bytes) -> dict[str, Table]:
+def _read_workbook(content: bytes) -> dict[str, Grid]:
     command = [sys.executable, "-P", str(Path(__file__).with_name("workbook.py"))]
     try:
         printed = subprocess.run(
@@ -108,7 +108,7 @@ def _read_workbook(content: bytes) -> dict[str, Table]:
     }
 
 
-def _read_text(text: str) -> Table:
+def _read_text(text: str) -> Grid:
     text = text.replace("\ufeff", "")
     splits = [_split(text, separator) for separator in "\t;|,"]
     lines = max(splits, key=_how_well_split)
@@ -152,23 +152,23 @@ def _how_well_split(lines: list[Line]) -> tuple[bool, int, int]:
     return has_addresses or known > 1, known, widths.total()
 
 
-def _find_header(lines: list[Line]) -> Table:
+def _find_header(lines: list[Line]) -> Grid:
     top = lines[:_HEADER_WITHIN]
     named = max(top, key=_known_headers, default=None)
     known = _known_headers(named) if named else 0
     if named and known > 1:
-        return Table(named.cells, lines[lines.index(named) + 1 :])
+        return Grid(named.cells, lines[lines.index(named) + 1 :])
     if marked := _first_marked(lines):
         # In any language, a header has a word above the first address or id.
         start, place = marked
         above = [line for line in lines[:start] if line.cell(place)]
         if header := max(reversed(above), key=_how_like_a_header, default=None):
-            return Table(header.cells, lines[lines.index(header) + 1 :])
-        return Table([], lines)
+            return Grid(header.cells, lines[lines.index(header) + 1 :])
+        return Grid([], lines)
     if named and known and not any(map(is_like_an_id, named.cells)):
         header = max(reversed(top[: lines.index(named) + 2]), key=_known_headers)
-        return Table(header.cells, lines[lines.index(header) + 1 :])
-    return Table([], lines)
+        return Grid(header.cells, lines[lines.index(header) + 1 :])
+    return Grid([], lines)
 
 
 def _how_like_a_header(line: Line) -> tuple[int, int]:
