@@ -142,6 +142,11 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if _is_in(item, QUICK) and not re.search("docker|postgres|as-user", item.name):
             item.add_marker(pytest.mark.quick)
+        if (
+            item.path.stem == "test_starters"
+            or item.name == "test_doctor_runs_a_bot_in_each_language"
+        ):
+            item.add_marker(pytest.mark.xdist_group("starters"))  # whose builds are then shared
         if item.path.stem in SHARE_A_SERVER:
             item.add_marker(
                 pytest.mark.xdist_group(item.path.stem + "-pg" * ("postgres" in item.name))
@@ -150,7 +155,8 @@ def pytest_collection_modifyitems(items):
     def turn(item):
         """The long groups first. Docker's tests last, by when CI has built their images."""
         needs_docker = "docker" in item.nodeid or "compose" in item.nodeid
-        return needs_docker, item.path.stem not in (*SHARE_A_SERVER, "test_compose")
+        is_long = item.get_closest_marker("xdist_group") or item.path.stem == "test_compose"
+        return needs_docker, not is_long
 
     items.sort(key=turn)
 

@@ -139,10 +139,10 @@ def test_from_canvas_to_canvas(scene, visit):
         re.compile("author.*copier", re.DOTALL)
     )
     teacher.click("Side by side")
-    teacher.sees("All my own work")
+    teacher.sees("def pick(moves, mine)")
     teacher.inspect("similar-pair")
 
-    teacher.click("Final", "link")
+    teacher.page.goto("/contests/cards-101/final")
     teacher.click("Run the final now")
     teacher.sees("only staff see this")
     teacher.click("Grades", "link")

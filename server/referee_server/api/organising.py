@@ -16,7 +16,7 @@ from referee_server.http.context import access, db, site, wake
 from referee_server.services.accounts import accounts
 from referee_server.services.contests import settings
 from referee_server.services.entries import deadlines, disqualification, entrants
-from referee_server.services.operations import founding
+from referee_server.services.operations import founding, retiring
 from referee_server.services.refusals import Refused
 from referee_server.services.stages import final, grades, marks, revisions
 from referee_server.services.stages.grades import GradeStatus
@@ -88,6 +88,7 @@ def add_contest(given: dict[str, Any]) -> dict[str, Any]:
 def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str, Any]:
     """Change some of a contest's settings. `shut_out` has the bots whose uploads become late."""
     contest = access().contest(slug)
+    is_archived = given.get("is_archived")
     _drop_ignored(given)
     if given.pop("slug", contest.slug) != contest.slug:
         raise Refused("A contest's slug can't be changed.")
@@ -101,6 +102,8 @@ def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> 
                 db(), site().cache, access().logged_in(), contest, given
             ),
         )
+        if is_archived:
+            retiring.set_archived(db(), access().logged_in(), contest, is_archived=True)
         answer = described(contest)
     wake()
     return answer | {"shut_out": list(map(_shut_out_row, shut_out))}

@@ -61,7 +61,7 @@ class ContestChangesSchema(Schema):
     deadline = _moment()
     time_zone = String(validate=OneOf(time_zones(), error="Must be a zone such as Europe/Lisbon."))
     is_paused = Boolean()
-    is_archived = Boolean(metadata={"description": "It is ignored."})
+    is_archived = Boolean(metadata={"description": "A new contest never is. The site undoes it."})
     ladder_games = _whole("ladder_games", allow_none=True)
     ladder_hours = _hours("ladder_hours")
     final_games = _whole("final_games", allow_none=True)

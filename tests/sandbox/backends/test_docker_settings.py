@@ -106,10 +106,13 @@ def test_doctor_on_a_machine_with_only_docker(cli, engine):
     assert "No sandbox confines" in cli("doctor", status=1).stdout
 
 
-def test_doctor_tries_an_image_that_is_there(cli):
+def test_doctor_tries_each_language_in_an_image_that_is_there(cli):
     stand_ins.sandbox_settings()
     cli.environment["PATH"] = str(cli.folder)
-    assert "can be run here, in docker." in cli("doctor").stdout
+    found = cli("doctor").stdout
+    assert "can be run here, in docker." in found
+    in_docker = found.partition("\ndocker\n")[2].partition("\n\n")[0]
+    assert in_docker.count("  ok  ") == 9 and "NO" not in in_docker and "memory: " in in_docker
 
 
 def test_the_current_context_is_followed(cli, engine):

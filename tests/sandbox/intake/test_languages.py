@@ -91,10 +91,8 @@ def test_with_no_sandbox_it_stops_and_says_what_to_do(referee, tmp_path):
     assert "No sandbox confines" in referee("doctor", "--sandbox", "bubblewrap", status=1).stdout
 
 
-def test_doctor_runs_a_bot_in_each_language(each_back_end):
-    name = each_back_end.environment["REFEREE_SANDBOX"]
-    if name != "docker":
-        for language in STARTERS:
-            need_language(language)
-    found = each_back_end("doctor", "--sandbox", name).stdout
+def test_doctor_runs_a_bot_in_each_language(referee):
+    for language in STARTERS:
+        need_language(language)
+    found = referee("doctor", "--sandbox", "bubblewrap").stdout
     assert found.count("  ok  ") == len(STARTERS) + 1 and "NO" not in found and "memory: " in found

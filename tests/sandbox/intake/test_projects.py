@@ -23,7 +23,7 @@ def toolchains():
 
 @pytest.mark.parametrize("project", PROJECTS)
 def test_each_project_gets_its_verdict(referee, project):
-    """The server's tests upload them all, to Docker as well."""
+    """The server's tests upload them too, and to Docker as well."""
     found = verdict(referee, INPUTS / "projects" / project)
     awkward.assert_right_verdict(project, found["reason"], found["making"])
 

@@ -52,7 +52,7 @@ def test_an_archived_contest_can_be_read_but_not_changed(site, head):
     student.upload()
     site.settle()
     board = student.board()
-    head.does("/contests/battle/archive", archived="yes")
+    assert head.api("PATCH", "contests/battle", json={"is_archived": True}).json["is_archived"]
     assert student.send(bots.source(setup="# new")).status_code == 409
     assert head.api("PATCH", "contests/battle", json={"is_paused": False}).status_code == 409
     site.settle()

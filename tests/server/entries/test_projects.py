@@ -9,6 +9,20 @@ from tests.support import INPUTS, awkward, bots, need_program, stand_ins, tiny_b
 from tests.support.local import Local
 
 TWO = {"a.py": bots.source(setup="print('I am a')"), "b.py": bots.source(setup="print('I am b')")}
+# The rest differ from these only in what is done before any sandbox sees them.
+ONE_FOR_EACH_TOOL = {
+    "cpp-cmake-include-src",
+    "cpp-deep-recursion",
+    "cpp-with-c-library",
+    "entry-package-json",
+    "entry-run-sh",
+    "go-mod-newer",
+    "java-lib-jar",
+    "py-input-prompt",
+    "py-package-relative",
+    "rust-cargo-lib-and-bin",
+    "stale-make-plays-old-build",
+}
 
 
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "docker"])
@@ -22,6 +36,8 @@ def test_each_project_gets_its_verdict_as_an_upload(tmp_path, sandbox):
     site.set_contest("battle", is_paused=True)
     entrant = site.person("first")
     for project in sorted((INPUTS / "projects").iterdir()):
+        if sandbox == "docker" and project.stem not in ONE_FOR_EACH_TOOL:
+            continue
         number = entrant.upload(project.read_bytes(), file_name=project.name)
         site.worker.drain()
         version = entrant.version(number)

@@ -99,6 +99,19 @@ def test_a_stored_contest_of_points_opens_without_its_plug_in(tmp_path):
     assert "not installed" in teacher.get(f"/matches/{match}/games/1").text
 
 
+def test_a_stored_course_keeps_its_roster_rubric_and_packages(tmp_path):
+    shutil.copytree(ROOT / "tests/server/released/0004", tmp_path / "data")
+    assistant = Person(Local(tmp_path).app, "helper")
+    sheet = assistant.get("/contests/course/final/1/gradebook/canvas.csv").text.splitlines()
+    assert sheet[2:] == [
+        '"One, Student",101,0101,one@example.edu,A,100',
+        '"Two, Student",102,0102,two@example.edu,A,12.5',
+    ]
+    front = assistant.get("/contests/course").text
+    assert "Start early." in front and "archived" in front
+    assert "six 1.16.0" in assistant.get("/contests/course/upload").text
+
+
 def test_data_from_a_newer_release_is_refused_untouched(tmp_path):
     data = shutil.copytree(RELEASED[0], tmp_path / "data")
     with closing(sqlite3.connect(data / "referee.sqlite3")) as connection, connection:

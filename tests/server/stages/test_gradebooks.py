@@ -54,11 +54,13 @@ def test_the_dashboard_shows_who_needs_a_word_and_their_addresses(course):
     assert addresses("show=not joined&show=failing") == ["absent", "broken"]
     assert addresses("show=below a threshold") == ["weak"]
     assert addresses("show=no upload&find=003") == ["silent"]
+    course.change(deadline=1)
+    assert addresses("show=too late") == ["strong", "weak"]
 
 
 def test_each_system_gets_the_rosters_students_in_its_own_form(course):
     course.student("outsider")
-    course.log_in("outsider").does("/account", real_name="", email="weak@example.org")
+    course.log_in("outsider").does("/account", real_name="Absent, Zoë", email="weak@example.org")
     course.upload("outsider", file_name="3.py")
     course.change(deadline=this_moment())
     course.extend("extended", FAR_OFF)
@@ -76,14 +78,14 @@ def test_each_system_gets_the_rosters_students_in_its_own_form(course):
         "Zoë weak,11,001,weak,A,4",
         "Zoë broken,12,002,broken,A,0",
         "Zoë silent,13,003,silent,A,0",
-        "Zoë absent,14,004,absent,A,0",
     ]
     assert lines("brightspace", "item=Bots")[:2] == [
         "OrgDefinedId,Username,Bots Points Grade,End-of-Line Indicator",
         "000,strong,10.5,#",
     ]
     header, _, weak, *rest = lines("moodle")
-    assert header == "Full name,ID number,Email address,class,class (Feedback)" and len(rest) == 3
+    assert header == "Full name,ID number,Email address,class,class (Feedback)" and len(rest) == 2
     assert weak.startswith("Zoë weak,001,weak@example.org,4,") and "0 of 6.5" in weak
     page = course.organiser.get("/contests/class/final/1/gradebook").text
-    assert "outsider: not on the roster" in page and "extended: their result is still open" in page
+    assert "no file has them: outsider." in page and "absent: never joined, but" in page
+    assert "extended: their result is still open" in page

@@ -8,14 +8,15 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from referee_server.db import Bot, Contest, Entrant, Submission, Version, VersionStatus
-from referee_server.services.entries import entrants
-from referee_server.services.stages import grades, marks
+from referee_server.services.stages import grades, marks, revisions
+from referee_server.services.stages.hand_ins import hand_ins
 
 
 class Stand(StrEnum):
     NOT_JOINED = "not joined"
     NO_UPLOAD = "no upload"
     FAILING = "failing"
+    TOO_LATE = "too late"
     CHECKING = "being checked"
     BELOW = "below a threshold"
     OUT = "withdrawn or disqualified"
@@ -29,7 +30,9 @@ class DashboardRow(NamedTuple):
     latest: Version | None
     """What their team sent last."""
     sent_at: float | None
-    progress: marks.Progress | None
+    points: float | None
+    below: list[str]
+    """The thresholds that their bot is short of."""
 
 
 def dashboard(db: Session, contest: Contest) -> list[DashboardRow]:
@@ -39,29 +42,33 @@ def dashboard(db: Session, contest: Contest) -> list[DashboardRow]:
     versions = select(Version, last_sent.scalar_subquery().label("at")).join(Bot)
     for version, at in db.execute(versions.where(Bot.contest_id == contest.id).order_by("at")):
         sent[version.bot.entrant_id].append((version, at))
-    students = grades.students_in(db, contest.id)
-    progress = marks.progress_in(db, contest)
+    in_time = hand_ins(db, contest)
+    revision = revisions.latest(db, contest)
     rows = []
-    for entrant in entrants.entrants_in(db, contest):
-        theirs = progress.get(entrant.id)
-        stand = _stand(entrant, [version for version, _ in sent[entrant.id]], theirs)
+    for mark in marks.marks_in(db, revision) if revision else marks.provisional_marks(db, contest):
+        entrant = mark.graded.entrant
+        items = mark.marking.for_the_bot if mark.marking else ()
+        below = [each.name for each in items if each.is_below]
+        stand = _stand(entrant, [version for version, _ in sent[entrant.id]])
+        if not mark.student.user:
+            stand = Stand.NOT_JOINED
+        elif stand == Stand.FINE and entrant.id not in in_time:
+            stand = Stand.TOO_LATE
+        elif stand == Stand.FINE and below:
+            stand = Stand.BELOW
         latest, at = sent[entrant.id][-1] if sent[entrant.id] else (None, None)
-        rows += [
-            DashboardRow(
-                each, entrant, stand if each.user else Stand.NOT_JOINED, latest, at, theirs
-            )
-            for each in students[entrant.id]
-        ]
+        rows.append(DashboardRow(mark.student, entrant, stand, latest, at, mark.points, below))
     order = list(Stand)
     return sorted(rows, key=lambda row: (order.index(row.stand), row.student.name.casefold()))
 
 
-def _stand(entrant: Entrant, versions: list[Version], progress: marks.Progress | None) -> Stand:
+def _stand(entrant: Entrant, versions: list[Version]) -> Stand:
+    """As far as their uploads tell."""
     statuses = {version.status for version in versions}
     if entrant.is_disqualified or (versions and all(each.bot.is_withdrawn for each in versions)):
         return Stand.OUT
     if VersionStatus.ACTIVE in statuses:
-        return Stand.BELOW if progress and progress.below else Stand.FINE
+        return Stand.FINE
     if VersionStatus.CHECKING in statuses:
         return Stand.CHECKING
     return Stand.FAILING if versions else Stand.NO_UPLOAD

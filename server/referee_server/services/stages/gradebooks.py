@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from referee_server.services.refusals import folded
 from referee_server.services.stages.grades import Student
 from referee_server.services.stages.marks import Mark
 
@@ -18,16 +19,30 @@ class Gradebook(NamedTuple):
     rows: Callable[[list[Mark], str, float], Rows]
     """From the marks, the grade item's name and the most points."""
 
-    def why_left_out(self, mark: Mark) -> str | None:
-        # Anyone can type another's address into their own account, and so overwrite their grade.
-        if not mark.student.invitation_id:
-            return "not on the roster"
-        if not self.knows(mark.student):
-            return f"the roster has no {self.needs} for them"
-        return "their result is still open" if mark.points is None else None
+    def left_out(self, marks: list[Mark]) -> dict[int, str]:
+        """The reasons, by the marks' places in the list."""
+        unlisted = {_name(each) for each in marks if not each.student.invitation_id} - {frozenset()}
+        reasons = {}
+        for place, mark in enumerate(marks):
+            # Anyone can type another's address into their account, and so overwrite their grade.
+            if not mark.student.invitation_id:
+                reasons[place] = "not on the roster"
+            elif not (mark.student.user or mark.override) and _name(mark) in unlisted:
+                reasons[place] = "never joined, but a member who is not on the roster has this name"
+            elif not self.knows(mark.student):
+                reasons[place] = f"the roster has no {self.needs} for them"
+            elif mark.points is None:
+                reasons[place] = "their result is still open"
+        return reasons
 
     def file(self, marks: list[Mark], item: str, most_points: float) -> Rows:
-        return self.rows([each for each in marks if not self.why_left_out(each)], item, most_points)
+        left_out = self.left_out(marks)
+        kept = [mark for place, mark in enumerate(marks) if place not in left_out]
+        return self.rows(kept, item, most_points)
+
+
+def _name(mark: Mark) -> frozenset[str]:
+    return frozenset(re.findall(r"\w+", folded(mark.student.name)))
 
 
 def _number(points: float | None) -> str:
