@@ -58,7 +58,9 @@ class Server:
         if contest and "://" in contest:
             return cls(contest)
         if not (logins := _logins()):
-            raise Failure("Log in first: referee login https://your.server")
+            raise Failure(
+                "Log in first, with `referee login` and the address of the contest's page."
+            )
         site = list(logins)[-1]
         return cls(f"{site}/contests/{contest}" if contest else site)
 

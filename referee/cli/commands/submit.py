@@ -1,6 +1,7 @@
 import shutil
 import time
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -40,21 +41,13 @@ def command(given: str, contest: str | None, name: str | None, no_wait: bool) ->
                 f"Say which contest with --contest: {', '.join(slugs) or 'there is none'}."
             )
         server.contest = slugs[0]
-    if not name:
-        bots = server.ask("GET", "me")["bots"]
-        mine = [
-            bot["name"] for bot in bots if bot["contest"] == server.contest and not bot["is_house"]
-        ]
-        limit = server.ask("GET", f"contests/{server.contest}")["bots_each"]
-        name = mine[0] if len(mine) == limit == 1 else names_for([path])[0]
+    names = [name] if name else _usual_names(server, path)
     try:
         with Cache().inspect(path) as source:
             # What was unpacked is what is sent, so a .git or a .venv never leaves this machine.
             if path.is_dir():
                 path = Path(shutil.make_archive(f"{source.folder}-upload", "zip", source.folder))
-            with path.open("rb") as file:
-                upload = {"files": {"file": (path.name, file)}, "data": {"name": name}}
-                version = server.ask("POST", f"contests/{server.contest}/bots", **upload)
+            name, version = _upload(server, path, names)
     except BadBot as error:
         raise Failure(f"{given}: {error}", FAILED) from error
     server.remember()
@@ -76,6 +69,34 @@ def command(given: str, contest: str | None, name: str | None, no_wait: bool) ->
         remark(making_as_text(as_built(source.recipe.making(), making)))
     if version["status"] == "failed":
         raise click.exceptions.Exit(FAILED)
+
+
+def _usual_names(server: Server, path: Path) -> list[str]:
+    """The second is for when the first is taken, as a whole class's `my_bot` soon is."""
+    me = server.ask("GET", "me")
+    mine = [
+        bot["name"]
+        for bot in me["bots"]
+        if bot["contest"] == server.contest and not bot["is_house"]
+    ]
+    if len(mine) == server.ask("GET", f"contests/{server.contest}")["bots_each"] == 1:
+        return mine
+    (stem,) = names_for([path])
+    return [stem, f"{me['name']}-{stem}"[:40]]
+
+
+def _upload(server: Server, path: Path, names: list[str]) -> tuple[str, Any]:
+    name, *others = names
+    try:
+        with path.open("rb") as file:
+            upload = {"files": {"file": (path.name, file)}, "data": {"name": name}}
+            return name, server.ask("POST", f"contests/{server.contest}/bots", **upload)
+    except Failure as error:
+        if "is taken" not in error.message:
+            raise
+        if not others:
+            raise Failure(f"{error.message} Give it with --name.", error.exit_code) from error
+    return _upload(server, path, others)
 
 
 def _say_why_it_may_wait(server: Server, source: Source) -> None:

@@ -13,6 +13,7 @@ from referee.match.rules import Rules
 from referee_server.services.matches import broker
 from referee_server.settings import Settings
 from tests.support import ROOT, bots, free_port, need_program, wait_for
+from tests.support.cli import Cli
 from tests.support.local import Local
 from tests.support.services import Redis, make_certificate
 from tests.support.site import PASSWORD, Site
@@ -87,6 +88,10 @@ def test_the_command_line_from_a_new_user_to_a_verdict(tmp_path):
         cli("login", f"{site.url}/contests/durak/", "--name", "first", typed=f"{PASSWORD}\n")
         assert (tmp_path / "config/referee/logins.json").stat().st_mode & 0o077 == 0
         assert cli("submit", "python").stdout == "python is active.\n"
+        classmate = Cli(tmp_path, XDG_CONFIG_HOME=tmp_path / "other")
+        classmate("login", f"{site.url}/contests/durak", typed=f"{site.user('second')}\n")
+        assert "--name" in classmate("submit", "python", "--name", "python", status=2).stderr
+        assert "as second-python" in classmate("submit", "python", "--no-wait").stderr
         bad = bots.write(tmp_path / "bad.py", turn="assert turns < 2, 'second turn'")
         assert "second turn" in cli("submit", bad, status=1).stdout
 

@@ -120,8 +120,10 @@ def receive(
     `program` says which file to run, where that is open.
     """
     name = one_line(name, 40, "A bot's name", "name")
-    if is_blank(name) or set(folded(name)) & set("@#"):
-        raise Refused("Give the bot a name, without @ or #.", field="name")
+    if is_blank(name):
+        raise Refused("Give the bot a name.", field="name")
+    if set(folded(name)) & set("@#"):
+        raise Refused("Give the bot a name without @ or #.", field="name")
     # Asked now to refuse quickly, and again below, where the answer can't change.
     _admit(db, contest, entrants.entrant_of(db, contest, user), name, received_at, as_house)
     languages = None if as_house else contest.languages
@@ -164,7 +166,7 @@ def _admit(
     if not as_house:
         bots.require_open(contest, entrant, at)
     if bot and not (bot.is_house if as_house else entrant and bot.entrant_id == entrant.id):
-        raise Refused(f"The name {bot.name} is taken in this contest.", 409, "name")
+        raise Refused(f"The name {bot.name} is taken in this contest. Choose another.", 409, "name")
     if not bot:
         require_distinct(
             name, db.scalars(select(Bot.name).filter_by(contest_id=contest.id)).all(), "name"
