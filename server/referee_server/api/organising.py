@@ -120,7 +120,7 @@ def extend(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str
     with _changing(**asked):
         if not (user := accounts.find_user(db(), given["user"])):
             raise Refused("There is no such user.")
-        entrant = entrants.enter(db(), contest, user)
+        entrant = entrants.admit(db(), contest, user)
         shut_out = deadlines.extend(db(), access().logged_in(), entrant, given["deadline"])
         answer = {"user": user.name, "team": entrant.team, "deadline": entrant.extended_to}
     return answer | {"shut_out": list(map(_shut_out_row, shut_out))}

@@ -11,7 +11,7 @@ from referee_server.api.organising_schemas import PreviewSchema
 from referee_server.api.schemas import described_text
 from referee_server.db import writing
 from referee_server.http.context import access, db, wake
-from referee_server.services.entries import roster
+from referee_server.services.entries import roster, side_effects
 from referee_server.services.entries.roster_file.headers import Use
 from referee_server.services.entries.roster_file.reading import Corrections, read_roster
 from referee_server.services.entries.roster_file.tables import ENCODINGS, MOST_BYTES
@@ -113,10 +113,14 @@ def bring_roster(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> di
         changes = roster.preview(db(), contest, reading.people, matching)
         roster.require_sound(changes)
         people = list(map(_described, changes))
-        if not asked["preview"]:
-            roster.apply(db(), access().logged_in(), contest, changes)
+        by = access().logged_in()
+        if asked["preview"]:
+            warnings = roster.foresee(db(), by, contest, changes)
+        else:
+            warnings = side_effects.of(
+                db(), contest, lambda: roster.apply(db(), by, contest, changes)
+            )
     wake()
-    warnings = []
     if reading.encoding and not corrections.encoding:
         warnings.append(
             f"This file isn't Unicode, so it was read as {reading.encoding}."

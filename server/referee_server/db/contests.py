@@ -132,6 +132,10 @@ class Member(Base):
     contest_id: Mapped[int] = mapped_column(ForeignKey("contests.id"), primary_key=True)
     user_id: Mapped[int] = mapped_column(ForeignKey("users.id"), primary_key=True)
     entrant_id: Mapped[int] = mapped_column(ForeignKey("entrants.id"), index=True)
+    is_only_placed: Mapped[bool] = mapped_column(default=False, server_default=false())
+    """Whether the staff put them in, and they have neither joined nor uploaded themselves."""
+    kept_extension: Mapped[float | None]
+    """The one they had, or 0 for none, while a move has them in a team with another deadline."""
     user: Mapped[User] = relationship(lazy="joined")
     entrant: Mapped[Entrant] = relationship(back_populates="members")
 

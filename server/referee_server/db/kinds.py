@@ -40,6 +40,8 @@ class InvitationKind(StrEnum):
     ORGANISER = "organiser"
     JOIN = "join"
     ROSTER = "roster"
+    REMOVED = "removed"
+    """A row of a roster, put aside until the staff place its user again."""
     RESET = "reset"
 
 

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 
 from referee_sandbox.cache import Cache
 from referee_server.db import Contest, Database, Role, User
-from referee_server.services.accounts import accounts
+from referee_server.services.accounts import accounts, privacy
 from referee_server.services.accounts.access import Access
 from referee_server.services.code.similar import SimilarityReports
 from referee_server.services.matches import broker
@@ -59,6 +59,7 @@ def is_for_scripts() -> bool:
 def access() -> Access:
     if "access" not in g:
         user = _user_of_token() if is_for_scripts() else _user_of_session()
+        privacy.note_reader(db(), user)
         g.access = Access(db(), user, is_changing=request.method not in ("GET", "HEAD"))
     found: Access = g.access
     return found

@@ -42,7 +42,11 @@ class LoginForm(Form):
 
 class DetailsForm(Form):
     real_name = StringField("Real name")
-    email = StringField("E-mail address", description="Only you and the organisers see these.")
+    email = StringField(
+        "E-mail address",
+        description="Only you, the organisers and the staff of contests that you join or upload to"
+        " see these.",
+    )
 
 
 class PasswordForm(Form):

@@ -64,6 +64,11 @@ def _rosters_and_teams() -> None:
         "entrants",
         sa.Column("is_self_made", sa.Boolean(), nullable=False, server_default=sa.false()),
     )
+    op.add_column(
+        "members",
+        sa.Column("is_only_placed", sa.Boolean(), nullable=False, server_default=sa.false()),
+    )
+    op.add_column("members", sa.Column("kept_extension", sa.Double()))
     op.create_table(
         "team_offers",
         sa.Column("contest_id", sa.Integer(), sa.ForeignKey("contests.id"), primary_key=True),

@@ -107,5 +107,7 @@ def extend(db: Session, by: User, entrant: Entrant, until: float | None) -> list
 
     def change() -> None:
         entrant.extended_to = until
+        for member in entrant.members:
+            member.kept_extension = None
 
     return move(db, contest, change)

@@ -81,7 +81,7 @@ def contest_joined_by(db: Session, secret: str, user: User | None) -> Contest | 
     if not user:
         return None
     theirs = select(Contest).join(Invitation).filter_by(secret=secret, user_id=user.id)
-    return db.scalar(theirs)
+    return db.scalar(theirs.filter_by(kind=InvitationKind.ROSTER))
 
 
 def accept(db: Session, invitation: Invitation, user: User) -> None:
@@ -92,7 +92,7 @@ def accept(db: Session, invitation: Invitation, user: User) -> None:
         log_act(db, user, "became the first organiser")
     elif invitation.entrant_id:
         taken = select(Invitation.id).filter_by(contest_id=invitation.contest_id, user_id=user.id)
-        if db.scalar(taken):
+        if db.scalar(taken.filter_by(kind=InvitationKind.ROSTER)):
             raise Refused(
                 "You have joined this contest already, and this link is someone else's.", 409
             )
@@ -100,11 +100,13 @@ def accept(db: Session, invitation: Invitation, user: User) -> None:
         user.real_name = invitation.real_name or user.real_name
         user.email = invitation.email or user.email
         listed_in = db.get_one(Entrant, invitation.entrant_id)
-        present = entrants.entrant_of(db, listed_in.contest, user)
+        contest = listed_in.contest
+        present = entrants.entrant_of(db, contest, user)
         if present and present.team and not listed_in.team:  # a row with no team moves nobody
             invitation.entrant_id = present.id
             entrants.remove_if_empty(db, listed_in)
         else:
             entrants.move(db, user, listed_in)
+        entrants.enter(db, contest, user)
     elif invitation.contest_id:
         entrants.enter(db, db.get_one(Contest, invitation.contest_id), user)

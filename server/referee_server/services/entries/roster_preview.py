@@ -7,9 +7,10 @@ from typing import NamedTuple
 from sqlalchemy.orm import Session
 
 from referee_server.db import Contest, Entrant, Invitation, User
-from referee_server.services.accounts import campus
+from referee_server.services.accounts import campus, privacy
 from referee_server.services.entries import bots, entrants
-from referee_server.services.entries.roster_file.people import Person, keys_of
+from referee_server.services.entries.entrants import keys_in
+from referee_server.services.entries.roster_file.people import Person
 from referee_server.services.names import require_distinct
 from referee_server.services.refusals import Refused, folded
 
@@ -47,8 +48,15 @@ def _name_key(name: str) -> str:
     return " ".join(sorted(folded(name).replace(",", " ").split()))
 
 
-def _keys(row: Invitation) -> dict[str, str]:
-    return keys_of(row.student_id, row.email, row.identifiers or {})
+def _differences(row: Invitation, person: Person) -> list[str]:
+    """The kinds of key in which they disagree. One system's `ang` is another's `ang@uni.edu`."""
+    theirs = keys_in(row)
+    kinds = [kind for kind, key in person.keys.items() if theirs.get(kind, key) != key]
+    if "user name" in kinds:
+        short, long = sorted((theirs["user name"], person.keys["user name"]), key=len)
+        if long.startswith(f"{short}@"):
+            kinds.remove("user name")
+    return kinds
 
 
 class RosterPreview:
@@ -60,21 +68,23 @@ class RosterPreview:
         self._entrants = {each.id: each for each in entrants.entrants_in(db, contest)}
         self._teams = {folded(each.team): each for each in self._entrants.values() if each.team}
         self._team_names = {key: each.team for key, each in self._teams.items()}
-        self._by_key = {key: row for row in listed for key in _keys(row).items()}
+        self._by_key = {key: row for row in listed for key in keys_in(row).items()}
         self._by_name: dict[str, list[Invitation]] = defaultdict(list)
         for row in listed:
             self._by_name[_name_key(row.real_name)].append(row)
-        self._unlisted = self._unlisted_members({row.user_id for row in listed})
+        self._unlisted: dict[str, list[tuple[User, Entrant]]] = defaultdict(list)
+        """The members who have no row, by their addresses."""
+        self._unlisted_by_name: dict[str, list[User]] = defaultdict(list)
+        self._find_unlisted({row.user_id for row in listed})
 
-    def _unlisted_members(self, listed: set[int | None]) -> dict[str, list[tuple[User, Entrant]]]:
-        """By their addresses."""
-        passed_over = listed.union(campus.with_doubtful_addresses(self._db))
-        members = defaultdict(list)
+    def _find_unlisted(self, listed: set[int | None]) -> None:
+        doubtful = set(campus.with_doubtful_addresses(self._db))
         for entrant in self._entrants.values():
-            for user in (member.user for member in entrant.members):
-                if user.email and user.id not in passed_over:
-                    members[folded(user.email)].append((user, entrant))
-        return members
+            for member in (each for each in entrant.members if each.user_id not in listed):
+                name, address = privacy.name_and_address_of(self._db, member)
+                self._unlisted_by_name[_name_key(name or member.user.name)].append(member.user)
+                if address and member.user_id not in doubtful:
+                    self._unlisted[folded(address)].append((member.user, entrant))
 
     def changes(self, people: list[Person]) -> list[RosterChange]:
         names = Counter(_name_key(person.name) for person in people)
@@ -93,6 +103,7 @@ class RosterPreview:
                 change.invitation = row
                 self._compare_details(change)
                 self._place(change)
+                self._point_out_members(change)
             except Refused as refusal:
                 change.refusal = refusal
         self._keep_out_of_students_teams(changes)
@@ -106,28 +117,26 @@ class RosterPreview:
             raise Refused(f"It has the {' and the '.join(whose)}, who are listed apart.")
         for row, kind in rows.items():
             is_renamed = row.real_name and _name_key(row.real_name) != _name_key(person.name)
-            if is_renamed and person.name and self._contradicts(row, person):
+            if is_renamed and person.name and _differences(row, person):
                 raise Refused(f"On the roster, this {kind} belongs to {row.real_name}.")
         return next(iter(rows), None)
-
-    @staticmethod
-    def _contradicts(row: Invitation, person: Person) -> bool:
-        theirs = _keys(row)
-        return any(theirs.get(kind, key) != key for kind, key in person.keys.items())
 
     def _namesake(self, change: RosterChange, is_alone_in_list: bool) -> Invitation | None:
         """A name alone is enough only between two rows that both have nothing else."""
         person = change.person
         namesakes = self._by_name.get(_name_key(person.name), [])
-        bare = [row for row in namesakes if not _keys(row)]
+        bare = [row for row in namesakes if not keys_in(row)]
         if bare and not person.keys:
             return bare[0]
-        if len(namesakes) == 1 and is_alone_in_list and not self._contradicts(namesakes[0], person):
+        kinds = dict.fromkeys(kind for row in namesakes for kind in _differences(row, person))
+        if len(namesakes) == 1 and is_alone_in_list and not kinds:
             change.has_namesake = True
             if self._matching.by_name:
                 return namesakes[0]
-        if namesakes:
-            change.notes.append("this name is already listed with another address or id")
+        if kinds:
+            change.notes.append(f"this name is already listed with another {' and '.join(kinds)}")
+        elif namesakes:
+            change.notes.append("this name is already listed, and may be the same person")
         return None
 
     def _compare_details(self, change: RosterChange) -> None:
@@ -186,6 +195,15 @@ class RosterPreview:
         change.moves = bool(person.team and present and present is not into)
         if change.moves or not present:
             _require_not_disqualified(present, into)
+
+    def _point_out_members(self, change: RosterChange) -> None:
+        if change.member or (change.invitation and change.invitation.user_id):
+            return
+        for user in self._unlisted_by_name.get(_name_key(change.person.name), [])[:3]:
+            change.notes.append(
+                f"the member {user.name} has this name and is on no roster, so if they are one"
+                " person, attach this row to them under Entrants"
+            )
 
     def _keep_out_of_students_teams(self, changes: list[RosterChange]) -> None:
         """Or a student could read a team's code by taking its name before the roster came."""

@@ -22,6 +22,7 @@ from referee_server.db import (
     version_id_of,
 )
 from referee_server.db.documents import Row
+from referee_server.services.accounts.privacy import name_and_address_of
 from referee_server.services.contests.contests import deadline_for
 from referee_server.services.entries import bots, checks, deadlines, entrants
 
@@ -98,9 +99,10 @@ def students_in(
         )
         listed.add(row.user_id)
     for entrant in [only] if only else db.scalars(select(Entrant).filter_by(contest_id=contest_id)):
-        users = (each.user for each in entrant.members if each.user_id not in listed)
         students[entrant.id] += [
-            Student(user.name, user.real_name, user.email, user_id=user.id) for user in users
+            Student(each.user.name, *name_and_address_of(db, each), user_id=each.user_id)
+            for each in entrant.members
+            if each.user_id not in listed
         ]
     return students
 

@@ -2,7 +2,7 @@
 
 import io
 
-from flask import Response
+from flask import Response, request
 from flask.typing import ResponseReturnValue
 from wtforms import SelectField, StringField
 from wtforms.validators import InputRequired
@@ -13,7 +13,7 @@ from referee_server.http.context import access, db, full_url
 from referee_server.http.downloads import download
 from referee_server.services.accounts import accounts
 from referee_server.services.contests.times import from_the_wall
-from referee_server.services.entries import bots, deadlines, entrants, roster
+from referee_server.services.entries import bots, deadlines, entrants, roster, side_effects
 from referee_server.services.paging import slice_of
 from referee_server.services.refusals import Refused
 from referee_server.services.stages.grades import students_in
@@ -56,9 +56,14 @@ def _page(contest: Contest, sent: Form | None = None) -> ResponseReturnValue:
         page=page,
         place=place,
         extension=extension,
+        students=students_in(db(), contest.id),
         rows=roster.invitations_in(db(), contest),
         bots={each.id: bots.bots_of(db(), each) for each in page.items},
     )
+
+
+def _with(said: str, effects: list[str]) -> str:
+    return " ".join([said, *effects])
 
 
 @blueprint.route("", methods=["GET", "POST"])
@@ -70,14 +75,11 @@ def entrants_page(slug: str) -> ResponseReturnValue:
             with writing(db()):
                 if not (user := accounts.find_user(db(), form.name.data or "")):
                     raise Refused("There is no such user.", field="name")
-                entrants.place(db(), access().logged_in(), contest, user, form.team.data)
-            said = f"{user.name} is in."
-            for bot in entrants.bots_following(db(), contest, user):
-                if bot.is_withdrawn:
-                    said += (
-                        f" {bot.name} is withdrawn while they are in a team with no room for it."
-                    )
-            return done(said, ".entrants_page", slug=slug)
+                by = access().logged_in()
+                effects = side_effects.of(
+                    db(), contest, lambda: entrants.place(db(), by, contest, user, form.team.data)
+                )
+            return done(_with(f"{user.name} is in.", effects), ".entrants_page", slug=slug)
     return _page(contest, form)
 
 
@@ -95,6 +97,25 @@ def extend(slug: str) -> ResponseReturnValue:
     return _page(contest, form)
 
 
+@blueprint.post("/attach/<int:number>")
+def attach(slug: str, number: int) -> ResponseReturnValue:
+    contest = access().contest(slug)
+    with writing(db()):
+        by, user = access().logged_in(), accounts.find_user(db(), request.form.get("name", ""))
+        effects = side_effects.of(
+            db(), contest, lambda: roster.attach(db(), by, contest, number, user)
+        )
+    return done(_with("The row is theirs now.", effects), ".entrants_page", slug=slug)
+
+
+@blueprint.post("/detach/<int:number>")
+def detach(slug: str, number: int) -> ResponseReturnValue:
+    contest = access().contest(slug)
+    with writing(db()):
+        roster.detach(db(), access().logged_in(), contest, number)
+    return done("The row is an invitation again, with a new link.", ".entrants_page", slug=slug)
+
+
 @blueprint.post("/remove/<int:number>")
 def remove(slug: str, number: int) -> ResponseReturnValue:
     contest = access().contest(slug)
@@ -102,7 +123,9 @@ def remove(slug: str, number: int) -> ResponseReturnValue:
         if user := db().get(User, number):
             entrants.remove(db(), access().logged_in(), contest, user)
     return done(
-        "Removed. Adding them again brings back any bot of their own.", ".entrants_page", slug=slug
+        "Removed. Placing them again brings back their row of the roster and any bot of their own.",
+        ".entrants_page",
+        slug=slug,
     )
 
 

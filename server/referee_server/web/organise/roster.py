@@ -113,7 +113,11 @@ def _encodings(content: bytes) -> Iterable[tuple[str, str]]:
 def _preview(
     contest: Contest, form: RosterForm, content: bytes, reading: Reading
 ) -> ResponseReturnValue:
-    changes = roster.preview(db(), contest, reading.people, form.matching)
+    warnings = []
+    with writing(db()):
+        changes = roster.preview(db(), contest, reading.people, form.matching)
+        with form.attempt():
+            warnings = roster.foresee(db(), access().logged_in(), contest, changes)
     if not form.refusal:
         with form.attempt():
             roster.require_sound(changes)
@@ -122,6 +126,7 @@ def _preview(
         contest=contest,
         reading=reading,
         changes={change.person.line: change for change in changes},
+        warnings=warnings,
         uses=_USES,
         encodings=_encodings(content),
         carried=base64.urlsafe_b64encode(content).decode(),

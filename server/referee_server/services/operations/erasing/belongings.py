@@ -22,7 +22,8 @@ class Belongings(NamedTuple):
 
 def belongings_of(db: Session, user: User) -> Belongings:
     identities = list(db.scalars(select(CampusIdentity).filter_by(user_id=user.id)))
-    roster = db.scalars(select(Invitation).filter_by(kind=InvitationKind.ROSTER)).all()
+    is_a_row = Invitation.kind.in_([InvitationKind.ROSTER, InvitationKind.REMOVED])
+    roster = db.scalars(select(Invitation).where(is_a_row)).all()
     rows = _rows(user, identities, list(roster))
     theirs = select(Member.entrant_id).filter_by(user_id=user.id)
     linked = or_(Bot.entrant_id.in_(theirs), Bot.follows_user_id == user.id)
