@@ -239,3 +239,33 @@ def test_a_file_that_is_no_roster_is_refused_with_the_reason(saved, words):
 )
 def test_an_unclear_row_says_why(saved, words):
     assert words in read(saved).people[-1].problem
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "ZZDemo,Student,demo,Student,Enrolled",
+        "Tess,Tutt_PreviewUser,tutt_previewuser,Student,Enrolled",
+        "Tess,Tutt,tutt,Non-editing teacher,Enrolled",
+        "Tess,Tutt,tutt,TaEnrollment,Enrolled",
+        "Tess,Tutt,tutt,Student,DROPPED",
+    ],
+)
+def test_rows_that_are_not_students_start_unticked(row):
+    header = "First Name,Last Name,Username,Role,Enrollment Status"
+    assert people(f"{header}\n{row}\nAnn,Ta,ann,Student,Enrolled") == [("Ann Ta", "", "", "")]
+
+
+def test_dutch_and_polish_headers():
+    dutch = "Voornaam;Tussenvoegsel;Achternaam\nAnn;van der;Berg\nBo;;Smit"
+    assert [each[0] for each in people(dutch)] == ["Ann van der Berg", "Bo Smit"]
+    polish = "os_id;nazwisko;imie;nr_albumu\n88001;Nowak;Ola;412345\n88002;Kot;Jan;412346"
+    assert [each[2] for each in people(polish)] == ["412345", "412346"]
+
+
+def test_a_named_set_of_groups_is_offered():
+    text = "Name,Lab Groups,Project Groups\nAnn Ash,A,Owls\nBo Birch,A,Owls\nCy Cox,B,Foxes"
+    assert [(each.name, each.is_team) for each in read(text).groups] == [
+        ("Foxes", False),
+        ("Owls", False),
+    ]

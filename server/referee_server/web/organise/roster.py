@@ -28,6 +28,7 @@ _USES = {
     Use.NAME: "Whole name",
     Use.FIRST: "First name",
     Use.PREFERRED: "Preferred first name",
+    Use.MIDDLE: "Middle part of the name, such as van der",
     Use.LAST: "Last name",
     Use.EMAIL: "E-mail address",
     Use.ID: "Student id",

@@ -19,7 +19,7 @@ LARGEST_TEAM = 8
 _ROWS_LOOKED_AT = 200
 _NOT_THE_STUDENTS = re.compile(
     r"parent|guardian|teacher|instructor|advis[eo]r|phone|tel|mobil|zip|post(al|code)|birth|date"
-    r"|score|point|total|download|course|github",
+    r"|score|point|total|download|course|github|^os_id$",
     re.IGNORECASE,
 )
 
@@ -60,6 +60,7 @@ def guess_columns(table: Grid) -> list[Column]:
     _find_canvas(columns)
     _find_brightspace(columns)
     _find_addresses(columns)
+    _find_set_of_groups(columns)
     _find_ids(columns)
     _find_names(columns)
     _find_groups(columns)
@@ -198,6 +199,14 @@ def _find_names(columns: list[Column]) -> None:
     pair = sorted((found, other), key=lambda each: _how_like_last_names(each, addresses))
     pair[0].use = Use.FIRST
     pair[1].use = Use.LAST
+
+
+def _find_set_of_groups(columns: list[Column]) -> None:
+    """Brightspace has a column for each set, such as Project Groups or Lab Groups."""
+    sets = [each for each in _free(columns) if re.search(r"(?i)\b(group|team)s?$", each.header)]
+    if sets and not _used_as(columns, Use.TEAM, Use.GROUPS):
+        likeliest = max(sets, key=lambda each: bool(re.search("(?i)project|team", each.header)))
+        likeliest.use = Use.GROUPS
 
 
 def _find_groups(columns: list[Column]) -> None:

@@ -12,6 +12,7 @@ class Use(StrEnum):
     NAME = "name"
     FIRST = "first_name"
     PREFERRED = "preferred_name"
+    MIDDLE = "middle_part"
     LAST = "last_name"
     EMAIL = "email"
     ID = "id"
@@ -34,12 +35,14 @@ _WORDS = {
     Use.FIRST: r"(student)?(first|given|fore)names?|first|vorname|prenom|voornaam|fornamn|imie"
     r"|имя|名",
     Use.PREFERRED: r"(preferred|chosen)(first)?name",
+    Use.MIDDLE: r"tussenvoegsels?|voorvoegsels?|tussenv|tv(oegsel|g)|(sur|last)nameprefix",
     Use.LAST: r"(student)?(last|family|sur)name|last|nachname|familienname|nomdefamille"
     r"|apellidos?|cognome|sobrenome|achternaam|efternamn|nazwisko|фамилия|姓",
     Use.NAME: r"(full|student|students|real|display|pupil)?name|student|pupil|participant"
     r"|nom|nome|nombre|naam|姓名|氏名",
     Use.ID: r"(student|campus|university)?id(number|nummer|no)?|student(number|nummer|no)|sid"
-    r"|matri[ck]\w*|numero(d|de)?(identifica\w+|id|etudiant)|学号",
+    r"|matri[ck]\w*|numero(d|de)?(identifica\w+|id|etudiant)|学号"
+    r"|(nr|numer)(albumu|indeksu)|indeks",
     Use.TEAM: r"(team|equip[eo])s?(name|number|id|no)?|groupname",
     Use.GROUPS: r"(group|groupe|gruppe|grupo|grupp[oi]|groep|grup[ay]|групп[аы])(s|e?n)?"
     r"(number|id|no|\d+)?",

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from referee_server.services.entries.roster_file.cells import (
     address_in,
+    bare_letters,
     in_spoken_order,
     name_and_address,
 )
@@ -17,6 +18,16 @@ from referee_server.services.refusals import Refused, folded, one_line
 _KEPT_AS_WRITTEN = (Use.CANVAS_ID, Use.SIS_USER_ID, Use.ORG_DEFINED_ID, Use.SECTION, *LOGINS)
 _TELL_PEOPLE_APART = (Use.EMAIL, Use.CANVAS_ID, *IDS, *LOGINS)
 _SUMMARY = re.compile(r":|\b(totals?|average|mean|points|maximum)\b", re.IGNORECASE)
+_ROLE_HEADER = re.compile(
+    r".*(roles?|status|state)|rol|rollen?|(user|enroll?ment)?type|enroll?ment"
+)
+_NOT_A_STUDENT = re.compile(
+    r"\b(teacher|ta|instructor|lecturer|professor|tutor|assistant|grader|designer|builder|manager"
+    r"|observer|guest|staff|faculty|docent|dozent(in)?|trainer(in)?|enseignant|profesor"
+    r"|drop(ped)?|withdr[ae]wn?|inactive|suspended|deleted|cancell?ed|(un|not )enrolled"
+    r"|wait ?list(ed)?)(enrollment)?\b",
+    re.IGNORECASE,
+)
 _FAMILY_NAME_FIRST = re.compile(r"[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af]+")
 """Chinese, Japanese and Korean."""
 
@@ -59,6 +70,7 @@ def people_in(table: Grid, columns: list[Column]) -> list[Person]:
     people = [_person(line, used) for line in lines]
     known = [person.line for person in people if person.keys]
     width = table.width
+    roles = [each for each in columns if _ROLE_HEADER.fullmatch(bare_letters(each.header))]
     for person, line in zip(people, lines, strict=True):
         if len(line.cells) > width:
             person.problem = "It has more cells than the header. Quote a name with a comma."
@@ -67,6 +79,10 @@ def people_in(table: Grid, columns: list[Column]) -> list[Person]:
             person.doubt = "a comment"
         elif _is_test_student(person):
             person.doubt = "Canvas's test student"
+        elif _is_demo_student(person):
+            person.doubt = "a demo or preview student"
+        elif role := _other_role(line, roles):
+            person.doubt = role
         elif is_at_edge and not person.team and _is_summary(person, line, columns):
             person.doubt = "it seems to be a heading or a summary"
     return people
@@ -115,6 +131,9 @@ def _fill_in(person: Person, cells: dict[Use, str]) -> None:
 def _name(cells: dict[Use, str]) -> str:
     first = cells.get(Use.PREFERRED) or cells.get(Use.FIRST, "")
     last = cells.get(Use.LAST, "")
+    middle = cells.get(Use.MIDDLE)
+    if middle and last and not folded(last).startswith(f"{folded(middle)} "):
+        last = f"{middle} {last}"
     if not (first and last):
         return in_spoken_order(cells.get(Use.NAME) or first or last)
     if _FAMILY_NAME_FIRST.fullmatch(last + first):
@@ -141,6 +160,19 @@ def _is_test_student(person: Person) -> bool:
         person.identifiers.get(Use.SIS_LOGIN_ID, ""),
     )
     return bool(has_made_up_login) or person.name == "Test Student"
+
+
+def _is_demo_student(person: Person) -> bool:
+    """Brightspace's and Blackboard's."""
+    cells = " ".join([person.name, *(person.identifiers.get(use, "") for use in LOGINS)])
+    return bool(re.search(r"\bzz(demo|student)|_previewuser\b", cells, re.IGNORECASE))
+
+
+def _other_role(line: Line, roles: list[Column]) -> str:
+    for column in roles:
+        if found := _NOT_A_STUDENT.search(line.cell(column.place)):
+            return f"{column.title} says {found[0]}"
+    return ""
 
 
 def _is_summary(person: Person, line: Line, columns: list[Column]) -> bool:
