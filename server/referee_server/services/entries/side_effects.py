@@ -53,7 +53,7 @@ def _snapshot(db: Session, contest: Contest) -> _Snapshot:
         if bot.entrant_id:
             entries[bot.id] = _Entry(bot.name, everyone[bot.entrant_id].name)
             entered.add(bot.entrant_id)
-    seats = {}
+    seats: dict[tuple[str, int], _Seat] = {}
     for number, students in students_in(db, contest.id).items():
         deadline = deadline_for(contest, everyone.get(number))
         for each in students:
