@@ -60,7 +60,13 @@ def load_settings(data: Path | None = None) -> Settings:
     except ValidationError as error:
         first = error.errors()[0]
         raise WrongSetUp(f"REFEREE_{str(first['loc'][0]).upper()}: {first['msg']}.") from error
-    if bool(settings.oidc_issuer) != bool(settings.oidc_client_id):
-        raise WrongSetUp("Campus login needs both REFEREE_OIDC_ISSUER and REFEREE_OIDC_CLIENT_ID.")
+    needed = {
+        "REFEREE_OIDC_ISSUER": settings.oidc_issuer,
+        "REFEREE_OIDC_CLIENT_ID": settings.oidc_client_id,
+        "REFEREE_OIDC_CLIENT_SECRET": settings.oidc_client_secret,
+    }
+    missing = [name for name, value in needed.items() if not value]
+    if missing and any(needed.values()):
+        raise WrongSetUp(f"Campus login also needs {' and '.join(missing)}.")
     settings.data = (data or settings.data).expanduser().resolve()
     return settings

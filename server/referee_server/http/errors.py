@@ -12,8 +12,10 @@ from werkzeug.http import HTTP_STATUS_CODES
 
 from referee_sandbox.limits import UPLOAD_MB
 from referee_server.db import cause_of, is_disk_full
-from referee_server.http.context import access, is_for_scripts
+from referee_server.http import provider
+from referee_server.http.context import access, db, is_for_scripts
 from referee_server.http.safety import UPLOAD_ENDPOINTS
+from referee_server.services.accounts import campus
 from referee_server.services.accounts.access import NotShown
 from referee_server.services.refusals import Refused
 
@@ -55,8 +57,8 @@ def _not_shown(error: NotShown) -> ResponseReturnValue:
         return answer(404, error.message)
     if not (user := access().user):
         return answer(401, error.message)
-    hint = f"Or it is only for its contest's members, and {user.name} is not one of them."
-    return answer(404, f"{error.message} {hint}")
+    can_link = provider.issuer() and not campus.identity_of(db(), user, provider.issuer())
+    return render_template("not_shown.html", message=error.message, can_link=can_link), 404
 
 
 def _http_error(error: HTTPException) -> ResponseReturnValue:

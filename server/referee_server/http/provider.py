@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from authlib.common.errors import AuthlibBaseError
 from authlib.integrations.base_client import MismatchingStateError
@@ -24,16 +24,24 @@ _WAIT_SECONDS = 5
 _VERIFIED_CLAIMS = ("email_verified", "xms_edov")  # the second is Entra's
 
 
+class Answer(NamedTuple):
+    person: CampusPerson
+    claim_names: list[str]
+    is_id_a_number: bool
+    """If so, it has lost any zeros at its start."""
+
+
 def set_up(app: Flask, settings: Settings) -> None:
     """The provider is first asked at a login, so the site starts while it is down."""
     if issuer := settings.oidc_issuer:
+        scopes = ["openid", *settings.oidc_scopes.replace(",", " ").split()]
         app.extensions["provider"] = OAuth(app).register(
             "campus",
             client_id=settings.oidc_client_id,
             client_secret=settings.oidc_client_secret,
             server_metadata_url=f"{issuer.rstrip('/')}/.well-known/openid-configuration",
             client_kwargs={
-                "scope": " ".join(dict.fromkeys(["openid", *settings.oidc_scopes.split()])),
+                "scope": " ".join(dict.fromkeys(scopes)),
                 "code_challenge_method": "S256",
                 "default_timeout": _WAIT_SECONDS,
             },
@@ -74,7 +82,7 @@ def send_to_provider() -> Response:
     return answer
 
 
-def person_returned() -> CampusPerson:
+def read_answer() -> Answer:
     """Who has come back from the provider."""
     client, id_claim = _client(), site().settings.oidc_id_claim
     if request.args.get("error") == "access_denied":
@@ -93,7 +101,33 @@ def person_returned() -> CampusPerson:
 
     email = next(filter(None, map(_verified_email, sources)), "")
     subject = str(sources[0]["sub"])
-    return CampusPerson(issuer(), subject, claim("name")[:100], email, claim(id_claim))
+    is_unverified = bool(claim("email")) and not email
+    return Answer(
+        CampusPerson(issuer(), subject, claim("name")[:100], email, claim(id_claim), is_unverified),
+        claim_names=sorted({name for each in sources for name in each}),
+        is_id_a_number=any(type(_single(each.get(id_claim))) is int for each in sources),
+    )
+
+
+def log_no_match(answer: Answer) -> None:
+    """For the operator. It has no claim's value, since a log can't be erased."""
+    person, id_claim = answer.person, site().settings.oidc_id_claim
+    if person.email:
+        address = "the verified address is on no roster"
+    elif person.has_unverified_email:
+        address = f"the address is not verified by {' or '.join(_VERIFIED_CLAIMS)}"
+    else:
+        address = "no address came"
+    if person.campus_id:
+        student_id = f"the id in {id_claim} is on no roster"
+    elif id_claim:
+        student_id = f"no id came in {id_claim}, which REFEREE_OIDC_ID_CLAIM names"
+    else:
+        student_id = "REFEREE_OIDC_ID_CLAIM is not set"
+    names = printable(", ".join(answer.claim_names)[:1000])
+    log.warning(
+        "A campus login matched no roster: %s, and %s. Its claims: %s", address, student_id, names
+    )
 
 
 def _verified_email(claims: Mapping[str, object]) -> str:
@@ -101,9 +135,13 @@ def _verified_email(claims: Mapping[str, object]) -> str:
     return _text(claims.get("email")) if is_verified else ""
 
 
+def _single(value: object) -> object:
+    """A directory's attribute may come as a list of one."""
+    return value[0] if isinstance(value, list) and len(value) == 1 else value
+
+
 def _text(value: object) -> str:
-    """A claim as one line, or nothing. A directory's attribute may come as a list of one."""
-    if isinstance(value, list) and len(value) == 1:
-        (value,) = value
+    """A claim as one line, or nothing."""
+    value = _single(value)
     text = str(value).strip() if type(value) in (str, int) else ""
     return text if len(text) <= 254 and printable(text) == text else ""

@@ -25,7 +25,6 @@ from referee_server.web.joining import JOINS, user_name_field
 blueprint = Blueprint("campus", __name__)
 _BACK = "campus_back"
 _SECONDS_TO_FINISH = 15 * 60
-_UNVERIFIED = "The campus gave no verified address or id for you, so no roster can be searched."
 
 
 class NameForm(Form):
@@ -50,12 +49,22 @@ def begin() -> ResponseReturnValue:
         return _refused(refusal, back)
 
 
+def _person_returned() -> CampusPerson:
+    answer = provider.read_answer()
+    person = answer.person
+    if answer.is_id_a_number:
+        person = person._replace(campus_id=campus_roster.with_its_zeros(db(), person.campus_id))
+    if not campus_roster.rows_for(db(), person):
+        provider.log_no_match(answer)
+    return person
+
+
 @blueprint.get("/login/campus/callback")
 def callback() -> ResponseReturnValue:
     back = session.get(_BACK)
     session.pop(NEWCOMER, None)
     try:
-        person = provider.person_returned()
+        person = _person_returned()
         with writing(db()):
             if user := campus.user_of(db(), person):
                 accounts.require_not_suspended(user)
@@ -88,16 +97,32 @@ def _require_welcome(person: CampusPerson, back: str | None) -> None:
             " its password, and link your campus login under Account. If not, tell your teacher.",
             409,
         )
-    if is_sign_up_open(db()) or _invitation_in(back):
+    if link := _invitation_in(back):
+        campus_roster.require_no_contradiction(link, person)
+    if link or is_sign_up_open(db()):
         return
     if rows:
         raise Refused("Two rows of the roster name you. Ask your teacher to remove one.", 409)
-    known_as = " or ".join(filter(None, (person.email, person.campus_id)))
-    why = f"No roster here has {known_as}." if known_as else _UNVERIFIED
     raise Refused(
-        f"{why} Ask your teacher to add you, or for an invitation link. If you have a password"
-        " here, log in with it, and link your campus login under Account.",
+        f"{_why_unlisted(person)} If you have a password here, log in with it, and link your"
+        " campus login under Account.",
         403,
+    )
+
+
+def _why_unlisted(person: CampusPerson) -> str:
+    known_by = campus_roster.known_by(person)
+    searched = f"No roster here has {known_by}. " if known_by else ""
+    if person.has_unverified_email:
+        return (
+            f"{searched}The campus has not verified your e-mail address, so it can't be used to"
+            " find you. Verify it there and try again, or ask your teacher for an invitation link."
+        )
+    if searched:
+        return f"{searched}Ask your teacher to add you, or for an invitation link."
+    return (
+        "The campus gave no address or id for you, so no roster can be searched."
+        " Tell your teacher, and ask for an invitation link."
     )
 
 

@@ -74,11 +74,11 @@ def test_a_row_is_found_by_a_verified_address_or_by_an_id(campus, room):
 def test_nobody_else_gets_a_row_or_an_account(campus, room):
     campus.list_in(room, email="kim@example.edu", identifiers={"id": "77"})
     for claims, why in [
-        ({"email": "kim@example.edu", "email_verified": False}, "no verified address"),
-        ({"email": "kim@example.edu", "email_verified": "false"}, "no verified address"),
+        ({"email": "kim@example.edu", "email_verified": False}, "not verified your"),
+        ({"email": "kim@example.edu", "email_verified": "false"}, "not verified your"),
         ({"email": "\N{KELVIN SIGN}im@example.edu"}, "No roster here has"),
-        ({"student_number": "77"}, "No roster here has 77"),
-        ({"student_number": ""}, "no verified address"),
+        ({"student_number": "77"}, "No roster here has the student id 77"),
+        ({"student_number": ""}, "no address or id"),
     ]:
         answer = campus.send(room.visitor, "stranger", **claims)
         assert answer.status_code == 403 and why in answer.text
@@ -86,6 +86,60 @@ def test_nobody_else_gets_a_row_or_an_account(campus, room):
     campus.list_in(room, student_id="1")
     answer = campus.send(room.visitor, "kim", email="kim@example.edu", student_number="1")
     assert "Two rows" in answer.text and len(room.read(select(User))) == 1
+
+
+def test_a_forwarded_link_gives_nobody_a_row_that_the_campus_contradicts(campus, room):
+    link = campus.list_in(room, email="gus@example.edu", student_id="0007")
+    for claims in ({"email": "zed@example.edu"}, {"student_number": "8"}):
+        assert "for someone else" in campus.send(room.visitor, "zed", link, **claims).text
+    room.organiser.does("/organise/sign-up", open="yes")
+    zed = first_login(campus, room, "zed", email="zed@example.edu")
+    assert "for someone else" in zed.post(link).text and not is_in(zed)
+    # Neither an address elsewhere nor a login name says that the row is not his.
+    assert is_in(first_login(campus, room, "gus", link, email="g@x.edu", student_number="gus"))
+
+
+def test_an_id_sent_as_a_number_finds_its_zeros_unless_that_is_ambiguous(campus, room):
+    for student_id in ("0002", "03", "003"):
+        campus.list_in(room, student_id=student_id)
+    for sent in ("2", 3):
+        assert campus.send(room.visitor, "other", student_number=sent).status_code == 403
+    assert is_in(first_login(campus, room, "two", student_number=2))
+
+
+def test_the_log_says_why_nothing_matched_and_holds_no_values(campus, room, caplog):
+    campus.send(room.visitor, "ada", email=ADA, email_verified=False, student_no="31337")
+    (line,) = [each for each in caplog.messages if "matched no roster" in each]
+    assert "not verified" in line and "no id came in student_number" in line
+    assert "student_no" in line and ADA not in line and "31337" not in line
+
+
+def test_scopes_may_have_commas(tmp_path, campus):
+    room = Classroom(tmp_path, settings=campus.settings | {"oidc_scopes": "email,profile"})
+    asked = parse_qs(urlsplit(room.visitor.get("/login/campus").location).query)
+    assert asked["scope"] == ["openid email profile"]
+
+
+def test_a_password_user_at_the_class_link_is_offered_the_campus(campus, room):
+    campus.list_in(room, email=ADA)
+    room.student("ada")
+    ada = room.log_in("ada")
+    for page in ("/contests/class", "/contests/nothing"):
+        answer = ada.get(page)
+        assert answer.status_code == 404 and f"/login/campus?next={page}" in answer.text
+    campus.send(ada, "ada", "/contests/class", email=ADA)
+    assert ada.does(FINISH) == "/contests/class" and is_in(ada)
+    text = ada.get("/contests/nothing").text
+    assert "/login/campus" not in text and "ask your teacher" in text
+
+
+def test_a_new_user_cannot_take_the_name_of_a_team(campus, room):
+    campus.list_in(room, team="Ivy")
+    room.organiser.does("/organise/sign-up", open="yes")
+    for name in ("ivy", "lvy"):
+        assert (
+            "too much like one" in room.visitor.post("/sign-up", name=name, password=PASSWORD).text
+        )
 
 
 def test_a_typed_address_never_opens_an_account(campus, room):
@@ -189,10 +243,11 @@ def test_passwords_work_while_the_provider_is_down(tmp_path, campus):
     assert name_of(room.log_in("teacher")) == "teacher"
 
 
-@pytest.mark.parametrize("issuer", ["http://idp.example.edu", "https://idp.example.edu"])
-def test_unsafe_or_partial_settings_are_named(monkeypatch, issuer):
-    monkeypatch.setenv("REFEREE_OIDC_ISSUER", issuer)
-    with pytest.raises(WrongSetUp, match="REFEREE_OIDC_ISSUER"):
+@pytest.mark.parametrize(("scheme", "named"), [("http", "ISSUER"), ("https", "CLIENT_SECRET")])
+def test_unsafe_or_partial_settings_are_named(monkeypatch, scheme, named):
+    monkeypatch.setenv("REFEREE_OIDC_ISSUER", f"{scheme}://idp.example.edu")
+    monkeypatch.setenv("REFEREE_OIDC_CLIENT_ID", "referee")
+    with pytest.raises(WrongSetUp, match=f"REFEREE_OIDC_{named}"):
         load_settings()
 
 

@@ -10,9 +10,17 @@ from argon2.exceptions import VerificationError
 from sqlalchemy import delete, func, select
 from sqlalchemy.orm import Session
 
-from referee_server.db import CampusIdentity, Invitation, InvitationKind, Token, User
+from referee_server.db import (
+    CampusIdentity,
+    Contest,
+    Entrant,
+    Invitation,
+    InvitationKind,
+    Token,
+    User,
+)
 from referee_server.services.audit_log import log_act
-from referee_server.services.names import require_distinct, tidy_name
+from referee_server.services.names import look_alike, require_distinct, tidy_name
 from referee_server.services.refusals import Refused, folded, one_line
 
 SHORTEST_PASSWORD = 8
@@ -56,6 +64,9 @@ def add_user(db: Session, name: str, password_hash: str, *, is_organiser: bool =
     if folded(name) == "house" or find_user(db, name):
         raise Refused(f"The name {name} is taken.", 409, "name")
     require_distinct(name, ["house", *db.scalars(select(User.name))], "name")
+    teams = select(Entrant.team).join(Contest).where(~Contest.is_archived).distinct()
+    if look_alike(name, db.scalars(teams)):  # it is not named, since its contest may be private
+        raise Refused(f"The name {name} is a team's, or looks too much like one.", 409, "name")
     user = User(
         name=name,
         key=folded(name),

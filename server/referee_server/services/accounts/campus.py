@@ -23,6 +23,7 @@ class CampusPerson(NamedTuple):
     email: str
     """Empty unless it is verified."""
     campus_id: str
+    has_unverified_email: bool = False
 
     @property
     def label(self) -> str:

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from sqlalchemy import select
@@ -29,12 +29,51 @@ def keys_of_row(row: Invitation) -> set[bytes]:
     return keys_of(row.email, row.student_id, *(login.removeprefix("#") for login in logins))
 
 
+def _current_rows(db: Session) -> Iterable[Invitation]:
+    query = select(Invitation).filter_by(kind=InvitationKind.ROSTER).order_by(Invitation.id)
+    return db.scalars(query.join(Contest).where(~Contest.is_archived))
+
+
 def rows_for(db: Session, person: CampusPerson | CampusIdentity) -> list[Invitation]:
     """The rows that name them, taken or not, in the contests that are not archived."""
     keys = keys_of(person.email, person.campus_id)
-    query = select(Invitation).filter_by(kind=InvitationKind.ROSTER).order_by(Invitation.id)
-    rows = db.scalars(query.join(Contest).where(~Contest.is_archived))
-    return [row for row in rows if keys & keys_of_row(row)]
+    return [row for row in _current_rows(db) if keys & keys_of_row(row)]
+
+
+def with_its_zeros(db: Session, number: str) -> str:
+    """An id that came as a number, as the rosters write it, if they all write it one way."""
+    ids = {row.student_id for row in _current_rows(db) if row.student_id}
+    spellings = [each for each in ids if each.lstrip("0") == number.lstrip("0")]
+    return spellings[0] if len(spellings) == 1 else number
+
+
+def _unpadded(key: bytes) -> bytes:
+    return key.lstrip(b"0") if key.isdigit() else key
+
+
+def _kind_of(key: bytes) -> bytes:
+    """Only keys of one kind can disagree: numbers, login names, or addresses at one domain."""
+    if b"@" in key:
+        return key[key.rindex(b"@") :]
+    return b"number" if key.isdigit() else b"name"
+
+
+def require_no_contradiction(row: Invitation, person: CampusPerson | CampusIdentity) -> None:
+    """A link can be forwarded, so it counts for less than the campus's word."""
+    theirs = set(map(_unpadded, keys_of(person.email, person.campus_id)))
+    listed = set(map(_unpadded, keys_of_row(row)))
+    if not theirs & listed and set(map(_kind_of, theirs)) & set(map(_kind_of, listed)):
+        raise Refused(
+            f"This link is for someone else: the campus knows you by {known_by(person)}, and the"
+            " roster has another. Ask your teacher for your own link, or to correct the roster.",
+            403,
+        )
+
+
+def known_by(person: CampusPerson | CampusIdentity) -> str:
+    address = person.email and f"the address {person.email}"
+    student_id = person.campus_id and f"the student id {person.campus_id}"
+    return " or ".join(filter(None, (address, student_id)))
 
 
 def free_among(rows: Sequence[Invitation]) -> list[Invitation]:

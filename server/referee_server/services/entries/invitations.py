@@ -7,10 +7,10 @@ from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
 from referee.basics.units import DAY
-from referee_server.db import Contest, Entrant, Invitation, InvitationKind, User
+from referee_server.db import CampusIdentity, Contest, Entrant, Invitation, InvitationKind, User
 from referee_server.services.accounts.accounts import has_organiser
 from referee_server.services.audit_log import log_act
-from referee_server.services.entries import entrants
+from referee_server.services.entries import campus_roster, entrants
 from referee_server.services.refusals import Refused
 
 RESET_DAYS = 3
@@ -96,6 +96,8 @@ def accept(db: Session, invitation: Invitation, user: User) -> None:
             raise Refused(
                 "You have joined this contest already, and this link is someone else's.", 409
             )
+        for identity in db.scalars(select(CampusIdentity).filter_by(user_id=user.id)):
+            campus_roster.require_no_contradiction(invitation, identity)
         invitation.user_id = user.id
         user.real_name = invitation.real_name or user.real_name
         user.email = invitation.email or user.email
