@@ -17,6 +17,7 @@ from referee_sandbox.intake.making import making_in_words
 from referee_server.db import Contest, now
 from referee_server.http.context import access, db, full_url, site
 from referee_server.services.accounts.access import Access
+from referee_server.services.audit_log import with_names
 from referee_server.services.contests import packages
 from referee_server.services.contests.changes import as_logged
 from referee_server.services.contests.contests import days_late
@@ -49,7 +50,11 @@ def _lease() -> float:
 
 
 def _own_days_late(contest: Contest) -> int:
-    return days_late(contest, entrants.entrant_of(db(), contest, access().user), now(db()))
+    """What an upload now would be, which is nothing to someone who can't make one."""
+    entrant = entrants.entrant_of(db(), contest, access().user)
+    if contest.is_archived or (entrant and entrant.is_disqualified):
+        return 0
+    return days_late(contest, entrant, now(db()))
 
 
 def _context() -> dict[str, Any]:
@@ -77,6 +82,7 @@ def set_up(app: Flask) -> None:
     app.jinja_env.filters.update(
         when=in_words,
         as_logged=as_logged,
+        with_names=lambda act: with_names(db(), act),
         duration=duration,
         time_left=time_left,
         markdown=markdown.as_part,

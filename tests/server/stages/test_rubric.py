@@ -7,8 +7,17 @@ import pytest
 from sqlalchemy import select, update
 
 from referee.basics.units import DAY
-from referee_server.db import Contest, Entrant, Invitation, InvitationKind, StoredStage, Submission
+from referee_server.db import (
+    Contest,
+    Entrant,
+    Invitation,
+    InvitationKind,
+    Member,
+    StoredStage,
+    Submission,
+)
 from referee_server.services.stages import marks
+from tests.server.contests.test_new_contests import send_form
 from tests.support.classroom import FAILING, FAR_OFF, Classroom, with_strengths
 
 STRONG, WEAK, AS_GREEDY = "9.py", "-9.py", "0.py"
@@ -178,8 +187,14 @@ def test_an_override_follows_a_student_who_had_not_joined(room):
     room.student("bo")
     room.log_in("bo").does("/join/s")
     assert points(room) == {"ann": 90, "bo": 55}
-    room.asks("POST", "contests/class/overrides", id="007", points=None)
+    room.asks("POST", "contests/class/overrides", id="7", points=None)
     assert points(room) == {"ann": 90, "bo": 0}
+    assert "set the points of Bo (007) in class" in room.organiser.get("/contests/class/staff").text
+    with room.changing() as db:
+        db.delete(db.scalar(select(Invitation).filter_by(student_id="007")))
+    assert (
+        "of a student who has left the roster" in room.organiser.get("/contests/class/staff").text
+    )
 
 
 def test_progress_comes_from_the_ladder(room):
@@ -218,6 +233,8 @@ def test_the_form_and_the_api_write_the_same_rubric_and_refuse_nonsense(room):
         ("thresholds-1-points", "", "In row 2 of the thresholds"),
         ("thresholds-1-score", "nan", "scores go from 0% to 100%"),
         ("thresholds-1-points", "nan", "marked fields"),
+        ("thresholds-1-score", "0.55", "For 55%, write 55."),
+        ("milestones-0-score", "1", "For 100%, write 100."),
         ("milestones-0-score", "50", "both a house bot and a score"),
         ("milestones-0-deadline", "2199-01-01T09:00", "is due after"),
     ]:
@@ -235,3 +252,83 @@ def test_the_form_and_the_api_write_the_same_rubric_and_refuse_nonsense(room):
     assert room.organiser.json("contests/class")["rubric"] == rubric
     room.organiser.does(page, remove="yes")
     assert room.organiser.json("contests/class")["rubric"] is None
+
+
+def test_the_form_reads_numbers_as_they_are_typed_or_gives_one_error(room):
+    page = "/contests/class/rubric"
+    room.organiser.does(page, passing="12,5", late_penalty="10 %")
+    rubric = room.organiser.json("contests/class")["rubric"]
+    assert (rubric["passing"], rubric["late_penalty"]) == (12.5, 10)
+    for typed in ({"passing": "10%"}, {"passing": "1,000"}, {"most_games": "1,600"}):
+        (error,) = re.findall(r'class="error".*?>(.*?)<', room.organiser.post(page, **typed).text)
+        assert error.startswith("Write a")
+
+
+def test_a_copy_names_the_house_bot_that_it_lacks(room):
+    room.act_on("greedy", "withdraw")
+    send_form(room.organiser, "/organise/new?copy=class", slug="again")
+    page = "/contests/again/rubric"
+    assert re.search(r"<option selected[^>]*>greedy \(missing", room.organiser.get(page).text)
+    row = {"thresholds-0-bot": "greedy", "thresholds-0-score": 50, "thresholds-0-points": 50}
+    typed = row | {name: value for name, value in RUBRIC.items() if name != "thresholds"}
+    room.organiser.does(page, **typed)
+    assert "names greedy, which is not" in room.organiser.post(page, **typed | {"passing": 1}).text
+
+
+def test_neither_staff_nor_an_own_late_bot_takes_a_students_rank(room):
+    rubric = {"ranks": [{"top": 1, "points": 10}], "late_days": 1, "late_penalty": 50}
+    room.change(rubric=rubric, bots_each=2, ladder_games=240, final_games=60)
+    room.organiser.send("# reference", "reference", "class", "18.py")
+    assert "A yardstick" in room.organiser.get("/contests/class/upload").text
+    room.upload("ann", file_name=AS_GREEDY)
+    room.upload("bob", file_name=WEAK)
+    assert "A yardstick" not in room.log_in("ann").get("/contests/class/upload").text
+    wait(room, 30.5)
+    room.upload("ann", "second", file_name=STRONG)
+    room.settle()
+    assert "In all 10 of 10" in standing(room.log_in("ann"))
+    wait(room, 1)
+    grades = room.grades()
+    assert (grades["ann"]["points"], grades["bob"]["points"]) == (10, 0)
+    assert (grades["teacher"]["rank"], grades["ann"]["rank"]) == (1, 2)
+    with room.changing() as db:
+        teacher = db.scalar(select(Member).where(Member.user.has(name="teacher")))
+        row = Invitation(secret="s", kind=InvitationKind.ROSTER, user_id=teacher.user_id)
+        row.contest_id, row.entrant_id = teacher.contest_id, teacher.entrant_id
+        db.add(row)
+    assert points(room)["ann"] == 0
+
+
+def test_a_student_with_no_entry_is_told_why(room):
+    room.upload("failed", file_name=FAILING)
+    room.upload("banned", file_name=STRONG)
+    room.settle()
+    room.act_on("banned-bot", "disqualify")
+    wait(room, 30.5)
+    assert "its check" in standing(failed := room.log_in("failed"))
+    assert "An upload now" in standing(failed)
+    assert "disqualified" in (told := standing(room.log_in("banned")))
+    assert "An upload now" not in told and "nothing handed in" not in told
+    room.upload("tardy", file_name=STRONG)
+    room.settle()
+    room.change(rubric=RUBRIC | {"late_days": 0})
+    assert "came too late" in standing(room.log_in("tardy"))
+
+
+def test_a_threshold_added_after_publishing_asks_for_publishing_again(room):
+    room.change(rubric={"passing": 40})
+    room.upload("ann", file_name=STRONG)
+    wait(room, 31)
+    room.settle()
+    room.asks("POST", "contests/class/final/1/publish")
+    ann, tab = room.log_in("ann"), "/contests/class/grades"
+    assert "publish again" not in room.organiser.get(tab).text
+    row = {"thresholds-0-bot": "greedy", "thresholds-0-score": 50, "thresholds-0-points": 50}
+    room.organiser.post("/contests/class/rubric", passing=40, **row)
+    assert "played them, publish again" in room.organiser.get("/contests/class/rubric").text
+    for _before_and_after_the_games in range(2):
+        assert "the rubric has changed" in standing(ann) and "provisional" not in standing(ann)
+        assert "publish again" in room.organiser.get(tab).text
+        room.settle()
+    room.asks("POST", "contests/class/final/2/publish")
+    assert "In all 90" in standing(ann) and "publish again" not in room.organiser.get(tab).text

@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session, contains_eager
 
 from referee_server.db import Bot, Contest, Entrant, Submission, User, Version, VersionStatus
-from referee_server.services.audit_log import log_act
+from referee_server.services.audit_log import entrant_in_log, log_act
 from referee_server.services.contests.contests import days_late, note_change
 from referee_server.services.contests.times import in_words
 from referee_server.services.entries import checks
@@ -96,7 +96,7 @@ def extend(db: Session, by: User, entrant: Entrant, until: float | None) -> list
     contest = entrant.contest
     if until and contest.deadline and until <= contest.deadline:
         raise Refused("An extension must end after the contest's deadline.", field="until")
-    whom = f"{entrant.name} (entrant {entrant.id}) in {contest.slug}"
+    whom = f"{entrant_in_log(db, entrant)} in {contest.slug}"
     if until:
         log_act(
             db, by, f"gave {whom} an extension to {in_words(until, contest.time_zone)}", contest

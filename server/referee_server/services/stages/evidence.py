@@ -4,7 +4,7 @@ import bisect
 from collections import defaultdict
 from collections.abc import Collection
 
-from sqlalchemy import select
+from sqlalchemy import or_, select
 from sqlalchemy.orm import Session, aliased
 
 from referee.tournament.rubric import Attempt
@@ -12,11 +12,17 @@ from referee.tournament.thresholds import MeasuredScore
 from referee_server.db import (
     Bot,
     Contest,
+    Entrant,
+    Invitation,
+    InvitationKind,
     Match,
     MatchState,
+    Member,
     Participant,
     Revision,
+    StaffMember,
     StoredStage,
+    User,
     Version,
     VersionStatus,
     rated_name,
@@ -36,8 +42,26 @@ def house_in(db: Session, contest: Contest) -> dict[int, str]:
     return dict(db.execute(query.where(Version.status == VersionStatus.ACTIVE)).all())
 
 
+def _staffs_versions(db: Session, contest: Contest) -> set[int]:
+    """Those of entrants with no student among them. They take no rank from a student."""
+    staff = select(StaffMember.user_id).filter_by(contest_id=contest.id)
+    is_staff = Member.user.has(or_(User.is_organiser, User.id.in_(staff)))
+    roster = select(Invitation.id).filter_by(contest_id=contest.id, kind=InvitationKind.ROSTER)
+    is_listed = roster.where(Invitation.user_id == Member.user_id).exists()
+    theirs = select(Entrant.id).where(
+        Entrant.contest_id == contest.id,
+        Entrant.members.any(),
+        ~Entrant.members.any(~is_staff | is_listed),
+        ~roster.where(Invitation.entrant_id == Entrant.id).exists(),
+    )
+    return set(db.scalars(select(Version.id).join(Bot).where(Bot.entrant_id.in_(theirs))))
+
+
 class FromFinal:
-    def __init__(self, revision: Revision, everyone: Collection[Graded]) -> None:
+    def __init__(self, db: Session, revision: Revision, everyone: Collection[Graded]) -> None:
+        ranked = (row["version"] for row in revision.content["rows"] if not row["is_house"])
+        self._ranks = {version_id: rank for rank, version_id in enumerate(ranked, 1)}
+        self._staffs = _staffs_versions(db, revision.contest) & self._ranks.keys()
         self._measures = revision.content.get("measures", {})
         self._excluded = set(revision.content["excluded"])
         self._entries = {each.version: each for each in everyone if each.version}
@@ -49,10 +73,19 @@ class FromFinal:
         stored = self._measures.get(rated_name(version.id), {})
         return {name: MeasuredScore(**each) for name, each in stored.items()}
 
-    def attempt(self, candidate: GradedVersion) -> Attempt:
+    def attempt(self, candidate: GradedVersion, later: set[int]) -> Attempt:
+        """Its rank leaves out the staff's versions, and its entrant's `later` ones."""
         version, days_late, entry = candidate
         graded = self._entries[entry]
-        return Attempt(version.number, self.against(version), days_late, graded.rank, graded.ranks)
+        rank, ranks = graded.rank, graded.ranks
+        left_out = (self._staffs | later) - {entry.id}
+        gaps = sorted(self._ranks[each] for each in left_out if each in self._ranks)
+        if rank:
+            rank -= bisect.bisect_left(gaps, rank)
+        if ranks:
+            best, worst = ranks
+            ranks = best - bisect.bisect_left(gaps, best), worst - bisect.bisect_right(gaps, worst)
+        return Attempt(version.number, self.against(version), days_late, rank, ranks)
 
 
 class FromLadder:
@@ -62,9 +95,12 @@ class FromLadder:
         fit = db.scalar(select(StoredStage.fit).filter_by(id=ladder.id)) or empty_fit()
         active: dict[str, Rating] = {each["name"]: each for each in fit["standings"]}
         self._ratings = fit["retired"] | active
-        for version_id in self._house:
+        for version_id in self._house.keys() | _staffs_versions(db, contest):
             active.pop(rated_name(version_id), None)
-        self._elos = sorted(each["elo"] for each in active.values() if not each["provisional"])
+        self._ranked = {
+            name: each["elo"] for name, each in active.items() if not each["provisional"]
+        }
+        self._elos = sorted(self._ranked.values())
         self._met = _met_on(db, ladder, self._house, only_entrant)
 
     def against(self, version: Version) -> dict[str, MeasuredScore]:
@@ -86,11 +122,13 @@ class FromLadder:
         odds_against = (rules.sides - 1) * 10 ** ((theirs["elo"] - ours["elo"]) / 400)
         return 1 / (1 + odds_against)
 
-    def attempt(self, candidate: GradedVersion) -> Attempt:
+    def attempt(self, candidate: GradedVersion, later: set[int]) -> Attempt:
         version, days_late, entry = candidate
         rank = None
         if (rating := self._ratings.get(rated_name(entry.id))) and not rating["provisional"]:
             rank = 1 + len(self._elos) - bisect.bisect_right(self._elos, rating["elo"])
+            own = self._ranked.keys() & map(rated_name, later)
+            rank -= sum(self._ranked[name] > rating["elo"] for name in own)
         return Attempt(version.number, self.against(version), days_late, rank)
 
 

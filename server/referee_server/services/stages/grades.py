@@ -165,13 +165,18 @@ def _why_absent(db: Session, entrant: Entrant, bots_in_time: set[int]) -> GradeS
         return GradeStatus.DISQUALIFIED
     if entrant.extended_to and now(db) <= (deadline_for(entrant.contest, entrant) or 0):
         return GradeStatus.EXTENDED
+    if status := why_nothing_plays(db, entrant):
+        return status
+    is_in_time = any(bot.id in bots_in_time for bot in bots.in_play(db, entrant))
+    return GradeStatus.NOT_IN_REVISION if is_in_time else GradeStatus.LATE
+
+
+def why_nothing_plays(db: Session, entrant: Entrant) -> GradeStatus | None:
+    """None if they have a working bot, however late it came."""
     if not (theirs := bots.bots_of(db, entrant)):
         return GradeStatus.NO_UPLOAD if entrant.members else GradeStatus.NEVER_JOINED
     if all(bot.is_withdrawn for bot in theirs):
         return GradeStatus.WITHDRAWN
     if any(checks.unfinished(db, bot) for bot in theirs):
         return GradeStatus.UNCHECKED
-    if not (could_play := bots.in_play(db, entrant)):
-        return GradeStatus.NO_WORKING_BOT
-    is_in_time = any(bot.id in bots_in_time for bot in could_play)
-    return GradeStatus.NOT_IN_REVISION if is_in_time else GradeStatus.LATE
+    return None if bots.in_play(db, entrant) else GradeStatus.NO_WORKING_BOT

@@ -37,6 +37,11 @@ class HandIn:
         ]
         return replace(self, candidates=candidates)
 
+    def later_than(self, entry: Version) -> set[int]:
+        """The ids of the versions from later days. They must not push that entry down a rank."""
+        day = min(each.days_late for each in self.candidates if each.entry is entry)
+        return {each.version.id for each in self.candidates if each.days_late > day}
+
     def thresholds(self, rubric: Rubric) -> Iterator[tuple[Version, Threshold]]:
         """Each score that has to be measured."""
         for candidate in self.candidates:

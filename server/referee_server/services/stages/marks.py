@@ -27,6 +27,17 @@ from referee_server.services.stages.grades import Graded, GradeStatus, Student
 from referee_server.services.stages.hand_ins import HandIn, hand_ins
 from referee_server.services.stages.overrides import Overrides
 
+_RUBRIC_CHANGED = "the rubric has changed, and needs more games"
+_UPLOAD_MISSING = "this revision was made without an upload that counts"
+_NO_ENTRY = {
+    GradeStatus.NEVER_JOINED: "never joined",
+    GradeStatus.NO_UPLOAD: "nothing handed in",
+    GradeStatus.WITHDRAWN: "the bot was withdrawn",
+    GradeStatus.UNCHECKED: "the upload is waiting for its check",
+    GradeStatus.NO_WORKING_BOT: "the upload failed its check",
+    GradeStatus.LATE: "the upload came too late",
+}
+
 
 @dataclass(frozen=True)
 class Mark:
@@ -37,6 +48,11 @@ class Mark:
     """Their entrant's. None with no rubric, or while it is open."""
     why_open: str = ""
     override: Override | None = None
+    why_no_entry: str = ""
+
+    @property
+    def awaits_a_revision(self) -> bool:
+        return self.points is None and self.why_open in (_RUBRIC_CHANGED, _UPLOAD_MISSING)
 
     @property
     def points(self) -> float | None:
@@ -61,7 +77,7 @@ class Mark:
         if not self.marking:
             return self.why_open and f"There are no points yet, because {self.why_open}."
         if not self.marking.attempt:
-            return f"There is no entry to grade ({self.graded.status})."
+            return f"There is no entry to grade ({self.why_no_entry})."
         said = [
             f"{each.name}: {each.points:.12g} of {each.out_of:.12g}." for each in self.marking.items
         ]
@@ -94,7 +110,7 @@ def marks_in(db: Session, revision: Revision, only: Entrant | None = None) -> li
     teams = [(each, students.pop(each.entrant.id, [])) for each in everyone]
     if not (rubric := contest.rubric):
         return [Mark(student, graded) for graded, team in teams for student in team]
-    final = FromFinal(revision, everyone)
+    final = FromFinal(db, revision, everyone)
     handed_in = hand_ins(db, contest, only)
     unchecked = _being_checked(db, contest)
     house = set(house_in(db, contest).values())
@@ -106,11 +122,29 @@ def marks_in(db: Session, revision: Revision, only: Entrant | None = None) -> li
         entrant = graded.entrant
         hand_in = handed_in.get(entrant.id)
         why_open = _why_open(entrant, hand_in, unchecked, moment)
-        if hand_in and not (why_open or _is_all_played(rubric, hand_in, final, house)):
-            why_open = "this revision of the final does not have all of its games"
+        if hand_in and not why_open:
+            why_open = _why_unplayed(rubric, hand_in, final, house)
         marking = None if why_open else _marking(rubric, hand_in, final, unit)
-        marks += [Mark(each, graded, marking, why_open, overrides.of(each)) for each in team]
+        why_no_entry = "" if hand_in else _why_no_entry(db, entrant)
+        marks += [
+            Mark(each, graded, marking, why_open, overrides.of(each), why_no_entry) for each in team
+        ]
     return marks
+
+
+def count_waiting(db: Session, revision: Revision) -> int:
+    """The students whose points only a later revision can give."""
+    return sum(each.awaits_a_revision for each in marks_in(db, revision))
+
+
+def _why_no_entry(db: Session, entrant: Entrant) -> str:
+    if entrant.is_disqualified:
+        return "disqualified"
+    status = grades.why_nothing_plays(db, entrant) or GradeStatus.LATE
+    closing = closing_for(entrant.contest, entrant)
+    if status == GradeStatus.NO_UPLOAD and closing and now(db) > closing:
+        return "no upload came in time"  # one that was refused leaves no trace
+    return _NO_ENTRY[status]
 
 
 def _being_checked(db: Session, contest: Contest) -> set[int | None]:
@@ -133,13 +167,18 @@ def _why_open(
     return ""
 
 
-def _is_all_played(rubric: Rubric, hand_in: HandIn, final: FromFinal, house: set[str]) -> bool:
+def _why_unplayed(rubric: Rubric, hand_in: HandIn, final: FromFinal, house: set[str]) -> str:
     """A house bot that has left is not waited for."""
-    return all(final.has_entered(each.entry) for each in hand_in.candidates) and all(
-        threshold.bot in final.against(version)
+    if not all(final.has_entered(each.entry) for each in hand_in.candidates):
+        return _UPLOAD_MISSING
+    unplayed = {
+        version
         for version, threshold in hand_in.thresholds(rubric)
-        if threshold.bot in house
-    )
+        if threshold.bot in house and threshold.bot not in final.against(version)
+    }
+    if unplayed - {each.version for each in hand_in.candidates if each.version is not each.entry}:
+        return _RUBRIC_CHANGED
+    return _UPLOAD_MISSING if unplayed else ""
 
 
 def _marking(
@@ -151,7 +190,8 @@ def _marking(
         [Attempt(each.number, known.against(each)) for each in versions]
         for versions in hand_in.at_milestones
     ]
-    return rubric.mark(list(map(known.attempt, hand_in.candidates)), at_milestones, unit)
+    attempts = [known.attempt(each, hand_in.later_than(each.entry)) for each in hand_in.candidates]
+    return rubric.mark(attempts, at_milestones, unit)
 
 
 def progress_in(db: Session, contest: Contest, only: Entrant | None = None) -> dict[int, Progress]:
@@ -174,16 +214,15 @@ def provisional_marks(db: Session, contest: Contest, only: Entrant | None = None
     progress = progress_in(db, contest, only)
     students = grades.students_in(db, contest.id, only)
     overrides = Overrides(db, contest)
-    return [
-        Mark(
-            student,
-            Graded(entrant, GradeStatus.PROVISIONAL),
-            progress[entrant.id].marking,
-            override=overrides.of(student) if contest.rubric else None,
-        )
-        for entrant in ([only] if only else entrants.entrants_in(db, contest))
-        for student in students[entrant.id]
-    ]
+    marks = []
+    for entrant in [only] if only else entrants.entrants_in(db, contest):
+        graded = Graded(entrant, GradeStatus.PROVISIONAL)
+        marking = progress[entrant.id].marking
+        why_no_entry = _why_no_entry(db, entrant) if marking and not marking.attempt else ""
+        for student in students[entrant.id]:
+            override = overrides.of(student) if contest.rubric else None
+            marks.append(Mark(student, graded, marking, "", override, why_no_entry))
+    return marks
 
 
 def own_mark(db: Session, contest: Contest, user: User | None) -> tuple[Mark | None, bool]:
@@ -198,6 +237,8 @@ def own_mark(db: Session, contest: Contest, user: User | None) -> tuple[Mark | N
         return next(each for each in marks if each.student.user_id == user.id)
 
     published = revisions.latest(db, contest, published=True)
-    if published and (mark := theirs(marks_in(db, published, entrant))).points is not None:
-        return mark, True
+    if published:
+        mark = theirs(marks_in(db, published, entrant))
+        if mark.points is not None or mark.awaits_a_revision:
+            return mark, True
     return replace(theirs(provisional_marks(db, contest, entrant)), override=None), False

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee_server.db import Contest, Override, User
-from referee_server.services.audit_log import log_act
+from referee_server.services.audit_log import log_act, row_in_log
 from referee_server.services.contests.rubrics import MOST_POINTS
 from referee_server.services.refusals import Refused, folded, one_line
 from referee_server.services.stages.grades import Student, students_in
@@ -50,6 +50,14 @@ def student_keyed(db: Session, contest: Contest, key: str) -> Student:
     raise Refused("That student is not in this contest.", 404)
 
 
+def _is_same(field: str, stored: str, given: str) -> bool:
+    """As in a roster's file, an id may have lost its first zeros in a spreadsheet."""
+    stored, given = folded(stored), folded(given)
+    if field == "id" and stored and given:
+        return stored.lstrip("0") == given.lstrip("0")
+    return stored == given
+
+
 def student_with(db: Session, contest: Contest, named: Mapping[str, str]) -> Student:
     """The one who has that `user`, `email` or `id`, or all of those that are given."""
     if not any(map(folded, named.values())):
@@ -57,7 +65,7 @@ def student_with(db: Session, contest: Contest, named: Mapping[str, str]) -> Stu
     found = [
         each
         for each in _every_student(db, contest)
-        if all(folded(getattr(each, field)) == folded(value) for field, value in named.items())
+        if all(_is_same(field, getattr(each, field), value) for field, value in named.items())
     ]
     if len(found) != 1:
         how_many = "More than one student" if found else "No student"
@@ -79,7 +87,7 @@ def set_override(
             raise Refused("Say why, in a note for the other staff.", field="note")
     for earlier in Overrides(db, contest).all_of(student):
         db.delete(earlier)
-    whose = f"{student.user or f'row {student.invitation_id} of the roster'} in {contest.slug}"
+    whose = f"{student.user or row_in_log(student.invitation_id)} in {contest.slug}"
     if points is None:
         log_act(db, by, f"took back the override for {whose}", contest)
         return

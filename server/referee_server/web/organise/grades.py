@@ -11,8 +11,8 @@ from referee_server.services.contests import contests
 from referee_server.services.refusals import folded
 from referee_server.services.stages import final, grades, marks, overrides, revisions
 from referee_server.web.forms import Form, done
+from referee_server.web.number_fields import NumberField
 from referee_server.web.organise.guard import for_staff
-from referee_server.web.organise.rubric import NumberField
 
 blueprint = for_staff("grades", "/contests/<slug>/grades")
 
@@ -50,11 +50,14 @@ def grades_page(slug: str) -> ResponseReturnValue:
     if (chosen := by_key.get(key)) and not form.is_submitted():
         form.process(obj=chosen.override, student=key)
     unit = grades.unit_in(revision) if revision else marks.unit_of(contest)
+    published = revisions.latest(db(), contest, published=True)
     return form.page(
         "organise/grades.html",
         contest=contest,
         revision=revision,
         is_up_to_date=is_up_to_date,
+        published=published,
+        waiting=marks.count_waiting(db(), published) if published else 0,
         marks=by_key,
         chosen=chosen,
         columns=contest.rubric.blank(unit).items if contest.rubric else [],

@@ -7,9 +7,8 @@ from typing import Any
 import wtforms
 from flask import request
 from flask.typing import ResponseReturnValue
-from wtforms import FieldList, FloatField, FormField, IntegerField, SelectField, StringField
+from wtforms import FieldList, FormField, SelectField, StringField
 from wtforms.validators import NumberRange, Optional
-from wtforms.widgets import NumberInput
 
 from referee.tournament.rubric import USUAL_MOST_GAMES, Rubric
 from referee_server.db import Contest, writing
@@ -19,9 +18,11 @@ from referee_server.services.contests.times import from_the_wall, on_the_wall
 from referee_server.services.entries import deadlines
 from referee_server.services.operations import founding
 from referee_server.services.refusals import Refused
+from referee_server.services.stages import revisions
 from referee_server.services.stages.evidence import house_in
-from referee_server.services.stages.marks import unit_of
+from referee_server.services.stages.marks import count_waiting, unit_of
 from referee_server.web.forms import DeadlineForm, choices, done, moment_field
+from referee_server.web.number_fields import NumberField, PercentField, WholeNumberField
 from referee_server.web.organise.guard import for_owners
 
 blueprint = for_owners("rubric", "/contests/<slug>/rubric")
@@ -33,27 +34,18 @@ _NEEDED = {
 }
 
 
-class NumberField(FloatField):
-    widget = NumberInput(step="any")
-
-    def _value(self) -> str:
-        if self.raw_data:
-            return str(self.raw_data[0])
-        return "" if self.data is None else f"{self.data:.12g}"
-
-
 def _ranged(name: str) -> list[Any]:
     return [Optional(), NumberRange(*RUBRIC_RANGES[name])]
 
 
 class _RankRow(wtforms.Form):
-    top = IntegerField("This rank or better", _ranged("top"))
+    top = WholeNumberField("This rank or better", _ranged("top"))
     points = NumberField("Points", _ranged("points"))
 
 
 class _ThresholdRow(wtforms.Form):
     bot = SelectField("Against", [Optional()], validate_choice=False)
-    score = NumberField("Score", [Optional()])
+    score = PercentField("Score", [Optional()])
     points = NumberField("Points", _ranged("points"))
 
 
@@ -69,15 +61,15 @@ class RubricForm(DeadlineForm):
     thresholds = FieldList(FormField(_ThresholdRow), max_entries=MOST_ROWS)
     ranks = FieldList(FormField(_RankRow), max_entries=MOST_ROWS)
     milestones = FieldList(FormField(_MilestoneRow), max_entries=MOST_ROWS)
-    late_days = IntegerField(
+    late_days = WholeNumberField(
         "Late days", _ranged("late_days"), description="Of 24 hours, after any extension."
     )
-    late_penalty = NumberField(
+    late_penalty = PercentField(
         "Penalty a day, in %",
         _ranged("late_penalty"),
         description="Of the points earned. Milestones keep theirs.",
     )
-    most_games = IntegerField(
+    most_games = WholeNumberField(
         "Most games against one house bot",
         _ranged("most_games"),
         default=USUAL_MOST_GAMES,
@@ -98,13 +90,20 @@ class RubricForm(DeadlineForm):
 
     def rubric(self, contest: Contest) -> Rubric:
         given = {name: self._rows(name) for name in _NEEDED}
+        unit = unit_of(contest)
+        if unit and any("%" in "".join(row["score"].raw_data or ()) for row in self._scored_rows):
+            raise Refused(f"A score in this game is a mean in {unit}, so write it without %.")
         for row in given["thresholds"] + given["milestones"]:
-            if "score" in row and not unit_of(contest):
-                row["score"] = round(row["score"] / 100, 10)
+            if "score" in row and not unit:
+                row["score"] = _share_of(row["score"])
             if "deadline" in row:
                 row["deadline"] = _moment_of(row, contest)
         numbers = ("passing", "late_days", "late_penalty", "most_games")
         return Rubric.from_stored(given | _filled({name: self[name].data for name in numbers}))
+
+    @property
+    def _scored_rows(self) -> list[Any]:
+        return [*self.thresholds, *self.milestones]
 
     def _rows(self, name: str) -> list[dict[str, Any]]:
         rows = []
@@ -115,15 +114,27 @@ class RubricForm(DeadlineForm):
                 rows.append(row)
         return rows
 
-    def offer(self, house: list[str]) -> None:
-        """Adds empty rows, and the choice of house bots."""
+    def offer(self, house: list[str], named: set[str]) -> None:
+        """Adds empty rows, and the choice of house bots. A copy may lack some that are `named`."""
         for name, spare in _SPARE_ROWS.items():
             rows = self[name]
             used = sum(bool(_filled(each.data)) for each in rows)
             while len(rows) < min(used + spare, MOST_ROWS):
                 rows.append_entry()
-        for row in (*self.thresholds, *self.milestones):
-            row["bot"].choices = choices({"": "no bot"} | {name: name for name in house})
+        missing = {name: f"{name} (missing)" for name in sorted(named - set(house))}
+        for row in self._scored_rows:
+            row["bot"].choices = choices({"": "no bot"} | {name: name for name in house} | missing)
+
+
+def _share_of(per_cent: float) -> float:
+    """One that looks like a share already would give everybody the points."""
+    if 0 < per_cent <= 1:
+        meant = f"{100 * per_cent:g}"
+        raise Refused(
+            f"Wins are in per cent here, so {per_cent:g} would ask for almost none."
+            f" For {meant}%, write {meant}."
+        )
+    return round(per_cent / 100, 10)
 
 
 def _filled(values: dict[str, Any]) -> dict[str, Any]:
@@ -140,6 +151,17 @@ def _moment_of(row: dict[str, Any], contest: Contest) -> float | None:
     return from_the_wall(row["deadline"], contest.time_zone, "deadline")
 
 
+def _once_saved(contest: Contest) -> str:
+    if not (published := revisions.latest(db(), contest, published=True)):
+        return "Saved."
+    if count_waiting(db(), published):
+        return (
+            "Saved. This needs games that the published revision does not have. When the final has"
+            " played them, publish again. Until then, some students see no points."
+        )
+    return "Saved. The published points follow at once. If a new revision comes, publish again."
+
+
 @blueprint.route("", methods=["GET", "POST"])
 def edit(slug: str) -> ResponseReturnValue:
     contest = access().contest(slug)
@@ -153,9 +175,10 @@ def edit(slug: str) -> ResponseReturnValue:
                 change = partial(founding.change_contest, db(), site().cache, by, contest, columns)
                 form.require_confirmed(deadlines.move(db(), contest, change))
             wake()
-            return done("The rubric is removed." if is_removal else "Saved.", ".edit", slug=slug)
-    form.offer(house_names(db(), contest))
+            said = "The rubric is removed." if is_removal else _once_saved(contest)
+            return done(said, ".edit", slug=slug)
     named = {each.bot for each in contest.rubric.every_threshold} if contest.rubric else set()
+    form.offer(house_names(db(), contest), named)
     return form.page(
         "organise/rubric.html",
         contest=contest,
