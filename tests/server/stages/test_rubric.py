@@ -17,8 +17,8 @@ from referee_server.db import (
     Submission,
 )
 from referee_server.services.stages import marks
-from tests.server.contests.test_new_contests import send_form
 from tests.support.classroom import FAILING, FAR_OFF, Classroom, with_strengths
+from tests.support.forms import send_form
 
 STRONG, WEAK, AS_GREEDY = "9.py", "-9.py", "0.py"
 RUBRIC = {
