@@ -5,7 +5,7 @@ from flask.typing import ResponseReturnValue
 from wtforms import StringField
 from wtforms.validators import InputRequired
 
-from referee_server.db import Contest, writing
+from referee_server.db import Bot, Contest, Entrant, User, writing
 from referee_server.http.context import access, db, wake
 from referee_server.services.entries import bots, entrants, own_teams
 from referee_server.web.forms import Form, done
@@ -21,18 +21,38 @@ class TeammateForm(Form):
     name = StringField("User name", [InputRequired()], render_kw={"autocapitalize": "off"})
 
 
+def _names(some: list[Bot]) -> str:
+    return ", ".join(bot.name for bot in some)
+
+
+def _question_on_leaving(team: Entrant, user: User) -> str:
+    taken, left = own_teams.parting(db(), team, user)
+    sentences = [f"Leave {team.team}?"]
+    if left:
+        sentences.append(f"The team keeps {_names(left)}, with every version, even your own.")
+    if taken:
+        sentences.append(f"You take {_names(taken)} with you.")
+    elif left:
+        sentences.append("You will have nothing handed in until you upload a bot.")
+    return " ".join(sentences)
+
+
 def _page(contest: Contest, sent: Form) -> ResponseReturnValue:
     user = access().logged_in()
     entrant = entrants.entrant_of(db(), contest, user)
+    invitees = own_teams.invitees(db(), entrant) if entrant else []
     return sent.page(
         "contests/team.html",
         contest=contest,
         entrant=entrant,
         why_fixed=own_teams.why_fixed(db(), contest, entrant),
         fixed_from=own_teams.fixed_from(contest),
-        invitees=own_teams.invitees(db(), entrant) if entrant else [],
+        invitees=invitees,
+        has_room=entrant and own_teams.has_room(entrant, invitees),
+        not_joined=own_teams.not_joined(db(), entrant) if entrant else [],
+        question_on_leaving=entrant and _question_on_leaving(entrant, user),
         inviting={
-            team: own_teams.members_mark(team)
+            team: (own_teams.members_mark(team), own_teams.without_room(db(), entrant, team))
             for team in own_teams.teams_inviting(db(), contest, user)
         },
         bots=bots.bots_of(db(), entrant),
@@ -87,9 +107,14 @@ def accept(slug: str) -> ResponseReturnValue:
     with form.attempt():
         with writing(db()):
             number = request.form.get("number", 0, int)
+            own = entrants.entrant_of(db(), contest, user)
+            playing = bots.in_play(db(), own) if own else []
             joined = own_teams.accept(db(), contest, user, number, request.form.get("members", ""))
         wake()
-        return done(f"You are in {joined.team}.", ".team", slug=slug)
+        news = f"You are in {joined.team}."
+        if withdrawn := [bot for bot in playing if bot.is_withdrawn]:
+            news += f" It had no room for {_names(withdrawn)}, now withdrawn."
+        return done(news, ".team", slug=slug)
     return _page(contest, form)
 
 

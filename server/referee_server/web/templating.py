@@ -22,7 +22,7 @@ from referee_server.services.contests import packages
 from referee_server.services.contests.changes import as_logged
 from referee_server.services.contests.contests import days_late
 from referee_server.services.contests.times import in_words, time_left
-from referee_server.services.entries import entrants
+from referee_server.services.entries import entrants, own_teams
 from referee_server.services.stages import marks
 from referee_server.web import charts, manual, markdown, starting
 
@@ -76,6 +76,7 @@ def set_up(app: Flask) -> None:
         own_mark=lambda contest: marks.own_mark(db(), contest, access().user),
         blank_marking=lambda contest: contest.rubric.blank(marks.unit_of(contest)),
         own_days_late=_own_days_late,
+        teams_inviting=lambda contest: own_teams.open_invitations(db(), contest, access().user),
         page_url=_page_url,
         interval_scale=charts.interval_scale,
     )

@@ -107,11 +107,36 @@ def test_what_the_team_has_uploaded_stays_with_it(room, people):
     assert owners(room) == {"a-bot": "Owls"} and not reads(a, version)
 
 
+def test_the_pages_say_what_joining_and_leaving_do_to_bots(room, people):
+    a, b, c = people
+
+    def question(person):
+        return re.search(r'data-confirm="(Leave.*?)"', person.get(TEAM).text)[1]
+
+    c.does(TEAM, team="Foxes")
+    assert question(c) == "Leave Foxes?"
+    room.upload("a")
+    room.upload("b")
+    a.does(TEAM, team="Owls")
+    a.does(f"{TEAM}/invite", name="b")
+    assert "Owls invites you" in b.get("/contests/class").text
+    assert "Joining withdraws b-bot" in b.get(TEAM).text
+    accept(b)
+    page = b.get("/contests/class").text
+    assert "no room for b-bot" in page and "invites you" not in page
+    assert "You take a-bot" in question(a)
+    room.upload("b", "a-bot")
+    assert "keeps a-bot" in question(a) and "nothing handed in" in question(a)
+
+
 def test_a_team_is_no_way_round_the_deadline(room, people):
     a, b, c = people
     room.change(deadline=FAR_OFF - 1)
+    a.does(TEAM, team="Owls")
+    a.does(f"{TEAM}/invite", name="b")
     room.extend("b", FAR_OFF)
-    assert says(pair(a, b), "different deadlines")
+    assert says(accept(b), "different deadlines")
+    assert says(a.post(f"{TEAM}/invite", name="b"), "Only the staff can add b")
     a.does(f"{TEAM}/invite", name="c")
     offer = offer_to(c)
     room.close_after("a")
@@ -158,8 +183,18 @@ def test_nobody_escapes_or_joins_a_disqualification(room, people):
 
 def test_the_staffs_teams_and_the_students_are_kept_apart(room, people):
     a, b, _ = people
+    room.change(team_size=2)
+    a.does(TEAM, team="Owls")
+    a.does(f"{TEAM}/invite", name="b")
+    offer = offer_to(b)
+    assert "Invite someone" not in a.get(TEAM).text
     room.organiser.does("/contests/class/entrants", name="b", team="Set")
-    assert says(pair(a, b), "only they can change it")
+    assert "Invite someone" in a.get(TEAM).text
+    assert says(b.post(f"{TEAM}/accept", **offer), "only they can change it")
+    assert says(a.post(f"{TEAM}/invite", name="b"), "The staff put b in a team")
+    roster = "name,email,team\nDi Dale,di@example.org,Set"
+    room.organiser.does("/contests/class/entrants/roster", text=roster, confirmed="y")
+    assert "Di Dale" in b.get(TEAM).text
     assert says(b.post(f"{TEAM}/leave"), "only they can change it")
     roster = "name,email,team\nCy,cy@example.org,Owls"
     answer = room.organiser.post("/contests/class/entrants/roster", text=roster, confirmed="y")

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from sqlalchemy import delete, select
 from sqlalchemy.orm import Session
 
-from referee_server.db import Contest, Entrant, Member, TeamOffer, User, now
+from referee_server.db import Bot, Contest, Entrant, Invitation, Member, TeamOffer, User, now
 from referee_server.services.accounts import accounts
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.contests import deadline_for, note_change
@@ -22,6 +22,15 @@ class Invitee(NamedTuple):
     user: User
     waits_for: list[User]
     """The members who have not agreed yet."""
+    can_join: bool
+    """Not if the staff have since put them in a team, for instance. They then hold no place."""
+
+
+class Parting(NamedTuple):
+    """Where a team's bots would go if one member left."""
+
+    taken: list[Bot]
+    left: list[Bot]
 
 
 def fixed_from(contest: Contest) -> float | None:
@@ -83,10 +92,34 @@ def invitees(db: Session, team: Entrant) -> list[Invitee]:
     agreed: dict[int, set[int]] = {}
     for offer in db.scalars(query.where(TeamOffer.by_user_id.in_(each.id for each in members))):
         agreed.setdefault(offer.to_user_id, set()).add(offer.by_user_id)
-    return [
-        Invitee(db.get_one(User, number), [each for each in members if each.id not in by])
-        for number, by in agreed.items()
-    ]
+    found = []
+    for number, by in agreed.items():
+        user = db.get_one(User, number)
+        waits_for = [each for each in members if each.id not in by]
+        found.append(Invitee(user, waits_for, can_join=not _why_not_invited(db, team, user)))
+    return found
+
+
+def _why_not_invited(db: Session, team: Entrant, user: User) -> str | None:
+    """What only the staff can change. An extension or a disqualification is not told to others."""
+    contest = team.contest
+    theirs = entrants.entrant_of(db, contest, user)
+    if theirs and theirs.team and not theirs.is_self_made:
+        return f"The staff put {user.name} in a team, so only they can change it."
+    has_another_deadline = deadline_for(contest, theirs) != deadline_for(contest, team)
+    if has_another_deadline or (theirs and theirs.is_disqualified):
+        return f"Only the staff can add {user.name} to your team. Ask them."
+    return None
+
+
+def has_room(team: Entrant, invited: list[Invitee]) -> bool:
+    return len(team.members) + sum(each.can_join for each in invited) < team.contest.team_size
+
+
+def not_joined(db: Session, team: Entrant) -> list[Invitation]:
+    """The teammates whom a roster lists, and who have no account in the contest yet."""
+    query = select(Invitation).filter_by(entrant_id=team.id, user_id=None)
+    return list(db.scalars(query.order_by(Invitation.id)))
 
 
 def teams_inviting(db: Session, contest: Contest, user: User) -> list[Entrant]:
@@ -98,6 +131,13 @@ def teams_inviting(db: Session, contest: Contest, user: User) -> list[Entrant]:
     return [team for team in teams if all(each.user_id in agreed for each in team.members)]
 
 
+def open_invitations(db: Session, contest: Contest, user: User | None) -> list[Entrant]:
+    """The inviting teams, unless the user can no longer change teams."""
+    if not user or why_fixed(db, contest, entrants.entrant_of(db, contest, user)):
+        return []
+    return teams_inviting(db, contest, user)
+
+
 def invite(db: Session, contest: Contest, user: User, name: str) -> User:
     """Also how a member agrees to a teammate's invitation."""
     team = _own_team(db, contest, user)
@@ -107,8 +147,10 @@ def invite(db: Session, contest: Contest, user: User, name: str) -> User:
         raise Refused("Nobody in this contest has that user name.", field="name")
     if theirs is team:
         raise Refused(f"{newcomer.name} is in your team already.", 409, "name")
+    if why := _why_not_invited(db, team, newcomer):
+        raise Refused(why, 409, "name")
     others = [each for each in invitees(db, team) if each.user is not newcomer]
-    if len(team.members) + len(others) >= contest.team_size:
+    if not has_room(team, others):
         raise Refused(
             f"A team here has up to {contest.team_size} people, counting those who are invited.",
             409,
@@ -128,6 +170,14 @@ def drop_offers(db: Session, team: Entrant, newcomer_id: int) -> None:
 def members_mark(team: Entrant) -> str:
     """Sent with an acceptance, so that it is of the very people whom the newcomer was shown."""
     return " ".join(map(str, sorted(member.user_id for member in team.members)))
+
+
+def without_room(db: Session, own: Entrant | None, team: Entrant) -> list[Bot]:
+    """The bots that would be withdrawn if their entrant joined the team."""
+    if not own or len(own.members) > 1:
+        return []
+    room = max(team.contest.bots_each - len(bots.in_play(db, team)), 0)
+    return sorted(bots.in_play(db, own), key=lambda bot: bot.id)[room:]
 
 
 def accept(db: Session, contest: Contest, user: User, team_id: int, mark: str) -> Entrant:
@@ -169,6 +219,13 @@ def _require_nothing_gained(db: Session, contest: Contest, own: Entrant, team: E
             " Ask the staff to add you.",
             409,
         )
+
+
+def parting(db: Session, team: Entrant, user: User) -> Parting:
+    if len(team.members) == 1:
+        return Parting(taken=bots.in_play(db, team), left=[])
+    taken = entrants.bots_following(db, team.contest, user)
+    return Parting(taken, left=[bot for bot in bots.bots_of(db, team) if bot not in taken])
 
 
 def leave(db: Session, contest: Contest, user: User) -> None:
