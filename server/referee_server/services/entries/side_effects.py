@@ -7,11 +7,10 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from referee_server.db import Bot, Contest, Version, VersionStatus
+from referee_server.db import Bot, Contest, Invitation, InvitationKind, Version, VersionStatus
 from referee_server.services.contests.contests import deadline_for
 from referee_server.services.contests.times import in_words
 from referee_server.services.entries import entrants
-from referee_server.services.stages.grades import students_in
 
 
 class _Seat(NamedTuple):
@@ -54,14 +53,17 @@ def _snapshot(db: Session, contest: Contest) -> _Snapshot:
             entries[bot.id] = _Entry(bot.name, everyone[bot.entrant_id].name)
             entered.add(bot.entrant_id)
     seats: dict[tuple[str, int], _Seat] = {}
-    for number, students in students_in(db, contest.id).items():
-        deadline = deadline_for(contest, everyone.get(number))
-        for each in students:
-            seat = _Seat(
-                each.user or each.name or each.email or each.id, deadline, number in entered
-            )
-            keys = {"user": each.user_id, "row": each.invitation_id}
-            seats |= {(kind, key): seat for kind, key in keys.items() if key}
+
+    def seat_in(number: int, name: str) -> _Seat:
+        return _Seat(name, deadline_for(contest, everyone[number]), number in entered)
+
+    for number, entrant in everyone.items():
+        for member in entrant.members:
+            seats["user", member.user_id] = seat_in(number, member.user.name)
+    rows = select(Invitation).filter_by(contest_id=contest.id, kind=InvitationKind.ROSTER)
+    for row in db.scalars(rows):
+        name = row.user.name if row.user else row.real_name or row.email or row.student_id
+        seats["row", row.id] = seat_in(row.entrant_id or 0, name)
     return _Snapshot(seats, entries)
 
 
