@@ -293,7 +293,7 @@ def test_someone_running_a_class(server, organiser, visit):
 
     server.store.set_contest("class-9b", deadline=time.time())
     organiser.click("Final", "link")
-    organiser.sees("only organisers see this")
+    organiser.sees("only staff see this")
     organiser.inspect("final")
     pupil.page.goto("/contests/class-9b/final")
     pupil.sees("not published yet")
