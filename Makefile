@@ -4,7 +4,7 @@ BIN := .venv/bin
 UV := UV_SYSTEM_CERTS=1 $(BIN)/uv
 COMPOSE ?= $(shell docker compose version >/dev/null 2>&1 && echo docker compose || echo docker-compose)
 
-.PHONY: run quick test test-vm lint install lock up bench
+.PHONY: run quick test test-thorough test-vm lint install lock up bench
 
 run: install
 	@exec $(BIN)/referee serve $(ARGS)
@@ -13,7 +13,11 @@ quick: lint
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 -m quick $(ARGS)
 
 test: lint
-	$(BIN)/pytest --numprocesses=3 $(ARGS)
+	$(BIN)/pytest --numprocesses=3 -m "not thorough" $(ARGS)
+
+# Further combinations of what `test` covers, which would take CI past half an hour.
+test-thorough: install
+	$(BIN)/pytest --numprocesses=3 -m thorough $(ARGS)
 
 # The sandbox on cgroup v2, and the server under systemd. It says what it needs.
 test-vm:

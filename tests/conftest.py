@@ -131,6 +131,15 @@ QUICK = (
     "server/entries/test_deadlines.py",
     "server/stages/test_final.py",
 )
+THOROUGH = re.compile(
+    r"""test_from_a_git_url | test_on_other_pythons\[3.12 | test_on_condas_python\[numpy.from.PyPI
+    | test_each_gets_its_verdict\[bubblewrap-as-user
+    | test_short_lived_children_are_paid_for_once\[docker
+    | test_a_vendored_library_needs_no_network\[docker-(?!crates\]|jar)
+    | test_each_project_gets_its_verdict_as_an_upload\[.*-the.rest""",
+    re.VERBOSE,
+)
+"""Each repeats, in another setting, what a test that `make test` runs has shown."""
 
 
 def _is_in(item, places):
@@ -142,6 +151,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if _is_in(item, QUICK) and not re.search("docker|postgres|as-user", item.name):
             item.add_marker(pytest.mark.quick)
+        if THOROUGH.match(item.name):
+            item.add_marker(pytest.mark.thorough)
         if (
             item.path.stem == "test_starters"
             or item.name == "test_doctor_runs_a_bot_in_each_language"

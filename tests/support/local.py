@@ -3,6 +3,7 @@
 import io
 import re
 
+from jinja2 import MemcachedBytecodeCache
 from sqlalchemy import select
 
 from referee_server.app import create_app
@@ -14,6 +15,13 @@ from referee_server.tasks.worker import Worker
 from tests.support import bots
 from tests.support.site import PASSWORD, Store
 
+
+class _Memory(dict):
+    set = dict.__setitem__
+
+
+_COMPILED_TEMPLATES = MemcachedBytecodeCache(_Memory())
+"""Compiling them anew would be half the cost of each test's site."""
 CONTEST_FORM = {
     "title": "Class",
     "slug": "class",
@@ -90,6 +98,7 @@ class Local(Store):
         super().__init__(folder, **settings)
         self.app = create_app(self.settings)
         self.app.testing = True
+        self.app.jinja_env.bytecode_cache = _COMPILED_TEMPLATES
         limiter.reset()
         self.worker = self.make_worker()
         self.visitor = Person(self.app)

@@ -6,10 +6,7 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from authlib.common.errors import AuthlibBaseError
-from authlib.integrations.base_client import MismatchingStateError
-from authlib.integrations.flask_client import OAuth
 from flask import Flask, current_app, request
-from joserfc.errors import JoseError
 from requests import RequestException
 from werkzeug import Response
 
@@ -34,6 +31,8 @@ class Answer(NamedTuple):
 def set_up(app: Flask, settings: Settings) -> None:
     """The provider is first asked at a login, so the site starts while it is down."""
     if issuer := settings.oidc_issuer:
+        from authlib.integrations.flask_client import OAuth  # slow, and most sites don't need it
+
         scopes = ["openid", *settings.oidc_scopes.replace(",", " ").split()]
         app.extensions["provider"] = OAuth(app).register(
             "campus",
@@ -61,6 +60,9 @@ def issuer() -> str:
 
 @contextmanager
 def _asking() -> Iterator[None]:
+    from authlib.integrations.base_client import MismatchingStateError
+    from joserfc.errors import JoseError
+
     try:
         yield
     except MismatchingStateError as error:

@@ -91,6 +91,8 @@ def refusal(cli):
 
 
 def test_doctor_builds_nothing_unasked(cli, engine):
+    (cli.folder / "bwrap").symlink_to(need_program("bwrap"))
+    cli.environment["PATH"] = str(cli.folder)  # with no compilers, for they are slow
     found = cli("doctor").stdout
     need("can be run here, in bubblewrap." in found, "bubblewrap")
     assert "not built yet" in found and engine.builds == []

@@ -83,17 +83,17 @@ def addresses(site, method):
         "wheel_file": ["old.whl"],
         "language": ["python"],
     }
+    # A ladder's many matches between the same bots would all show the same.
+    matches = {
+        (each.kind, *sorted(each.lineup)): each.id
+        for each in site.read(select(Match).order_by(Match.id.desc()))
+    }
     for rule in site.app.url_map.iter_rules():
         if method in rule.methods:
-            top = (
-                max(site.read(select(Match.id)))
-                if re.search("/(matches|tables)/", rule.rule)
-                else 14
-            )
+            is_of_a_match = re.search("/(matches|tables)/", rule.rule)
+            numbers = matches.values() if is_of_a_match else range(1, 15)
             names = sorted(rule.arguments)
-            for chosen in itertools.product(
-                *(values.get(name, range(1, top + 1)) for name in names)
-            ):
+            for chosen in itertools.product(*(values.get(name, numbers) for name in names)):
                 yield rule.endpoint, rule.build(dict(zip(names, chosen, strict=True)))[1]
 
 

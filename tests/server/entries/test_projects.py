@@ -18,6 +18,7 @@ ONE_FOR_EACH_TOOL = {
     "entry-run-sh",
     "go-mod-newer",
     "java-lib-jar",
+    "link-in-github-zip",
     "py-input-prompt",
     "py-package-relative",
     "rust-cargo-lib-and-bin",
@@ -25,8 +26,9 @@ ONE_FOR_EACH_TOOL = {
 }
 
 
+@pytest.mark.parametrize("which", ["one for each tool", "the rest"])
 @pytest.mark.parametrize("sandbox", ["bubblewrap", "docker"])
-def test_each_project_gets_its_verdict_as_an_upload(tmp_path, sandbox):
+def test_each_project_gets_its_verdict_as_an_upload(tmp_path, sandbox, which):
     if sandbox == "docker":
         stand_ins.sandbox_settings()
     else:
@@ -36,7 +38,7 @@ def test_each_project_gets_its_verdict_as_an_upload(tmp_path, sandbox):
     site.set_contest("battle", is_paused=True)
     entrant = site.person("first")
     for project in sorted((INPUTS / "projects").iterdir()):
-        if sandbox == "docker" and project.stem not in ONE_FOR_EACH_TOOL:
+        if (project.stem in ONE_FOR_EACH_TOOL) == (which == "the rest"):
             continue
         number = entrant.upload(project.read_bytes(), file_name=project.name)
         site.worker.drain()

@@ -1,1 +1,1 @@
-"""The pages that only organisers see."""
+"""The pages that only organisers and staff see."""
