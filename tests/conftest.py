@@ -133,7 +133,9 @@ QUICK = (
 )
 THOROUGH = re.compile(
     r"""test_from_a_git_url | test_on_other_pythons\[3.12 | test_on_condas_python\[numpy.from.PyPI
-    | test_each_gets_its_verdict\[bubblewrap-as-user
+    | test_each_gets_its_verdict\[(bubblewrap-as-user|docker-uploads)
+    | test_time_is_paid_for_however_it_is_spent\[docker-(?!sleeps\]|sleeps.in|threads|children)
+    | test_a_new_game_passes_its_checks$ | test_data_from_each_release_opens_whole\[postgres-000[23]
     | test_short_lived_children_are_paid_for_once\[docker
     | test_a_vendored_library_needs_no_network\[docker-(?!crates\]|jar)
     | test_each_project_gets_its_verdict_as_an_upload\[.*-the.rest""",

@@ -11,6 +11,7 @@ from itertools import count
 
 import pytest
 import requests
+from argon2 import PasswordHasher
 from sqlalchemy import func, select, update
 from sqlalchemy.exc import SQLAlchemyError
 
@@ -32,7 +33,8 @@ PARTS = ("scheduler", "worker1", "site")
 
 @cache
 def _hashed_password():
-    return accounts.hash_password(PASSWORD)
+    """A hash holds its own cost, so these are quick to check at each of the tests' logins."""
+    return PasswordHasher(time_cost=1, memory_cost=8, parallelism=1).hash(PASSWORD)
 
 
 class Store:

@@ -46,10 +46,12 @@ def _staff() -> None:
         sa.Column("user_id", sa.Integer(), sa.ForeignKey("users.id"), primary_key=True),
         sa.Column("role", sa.Text(), nullable=False),
     )
-    with op.batch_alter_table("acts") as acts:
-        acts.add_column(sa.Column("contest_id", sa.Integer()))
-        acts.create_foreign_key("fk_acts_contest_id", "contests", ["contest_id"], ["id"])
-        acts.create_index("ix_acts_contest_id", ["contest_id"])
+    # Alembic would copy the whole table to add a key on SQLite, which plain SQL need not.
+    op.execute(
+        "ALTER TABLE acts ADD COLUMN contest_id INTEGER"
+        " CONSTRAINT fk_acts_contest_id REFERENCES contests (id)"
+    )
+    op.create_index("ix_acts_contest_id", "acts", ["contest_id"])
 
 
 def _rosters_and_teams() -> None:
