@@ -132,13 +132,22 @@ QUICK = (
     "server/stages/test_final.py",
 )
 THOROUGH = re.compile(
-    r"""test_from_a_git_url | test_on_other_pythons\[3.12 | test_on_condas_python\[numpy.from.PyPI
-    | test_each_gets_its_verdict\[(bubblewrap-as-user|docker-uploads)
+    r"""
+      test_from_a_git_url | test_on_other_pythons\[3.12 | test_on_condas_python\[numpy.from.PyPI
+    | test_compose_keeps_the_database_in_its_volume\[postgres\]
+    | test_each_gets_its_verdict\[(bubblewrap-as-user|docker-(?!bots/(eats|endless|leaves|loud)))
     | test_time_is_paid_for_however_it_is_spent\[docker-(?!sleeps\]|sleeps.in|threads|children)
-    | test_a_new_game_passes_its_checks$ | test_data_from_each_release_opens_whole\[postgres-000[23]
     | test_short_lived_children_are_paid_for_once\[docker
-    | test_a_vendored_library_needs_no_network\[docker-(?!crates\]|jar)
-    | test_each_project_gets_its_verdict_as_an_upload\[.*-the.rest""",
+    | test_a_build_that_passes_a_limit_is_told_which\[docker
+    | test_a_vendored_library_needs_no_network\[docker-(?!crates\])
+    | test_each_project_gets_its_verdict_as_an_upload\[.*-the.rest
+    | test_a_new_game_passes_its_checks$ | test_a_stopped_referee_leaves_nothing\[killed
+    | test_hearts$
+    | test_data_from_each_release_opens_whole\[postgres-000[23]
+    | test_a_part_is_killed\[postgres | test_things_change_while_a_bots_match_is_running\[postgres
+    | test_the_disk_fills_up\[postgres | test_a_worker_is_killed_mid_build\[postgres
+    | test_messages_come_twice_and_two_schedulers_run\[sqlite
+    """,
     re.VERBOSE,
 )
 """Each repeats, in another setting, what a test that `make test` runs has shown."""
