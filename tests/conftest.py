@@ -133,7 +133,7 @@ QUICK = (
 )
 THOROUGH = re.compile(
     r"""
-      test_from_a_git_url | test_on_other_pythons\[3.12 | test_on_condas_python\[numpy.from.PyPI
+      test_from_a_git_url | test_on_other_pythons | test_on_condas_python\[numpy.from.PyPI
     | test_compose_keeps_the_database_in_its_volume\[postgres\]
     | test_each_gets_its_verdict\[(bubblewrap-as-user|docker-(?!bots/(eats|endless|leaves|loud)))
     | test_time_is_paid_for_however_it_is_spent\[docker-(?!sleeps\]|sleeps.in|threads|children)
@@ -142,7 +142,10 @@ THOROUGH = re.compile(
     | test_a_vendored_library_needs_no_network\[docker-(?!crates\])
     | test_each_project_gets_its_verdict_as_an_upload\[.*-the.rest
     | test_a_new_game_passes_its_checks$ | test_a_stopped_referee_leaves_nothing\[killed
-    | test_hearts$
+    | test_hearts$ | test_it_plays_and_replays_with_openspiels_result\[yacht
+    | test_doctor_tries_each_language_in_an_image_that_is_there
+    | test_a_busy_host_\w+\[docker | test_deep_recursion_passes_under_a_small_stack\[docker
+    | test_each_starter_beats_random_in_both_games\[shell
     | test_data_from_each_release_opens_whole\[postgres-000[23]
     | test_a_part_is_killed\[postgres | test_things_change_while_a_bots_match_is_running\[postgres
     | test_the_disk_fills_up\[postgres | test_a_worker_is_killed_mid_build\[postgres
@@ -162,7 +165,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if _is_in(item, QUICK) and not re.search("docker|postgres|as-user", item.name):
             item.add_marker(pytest.mark.quick)
-        if THOROUGH.match(item.name):
+        is_repeat = item.path.stem in ("test_slips", "test_sharing") and "postgres" in item.name
+        if is_repeat or THOROUGH.match(item.name):
             item.add_marker(pytest.mark.thorough)
         if (
             item.path.stem == "test_starters"
