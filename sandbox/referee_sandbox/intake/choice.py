@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable
 
 from referee_sandbox.intake import set_aside
-from referee_sandbox.intake.languages import LANGUAGES, language_of
+from referee_sandbox.intake.languages import LANGUAGES, is_compiled, language_of
 from referee_sandbox.intake.languages.c import HEADERS
 from referee_sandbox.intake.languages.shell import SHELL
 from referee_sandbox.intake.project import File, Project, first_bytes
@@ -51,7 +51,7 @@ def likeliest(project: Project, files: list[File]) -> list[File]:
     files = _narrow(files, lambda file: _could_start(project, file))
 
     def is_promising(file: File) -> bool:
-        is_likely = file in speakers.programs or _is_compiled(file) or _is_top_main(file)
+        is_likely = file in speakers.programs or is_compiled(file) or _is_top_main(file)
         return is_likely or (not _is_ready_made(project, file) and resembles_a_bot(project, file))
 
     # A bot that happens to be called test_bot.py is taken only if nothing else could be one.
@@ -132,7 +132,7 @@ def launched_by(project: Project, script: File, programs: list[File]) -> File | 
     steps = (step for line in lines for step in re.split("&&|;", line))
     commands = " ".join(step for step in steps if _LAUNCH.fullmatch(step.strip()))
     names = set(re.findall(r"[\w.-]+", commands))
-    started = (file for file in programs if file.name in names and not _is_compiled(file))
+    started = (file for file in programs if file.name in names and not is_compiled(file))
     return next((file for file in started if file != script), None)
 
 
@@ -168,10 +168,6 @@ def _is_others_work(project: Project, file: File) -> bool:
     is_library = file.suffix == ".jar" and file.parent.name.lower() in ("lib", "libs")
     reason = project.set_aside.get(file)
     return is_library or reason in (set_aside.HIDDEN, set_aside.TOOL, set_aside.LIBRARY)
-
-
-def _is_compiled(file: File) -> bool:
-    return bool((language := language_of(file)) and language.main)
 
 
 def _could_start(project: Project, file: File) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 
-from referee_sandbox.intake.languages import language_of
+from referee_sandbox.intake.languages import is_compiled
 from referee_sandbox.intake.languages.base import OUTPUT
 from referee_sandbox.intake.project import File, Project, is_native
 
@@ -13,7 +13,7 @@ _COMPILES = re.compile(r"(?<![\w./-])(make|cmake|cargo|go|javac|rustc|gcc|cc|cla
 
 
 def old_builds(project: Project) -> list[File]:
-    sources = {file.stem for file in project.files if _is_compiled(file)}
+    sources = {file.stem for file in project.files if is_compiled(file)}
     return [
         file
         for file in project.files
@@ -37,8 +37,4 @@ def is_made_again(project: Project, program: File, build: str) -> bool:
 
 
 def has_source(project: Project) -> bool:
-    return any(_is_compiled(file) for file in project.files if file not in project.set_aside)
-
-
-def _is_compiled(file: File) -> bool:
-    return bool((language := language_of(file)) and language.main)
+    return any(is_compiled(file) for file in project.files if file not in project.set_aside)

@@ -11,7 +11,7 @@ from referee_sandbox.intake.languages.python import PYTHON
 from referee_sandbox.intake.languages.rust import RUST
 from referee_sandbox.intake.languages.shell import SHELL
 
-__all__ = ["LANGUAGES", "Language", "language_of"]
+__all__ = ["LANGUAGES", "Language", "is_compiled", "language_of"]
 
 LANGUAGES = {each.name: each for each in (PYTHON, C, CPP, RUST, GO, JAVA, JAR, JAVASCRIPT, SHELL)}
 _BY_SUFFIX = {suffix: each for each in LANGUAGES.values() for suffix in each.suffixes}
@@ -19,3 +19,7 @@ _BY_SUFFIX = {suffix: each for each in LANGUAGES.values() for suffix in each.suf
 
 def language_of(path: PurePath) -> Language | None:
     return _BY_SUFFIX.get(path.suffix.lower())
+
+
+def is_compiled(path: PurePath) -> bool:
+    return bool((language := language_of(path)) and language.main)

@@ -35,8 +35,8 @@ def scripts_in(project: Project, manifest: File) -> dict[File, str]:
 
 
 def _ways(project: Project, program: File) -> list[Way]:
-    way = _as_script(project, program)
     imported = _imported(project)
+    way = _as_script(project, program, imported)
     if any(name.startswith("referee.") for name in imported):
         hiding = {program.with_name("referee.py"), File("referee.py")} - {program}
         way = way._replace(
@@ -58,9 +58,8 @@ def _imported(project: Project) -> set[str]:
     return names
 
 
-def _as_script(project: Project, program: File) -> Way:
+def _as_script(project: Project, program: File, imported: set[str]) -> Way:
     """Runs it as its author did: as a file, as a module of its package, or through a function."""
-    imported = _imported(project)
     is_relative = any(module.startswith(".") for module, _ in _FROM.findall(project.text(program)))
     manifest = project.above(program, *PYTHON.manifests)
     function = scripts_in(project, manifest).get(program) if manifest else None
