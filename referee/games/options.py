@@ -8,8 +8,8 @@ from referee.games.errors import RuleError
 Value = bool | int | float | str
 Options = Mapping[str, Value]
 
-_TRUTH = {"true": True, "yes": True, "on": True, "1": True}
-_TRUTH |= {"false": False, "no": False, "off": False, "0": False}
+TRUTH = {"true": True, "yes": True, "on": True, "1": True}
+TRUTH |= {"false": False, "no": False, "off": False, "0": False}
 _SEPARATORS = str.maketrans(",;/[]", "     ")
 
 
@@ -47,7 +47,7 @@ class Option(NamedTuple):
             return " ".join(map(str, items)) if fits else None
         value: Value | None
         if isinstance(self.default, bool):
-            value = _TRUTH.get(text)
+            value = TRUTH.get(text)
         elif isinstance(self.default, int):
             value = _whole_number(text)
         else:

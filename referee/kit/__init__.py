@@ -8,10 +8,16 @@ def choose(turn: Turn) -> str:
 run(choose)
 """
 
+from importlib import import_module
+from typing import TYPE_CHECKING
+
 from referee.games import Game
 from referee.kit.local import finished_game, mean_score, play, score
 from referee.kit.loop import run
 from referee.kit.turn import Chooser, Clock, Turn
+
+if TYPE_CHECKING:
+    from referee.kit.importing import import_bot
 
 __all__ = [
     "Chooser",
@@ -19,8 +25,18 @@ __all__ = [
     "Game",
     "Turn",
     "finished_game",
+    "import_bot",
     "mean_score",
     "play",
     "run",
     "score",
 ]
+
+# Loaded when they are asked for, since a match starts bots often and they seldom need these.
+_MODULE_OF = {"import_bot": "importing"}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _MODULE_OF:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)

@@ -2,12 +2,18 @@
 
 import json
 import sys
+from collections.abc import Callable
 
 from referee.kit.turn import Chooser, Clock, Seating, Turn, rules_named
+
+instead_of_running: Callable[[Chooser], None] | None = None
+"""Set while `import_bot` loads a program, which is how it gets hold of the bot."""
 
 
 def run(bot: Chooser) -> None:
     """Answer the referee with `bot`'s moves until the match is over."""
+    if instead_of_running:
+        instead_of_running(bot)
     # Whatever the bot prints goes to its log, where it can't run into a reply.
     replies = sys.stdout
     sys.stdout = sys.stderr

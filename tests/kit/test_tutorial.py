@@ -28,4 +28,5 @@ def test_the_tutorial_from_new_to_submitted(tmp_path):
                 script, cwd=tmp_path, env=environment, text=True, input=""
             )
     assert "greedy is better than my_bot" in printed and "my_bot is better than greedy" in printed
+    assert re.search(r"\d% against greedy", printed)
     assert printed.endswith("my_bot is active.\n")
