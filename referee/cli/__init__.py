@@ -18,6 +18,7 @@ COMMANDS = {
         "new": "Start a bot from a working example.",
         "games": "List the games, their table sizes and their options.",
         "check": "Test a bot as the server tests an upload.",
+        "analyse": "Find the habits and the moves that lose a bot its games.",
         "debug": "Send a bot one saved game, with no clock.",
         "login": "Remember a server and your token for it.",
         "submit": "Upload a bot, and wait for the verdict.",

@@ -7,7 +7,7 @@ import orjson
 from referee.match.records import DamagedGame, SavedGame
 from referee.match.replay import Replay
 from referee.viewer.changes import changes_between
-from referee.viewer.outcome import seat_names, seat_scores, side_scores, verdict
+from referee.viewer.outcome import seat_names, seat_scores, side_names, side_scores, verdict
 from referee.viewer.presenter import Presenter
 from referee.viewer.reasons import public_reason
 
@@ -25,6 +25,7 @@ def frames_of(record: SavedGame) -> dict[str, Any]:
     result = {
         "deal": record.deal,
         "names": seat_names(record),
+        "side_names": side_names(record),
         "teams": record.edition.teams,
         "winners": record.winners,
         "verdict": verdict(record),

@@ -15,6 +15,10 @@ def seat_names(record: SavedGame) -> list[str]:
     ]
 
 
+def side_names(record: SavedGame) -> list[str]:
+    return [_side_name(record, team) for team in _teams(record)]
+
+
 def verdict(record: SavedGame) -> str:
     teams = _teams(record)
     won = winning_sides(teams, record.winners)

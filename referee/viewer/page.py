@@ -4,6 +4,7 @@ import base64
 import hashlib
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import orjson
 
@@ -12,7 +13,7 @@ from referee.viewer.frames import frames_of
 
 ASSETS = Path(__file__).parent / "assets"
 MOST_GAMES = 200
-_MODULES = ("dom", "cards", "parts", "table", "timeline", "moves", "viewer")
+_MODULES = ("dom", "cards", "parts", "table", "timeline", "moves", "chances", "viewer")
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -25,12 +26,20 @@ _PAGE = """<!doctype html>
 <style>{style}</style>
 </head>
 <body>
-<main><h1>Replay</h1><div id="viewer"></div></main>
+<main><h1>Replay</h1><div id="viewer"></div>{findings}</main>
 <script type="application/json" id="replays">{data}</script>
 <script type="module">{script}</script>
 </body>
 </html>
 """
+
+
+class Shown(NamedTuple):
+    number: int
+    record: SavedGame
+    review: dict[str, object] | None = None
+    """The coach's."""
+    opens_at: int = 0
 
 
 def embedded(value: object) -> str:
@@ -42,12 +51,20 @@ def _hash(text: str) -> str:
     return f"'sha256-{base64.b64encode(hashlib.sha256(text.encode()).digest()).decode()}'"
 
 
-def as_page(games: list[tuple[int, SavedGame]]) -> str:
-    """A web page that replays the games, each of which comes with its number."""
+def as_page(games: list[Shown], findings: str = "") -> str:
+    """A web page that replays the games. `findings` is HTML, which goes below the viewer."""
     style = "".join((ASSETS / f"{name}.css").read_text("utf-8") for name in ("theme", "table"))
     modules = "".join((ASSETS / f"{name}.js").read_text("utf-8") for name in _MODULES)
     script = re.sub(r"(?m)^import .*\n|^export ", "", modules)
-    data = embedded([frames_of(record) | {"number": number} for number, record in games])
+    replays = [
+        frames_of(record) | {"number": number, "review": review, "opens_at": opens_at}
+        for number, record, review, opens_at in games
+    ]
     return _PAGE.format(
-        style=style, style_hash=_hash(style), script=script, script_hash=_hash(script), data=data
+        style=style,
+        style_hash=_hash(style),
+        script=script,
+        script_hash=_hash(script),
+        data=embedded(replays),
+        findings=findings,
     )

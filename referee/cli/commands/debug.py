@@ -90,7 +90,7 @@ def command(
         record, linked = Server.game_at(source)
         move = move or linked
     else:
-        _, record, where, other_rules = next(checked_games(Path(source), number))
+        _, record, where, other_rules = next(checked_games(Path(source), [number]))
         if other_rules:
             raise Failure(
                 f"{where}: {other_rules}. Only the rules that a game was played under can tell"

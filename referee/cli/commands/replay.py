@@ -6,12 +6,14 @@ import click
 from referee.cli.errors import FAILED, Failure
 from referee.cli.files.outputs import VIEWER, check_outputs, write
 from referee.cli.files.saved_games import CheckedGame, checked_games
+from referee.cli.game_sources import SavedFile
 from referee.cli.options import FILE_TO_READ, FILE_TO_WRITE
 from referee.cli.output.terminal import counted, indented, say
+from referee.cli.picking import KINDS, picked_games
 from referee.match.replay import Replay
 from referee.viewer.frames import OTHER_RULES, why_not_replayed
 from referee.viewer.outcome import seat_names, side_scores, verdict
-from referee.viewer.page import MOST_GAMES, as_page
+from referee.viewer.page import MOST_GAMES, Shown, as_page
 from referee.viewer.presenter import Presenter
 
 _MOST_REASONS = 5
@@ -19,7 +21,27 @@ _MOST_REASONS = 5
 
 @click.command()
 @click.argument("file", type=FILE_TO_READ)
-@click.option("--number", "-n", type=click.IntRange(1), metavar="N", help="Only the Nth game.")
+@click.option(
+    "--number",
+    "-n",
+    "numbers",
+    type=click.IntRange(1),
+    multiple=True,
+    metavar="N",
+    help="Only the Nth game; repeatable.",
+)
+@click.option("--bot", metavar="NAME", help="Only the games of this bot.")
+@click.option(
+    "--pick",
+    "kinds",
+    type=click.Choice(KINDS, case_sensitive=False),
+    multiple=True,
+    help="Only the deals that it lost from every seat, the games that one move cost it, or its"
+    " faults; repeatable.",
+)
+@click.option(
+    "--move", type=click.IntRange(1), metavar="N", help="The viewer opens just before this move."
+)
 @click.option(
     "--html",
     type=FILE_TO_WRITE,
@@ -27,7 +49,15 @@ _MOST_REASONS = 5
     help=f"Write a viewer that opens offline, with up to {MOST_GAMES} games.",
 )
 @click.option("--quiet", "-q", is_flag=True, help="Only check the games.")
-def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> None:
+def command(
+    file: Path,
+    numbers: tuple[int, ...],
+    bot: str | None,
+    kinds: tuple[str, ...],
+    move: int | None,
+    html: Path | None,
+    quiet: bool,
+) -> None:
     """Play saved games through the rules, and show them.
 
     The exit status is 1 if a move is illegal or the result differs. It is also 1 if a game's rules
@@ -36,19 +66,29 @@ def command(file: Path, number: int | None, html: Path | None, quiet: bool) -> N
     \b
     Example:
       referee replay games.jsonl --html games.html
+      referee replay games.jsonl --bot my_bot --pick lost
     """
     check_outputs([file], (html, VIEWER))
+    if move and not html:
+        raise Failure("--move says where the viewer opens, so it needs --html.")
+    wanted = set(numbers)
+    if bot or kinds:
+        picked = picked_games(SavedFile(file), bot, kinds)
+        wanted = picked & wanted if wanted else picked
+        if not wanted:
+            say("No game is of that kind.")
+            return
     count = 0
     kept = []
     unchecked: Counter[str] = Counter()
     first_reasons: dict[str, str] = {}
-    for game in checked_games(file, number):
+    for game in checked_games(file, wanted):
         count += 1
         if game.other_rules:
             unchecked[game.record.game] += 1
             first_reasons.setdefault(game.record.game, f"{game.where}: {game.other_rules}.")
         if html and count <= MOST_GAMES:
-            kept.append((game.number, game.record))
+            kept.append(Shown(game.number, game.record, opens_at=move - 1 if move else 0))
         elif not (html or quiet):
             _tell(game)
     if html:

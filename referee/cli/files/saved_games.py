@@ -1,6 +1,6 @@
 """Reads a file of saved games, and plays each through the rules."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,11 +19,12 @@ class CheckedGame(NamedTuple):
     """Why it could not be checked, if its own rules are not installed."""
 
 
-def checked_games(file: Path, only: int | None) -> Iterator[CheckedGame]:
-    """Raises DamagedGame at a game that its own rules don't allow."""
+def checked_games(file: Path, only: Collection[int] = ()) -> Iterator[CheckedGame]:
+    """All, or those with these numbers. Raises DamagedGame at one that its rules don't allow."""
+    last = max(only, default=None)
     place = 0
     for place, (line, fields) in enumerate(read_lines(file), 1):
-        if only in (None, place):
+        if not only or place in only:
             where = f"{file}, line {line}"
             other_rules = None
             try:
@@ -34,7 +35,7 @@ def checked_games(file: Path, only: int | None) -> Iterator[CheckedGame]:
             except DamagedGame as error:
                 raise DamagedGame(f"{where}: {error}.") from error
             yield CheckedGame(place, record, where, other_rules)
-            if only:
+            if place == last:
                 return
     if not place:
         raise DamagedGame(f"{file} has no games in it.")

@@ -1,3 +1,4 @@
+import { ChanceChart, drawAdvice } from "./chances.js";
 import { dataIn, el } from "./dom.js";
 import { drawPlainGame, drawRemarks } from "./moves.js";
 import { drawNotices, drawScores, drawTable } from "./table.js";
@@ -14,7 +15,7 @@ const watcher = el("select", { id: "watcher", onchange: () => go(now.frame, watc
 const chooser = el("select", { id: "game", onchange: () => open(Number(chooser.value), 0) });
 const [counter, board, remarks, rotations] = [el("a.counter", { title: "Link to this move" }), el(""), el(".remarks"), el("p.rotations")];
 const story = el("p.story", { "aria-live": "polite" });
-const [notices, plainGame] = [el(""), el("")];
+const [notices, chances, plainGame] = [el(""), el(""), el("")];
 const stage = el(".stage", {}, board, el(".aside", {}, story, remarks, rotations));
 const stepControls = el(
   ".steps",
@@ -40,6 +41,8 @@ function open(index, frame, seat = now.seat) {
   notices.replaceChildren(...drawNotices(replay.notices ?? []));
   plainGame.replaceChildren(replay.frames ? "" : drawPlainGame(replay));
   now.timeline = replay.frames ? new Timeline(replay) : null;
+  now.chart = replay.frames && replay.review ? new ChanceChart(replay, go) : null;
+  chances.replaceChildren(now.chart?.element ?? "");
   if (!now.timeline) {
     setPlaying(false);
     setAddress(`#game=${replay.number}`);
@@ -90,7 +93,8 @@ function draw() {
   const text = isHeard ? replay.frames[frame].text : `${names[seat]} was not told of this move.`;
   story.replaceChildren(text, isOver ? el("strong", {}, ` ${replay.verdict}`) : "");
   const isBeside = (entry, isFault) => timeline.frameOf(entry) === frame && (isHeard || isFault);
-  remarks.replaceChildren(drawScores(isOver ? replay.side_scores : []), ...drawRemarks(replay, isBeside));
+  remarks.replaceChildren(drawScores(isOver ? replay.side_scores : []), ...drawRemarks(replay, isBeside), ...drawAdvice(replay, frame));
+  now.chart?.show(frame);
 
   scrubber.value = frame;
   watcher.value = seat ?? "";
@@ -109,8 +113,8 @@ function setAddress(address) {
 function followAddress() {
   const asked = new URLSearchParams(location.hash.slice(1));
   const number = (name) => (/^\d+$/.test(asked.get(name)) ? Number(asked.get(name)) : null);
-  const index = replays.findIndex((replay) => replay.number === number("game"));
-  open(Math.max(0, index), number("move") ?? 0, number("seat"));
+  const index = Math.max(0, replays.findIndex((replay) => replay.number === number("game")));
+  open(index, number("move") ?? replays[index].opens_at ?? 0, number("seat"));
 }
 
 const KEYS = {
@@ -130,9 +134,12 @@ addEventListener("keydown", (event) => {
     KEYS[event.key]();
   }
 });
-addEventListener("hashchange", followAddress);
+addEventListener("hashchange", () => {
+  followAddress();
+  controls.scrollIntoView({ block: "nearest" });
+});
 
 chooser.append(...replays.map((replay, index) => el("option", { value: index }, `${replay.number}: ${replay.verdict}`)));
 const controls = el(".controls", {}, stepControls, replays.length > 1 && el("label", { for: "game" }, "Game", chooser));
-document.getElementById("viewer").append(notices, controls, stage, plainGame);
+document.getElementById("viewer").append(notices, controls, stage, chances, plainGame);
 followAddress();

@@ -1,0 +1,145 @@
+"""An analysis in sentences, for the terminal, the viewer and the site alike."""
+
+from typing import NamedTuple
+
+from referee.basics.text import shortened
+from referee.coach.findings import Analysis, GameReview, Habit, JudgedMove
+from referee.coach.swaps import ANY_MOVE
+
+_MOST_LISTED = 5
+_LONGEST_MOVE = 80
+
+
+class Position(NamedTuple):
+    text: str
+    game: int
+    move: int | None = None
+    seat: int | None = None
+
+    @property
+    def address(self) -> str:
+        """In the viewer: the position before the move, as that seat saw it."""
+        if self.move is None:
+            return f"#game={self.game}"
+        return f"#game={self.game}&move={self.move - 1}&seat={self.seat}"
+
+
+class Observation(NamedTuple):
+    text: str
+    positions: tuple[Position, ...] = ()
+
+
+class Section(NamedTuple):
+    title: str
+    observations: list[Observation]
+
+
+def sections(analysis: Analysis) -> list[Section]:
+    to_watch = [
+        each
+        for each in (_costly_moves(analysis), _lost_deals(analysis), _faults(analysis))
+        if each.positions
+    ]
+    return [
+        Section("Habits", _habits(analysis)),
+        Section("Games to look at", to_watch or [Observation("No game stands out.")]),
+    ]
+
+
+def whose_judgement(judge: str) -> str:
+    return (
+        f"This is the judgement of the house bot {judge}, which played imagined games to the end."
+        " A strong bot will outgrow it, so test each change with referee compare."
+    )
+
+
+def move_in_words(move: JudgedMove, unit: str | None) -> str:
+    played = shortened(move["played"], _LONGEST_MOVE)
+    better = shortened(move["better"], _LONGEST_MOVE)
+    if not move["is_clear"]:
+        return f"It played “{played}”, where “{better}” looks better."
+    low, high = move["worth_played"], move["worth_better"]
+    if unit:
+        return f"It played “{played}”, which cost {high - low:.3g} {unit} against “{better}”."
+    return (
+        f"It played “{played}”, for a {low:.0%} chance of winning. “{better}” would have given"
+        f" {high:.0%}."
+    )
+
+
+def review_for_viewer(review: GameReview) -> dict[str, object]:
+    """With the sentences that the viewer shows."""
+    moves = [
+        {**move, "text": move_in_words(move, review["unit"])} for move in review["costly_moves"]
+    ]
+    return {**review, "costly_moves": moves}
+
+
+def _habits(analysis: Analysis) -> list[Observation]:
+    if not analysis["judge"]:
+        why = f"The game {analysis['game']} has no `imagine`, so its moves can't be judged."
+        return [Observation(why)]
+    if not analysis["habits"]:
+        return [
+            Observation(
+                "Nothing is clear. No kind of move was found to cost more than luck could"
+                " explain. More games, or more playouts, can show a smaller habit."
+            )
+        ]
+    unit = analysis["unit"]
+    return [
+        Observation(_habit(habit, unit), tuple(_position(move, unit) for move in habit["examples"]))
+        for habit in analysis["habits"]
+    ]
+
+
+def _habit(habit: Habit, unit: str | None) -> str:
+    played, better = habit["played"], habit["better"]
+    if played == ANY_MOVE:
+        what = "It often picks a move when another is better"
+    elif played == better:
+        what = f"It picks the wrong “{played}”, when another “{played}” is better"
+    else:
+        what = f"It plays “{played}” when “{better}” is better"
+    low, high = habit["interval"]
+    digits = 3 if habit["cost"] < 0.1 else 2 if habit["cost"] < 10 else 0
+    worth = f"{unit} a game" if unit else "points a game, where a win is 1 point"
+    return (
+        f"{what}. This costs {habit['cost']:.{digits}f} {worth} (between {low:.{digits}f} and"
+        f" {high:.{digits}f}). It comes up {habit['times']:g} times in a game, on average."
+    )
+
+
+def _position(move: JudgedMove, unit: str | None) -> Position:
+    return Position(move_in_words(move, unit), move["game"], move["move"], move["seat"])
+
+
+def _costly_moves(analysis: Analysis) -> Observation:
+    return Observation(
+        "In these lost games, one move cost the most.",
+        tuple(_position(move, analysis["unit"]) for move in analysis["costly_moves"]),
+    )
+
+
+def _lost_deals(analysis: Analysis) -> Observation:
+    deals = analysis["lost_deals"]
+    positions = tuple(
+        Position(f"The same cards were played in {len(deal['games'])} games.", deal["games"][0])
+        for deal in deals[-_MOST_LISTED:]
+    )
+    lost = f"It lost {len(deals):,} deal{'s' * (len(deals) != 1)} from every seat"
+    return Observation(f"{lost}, so bad cards were not to blame.{_more(len(deals))}", positions)
+
+
+def _faults(analysis: Analysis) -> Observation:
+    faults = analysis["faults"]
+    positions = tuple(
+        Position(f"The fault was: {fault['kind']}.", fault["game"], fault["move"], fault["seat"])
+        for fault in faults[-_MOST_LISTED:]
+    )
+    faulted = f"It faulted in {len(faults):,} game{'s' * (len(faults) != 1)}."
+    return Observation(faulted + _more(len(faults)), positions)
+
+
+def _more(count: int) -> str:
+    return f" These are the latest {_MOST_LISTED}." if count > _MOST_LISTED else ""

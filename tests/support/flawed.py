@@ -1,0 +1,54 @@
+"""The bot `greedy` with one bad habit planted in it."""
+
+from referee.kit.greedy import greedy
+
+
+def _best(turn, moves):
+    looks = dict(zip(turn.legal, turn.values(), strict=True))
+    return max(moves, key=looks.get)
+
+
+def _worst(turn, moves):
+    looks = dict(zip(turn.legal, turn.values(), strict=True))
+    return min(moves, key=looks.get)
+
+
+def never(verb, how_often=1.0):
+    def choose(turn):
+        others = [move for move in turn.legal if move not in turn.moves(verb)]
+        is_tempted = others and turn.random.random() < how_often
+        return _best(turn, others if is_tempted else turn.legal)
+
+    return choose
+
+
+def always(move, how_often=1.0):
+    def choose(turn):
+        is_tempted = move in turn.legal and turn.random.random() < how_often
+        return move if is_tempted else greedy(turn)
+
+    return choose
+
+
+def worst(verb, how_often=1.0):
+    def choose(turn):
+        move = greedy(turn)
+        is_tempted = move in turn.moves(verb) and turn.random.random() < how_often
+        return _worst(turn, turn.moves(verb)) if is_tempted else move
+
+    return choose
+
+
+FLAWS = {
+    "ends-early": ("battle", always("end", 0.3), ("end", "attack")),
+    "bad-attacks": ("battle", worst("attack", 0.3), ("attack", "attack")),
+    "bad-deploys": ("battle", worst("deploy"), ("deploy", "deploy")),
+    "never-reinforces": ("battle", never("reinforce"), ("end", "reinforce")),
+    "always-takes": ("durak", always("take"), ("take", "beat")),
+    "often-takes": ("durak", always("take", 0.3), ("take", "beat")),
+    "never-adds": ("durak", never("add"), ("hold", "add")),
+    "never-passes": ("durak", never("pass"), ("beat", "pass")),
+    "leads-high": ("durak", worst("attack"), ("attack", "attack")),
+    "beats-high": ("durak", worst("beat"), ("beat", "beat")),
+}
+"""Each has its game, its bot, and the habit that the coach should name."""
