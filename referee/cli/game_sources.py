@@ -27,7 +27,7 @@ class GameSource(Protocol):
 
 
 class SavedFile:
-    own_bot = None
+    own_bot: str | None = None
 
     def __init__(self, path: Path) -> None:
         if not path.is_file():

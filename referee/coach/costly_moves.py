@@ -8,7 +8,7 @@ from statistics import fmean, stdev
 from referee.coach.casebook import Casebook
 from referee.coach.findings import JudgedMove
 from referee.coach.noise import margin
-from referee.coach.playouts import Laboratory, Results
+from referee.coach.playouts import WAVERING, Laboratory, Results
 from referee.coach.swaps import Swap
 
 _HEATS = 4
@@ -56,7 +56,9 @@ class MoveSearch:
             return []
         rounds = min(max(pairs // len(swaps), _FEWEST_ROUNDS), _MOST_ROUNDS)
         pieces = [min(_ROUNDS_AT_ONCE, rounds - done) for done in range(0, rounds, _ROUNDS_AT_ONCE)]
-        comparisons = [swap.comparison(piece, self.rng) for swap in swaps for piece in pieces]
+        comparisons = [
+            swap.comparison(piece, self.rng, WAVERING) for swap in swaps for piece in pieces
+        ]
         results = iter(self.laboratory(comparisons))
         return [[row for _ in pieces for row in next(results)] for _ in swaps]
 

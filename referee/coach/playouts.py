@@ -17,7 +17,11 @@ from referee.match.replay import Replay
 
 Results = list[list[float]]
 """A row for each imagined game."""
-_WAVERING = 0.3
+WAVERING = 0.25
+"""How often the house bot picks among its few best moves, where one position is in question.
+
+Otherwise cards that are all known would give one game, whose result might be an accident.
+"""
 _WAVERS_AMONG = 3
 
 
@@ -28,6 +32,7 @@ class Comparison(NamedTuple):
     moves: Sequence[str]
     rounds: int
     seed: int
+    wavering: float = 0
 
     @property
     def playouts(self) -> int:
@@ -52,7 +57,7 @@ class Comparison(NamedTuple):
                     rng,
                     chance_key=str(luck),
                 )
-                endings = [_after(world, move, Random(luck)) for move in self.moves]
+                endings = [_after(world, move, Random(luck), self.wavering) for move in self.moves]
                 rows.append([_worth(ending, case, decision.seat) for ending in endings])
         return rows
 
@@ -75,8 +80,7 @@ class Forecast(NamedTuple):
             for _ in range(self.playouts):
                 game = replay.game.copy()
                 game.chance = Chance(str(rng.getrandbits(64)))
-                # With all the cards fixed, a house bot that never wavered would play one game.
-                _play_out(game, rng, _WAVERING)
+                _play_out(game, rng, WAVERING)
                 shares.append(points_for_winning(case.teams, game.winners or ()))
         return [[sum(side) / self.playouts for side in zip(*shares, strict=True)]]
 
@@ -86,16 +90,16 @@ Laboratory = Callable[[Sequence[Experiment]], list[Results]]
 """Runs experiments on one casebook, and gives their results in order."""
 
 
-def _after(world: Game, move: str, rng: Random) -> Game:
+def _after(world: Game, move: str, rng: Random, wavering: float) -> Game:
     game = world.copy()
     if move not in game.legal:
         raise broken(game.name, f"imagined a game in which the legal move {move!r} is illegal")
     game.apply(move)
-    _play_out(game, rng)
+    _play_out(game, rng, wavering)
     return game
 
 
-def _play_out(game: Game, rng: Random, wavering: float = 0) -> None:
+def _play_out(game: Game, rng: Random, wavering: float) -> None:
     """The house bot plays every seat: the move that looks best, or any if all look alike."""
     for _ in range(MOST_MOVES):
         if game.winners is not None:

@@ -25,8 +25,9 @@ class Swap(NamedTuple):
     is_advised: bool
     """Whether it is the house bot's first choice, and looks better than what was played."""
 
-    def comparison(self, rounds: int, rng: Random) -> Comparison:
-        return Comparison(self.decision, (self.played, self.better), rounds, rng.getrandbits(64))
+    def comparison(self, rounds: int, rng: Random, wavering: float = 0) -> Comparison:
+        moves = (self.played, self.better)
+        return Comparison(self.decision, moves, rounds, rng.getrandbits(64), wavering)
 
 
 def first_word(move: str) -> str:

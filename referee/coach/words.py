@@ -62,8 +62,8 @@ def move_in_words(move: JudgedMove, unit: str | None) -> str:
     if unit:
         return f"It played “{played}”, which cost {high - low:.3g} {unit} against “{better}”."
     return (
-        f"It played “{played}”, for a {low:.0%} chance of winning. “{better}” would have given"
-        f" {high:.0%}."
+        f"It played “{played}”, which left its chance of winning at {low:.0%}. With “{better}” it"
+        f" would have been {high:.0%}."
     )
 
 

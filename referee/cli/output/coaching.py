@@ -29,9 +29,9 @@ def _heading(analysis: Analysis) -> str:
 
 
 def say_analysis(analysis: Analysis, commands_for: Callable[[Position], list[str]]) -> None:
-    say(_heading(analysis))
+    say(f"{_heading(analysis)}\n")
     for title, observations in sections(analysis):
-        say(f"\n{title}", bold=True)
+        say(title, bold=True)
         for text, positions in observations:
             _say_wrapped(text, 2)
             for position in positions:
