@@ -110,6 +110,7 @@ def each_back_end(request, tmp_path):
 
 SHARE_A_SERVER = ("test_faults", "test_journeys", "test_who_sees_what", "test_viewer")
 PURE = (
+    "coach/",
     "games/",
     "similar/",
     "tournament/",

@@ -39,6 +39,16 @@ def worst(verb, how_often=1.0):
     return choose
 
 
+def mended(bot, played, better):
+    """Follows the coach's advice: where greedy prefers that kind of move, it plays greedy's."""
+
+    def choose(turn):
+        move, advised = bot(turn), greedy(turn)
+        return advised if move in turn.moves(played) and advised in turn.moves(better) else move
+
+    return choose
+
+
 FLAWS = {
     "ends-early": ("battle", always("end", 0.3), ("end", "attack")),
     "bad-attacks": ("battle", worst("attack", 0.3), ("attack", "attack")),

@@ -162,7 +162,8 @@ def _write_lessons(html: Path, analysis: Analysis, found: BotsGames, jobs: int) 
     judged = {(move["game"], move["move"]): move for move in examples + analysis["costly_moves"]}
     effort = Effort(jobs, seconds=_SECONDS_FOR_CHARTS)
     shown = []
-    with effort.spent_on(book, _PLAYOUTS_A_CHART * len(book.cases)) as (laboratory, budget):
+    wanted = min(_PLAYOUTS_A_CHART * len(book.cases), analysis["playouts"])
+    with effort.spent_on(book, wanted) as (laboratory, budget):
         for number in sorted(book.cases):
             marked = [move for move in judged.values() if move["game"] == number]
             review = reviews.charted(book, number, marked, laboratory, budget // len(book.cases))
