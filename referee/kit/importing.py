@@ -6,11 +6,12 @@ import re
 import sys
 import tomllib
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 
 from referee.kit import loop
-from referee.kit.parameters import with_parameters
+from referee.kit.parameters import checked_parameters
 from referee.kit.turn import Chooser, Turn
 
 _USUAL_PROGRAMS = ("main.py", "bot.py", "__main__.py")
@@ -26,13 +27,14 @@ def import_bot(path: str | os.PathLike[str], /, **parameters: object) -> Chooser
     """
     folder, program = _folder_and_program(path)
     home = _Home(folder, program)
-    choose = with_parameters(home.start(), parameters)
+    choose = home.start()
 
-    def bot(turn: Turn) -> str:
+    def bot(turn: Turn, /, **values: object) -> str:
         with home:
-            return choose(turn)
+            return choose(turn, **values)
 
-    return bot
+    bot.__name__ = program.stem if Path(path).is_file() else folder.name  # for saved games
+    return partial(bot, **checked_parameters(choose, parameters)) if parameters else bot
 
 
 def _folder_and_program(given: str | os.PathLike[str]) -> tuple[Path, Path]:

@@ -2,10 +2,11 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from random import Random
 from typing import NamedTuple, NotRequired, TypedDict, Unpack
 
-from referee.games import Event, Game, find_game
+from referee.games import Card, Event, Game, Options, find_game
 from referee.games.chance import Chance
 from referee.games.dealing import new_game, opening_length, opening_move, score_range_of, teams_of
 from referee.games.errors import NotProvided
@@ -19,15 +20,46 @@ class GameSettings(TypedDict):
     move_ms: NotRequired[float]
 
 
-def finished_game(
+class RecordedGame(NamedTuple):
+    finished: Game
+    moves: list[str]
+    movers: list[int]
+    """The seat that made each move."""
+    notes: list[dict[str, object]]
+    bots: list[Chooser]
+    teams: list[list[int]]
+    options: Options
+    move_ms: float
+    seed: int
+    seeds: list[int]
+    deck: list[Card]
+    chance: Chance
+
+    @property
+    def winners(self) -> list[int]:
+        return self.finished.winners or []
+
+    @property
+    def scores(self) -> list[float]:
+        """Each seat's, in a game of points."""
+        has_scores = score_range_of(type(self.finished), len(self.bots), self.options)
+        return list(self.finished.scores) if has_scores else []
+
+    @property
+    def chance_key(self) -> str:
+        """Empty if the game drew nothing from its `chance`."""
+        return self.chance.key if self.chance.draws else ""
+
+
+def recorded_game(
     game: str | type[Game],
     seats: Sequence[Chooser],
     *,
     seed: int = 0,
     options: Mapping[str, object] | None = None,
     move_ms: float = 100,
-) -> Game:
-    """Play one game with a bot in each seat, and return it as it ended."""
+) -> RecordedGame:
+    """Play one game with a bot in each seat, and keep its moves."""
     rules = find_game(game) if isinstance(game, str) else game
     players = len(seats)
     chosen = rules.read_options(options or {})
@@ -35,50 +67,77 @@ def finished_game(
     rules.check_size(players)
     deck = rules.cards(players)
     rng.shuffle(deck)
-    state = new_game(rules, players, deck, chosen, Chance(f"kit {seed}"))
+    chance = Chance(f"kit {seed}")
+    state = new_game(rules, players, deck, chosen, chance)
     teams = teams_of(rules, players)
     seatings = [
         Seating(rules.name, rules, chosen, teams, seat, rng.getrandbits(31))
         for seat in range(players)
     ]
     events: list[Event] = []
-    opening_left = opening_length(rules, chosen)
+    moves: list[str] = []
+    movers: list[int] = []
+    notes: list[dict[str, object]] = []
+    opening = opening_length(rules, chosen)
     while state.winners is None:
-        if opening_left:
-            opening_left -= 1
+        if len(moves) < opening:
             move = opening_move(state, rng)
         else:
             seating = seatings[state.seat]
             # Through JSON, so that a bot may change what it is given, as it may in a real match.
             told = json.dumps([events[len(seating.history) :], state.view(state.seat), state.legal])
             news, view, legal = json.loads(told)
-            move = seats[state.seat](Turn(seating, news, view, legal, Clock(move_ms, 0)))
+            turn = Turn(seating, news, view, legal, Clock(move_ms, 0))
+            move = seats[state.seat](turn)
+            if turn.note is not None:
+                notes.append({"seat": state.seat, "at": len(moves), "text": str(turn.note)})
+        moves.append(move)
+        movers.append(state.seat)
         if event := state.play(move):
             events.append(event)
-    return state
+    return RecordedGame(
+        finished=state,
+        moves=moves,
+        movers=movers,
+        notes=notes,
+        bots=list(seats),
+        teams=teams,
+        options=chosen,
+        move_ms=move_ms,
+        seed=seed,
+        seeds=[seating.seed for seating in seatings],
+        deck=deck,
+        chance=chance,
+    )
+
+
+def finished_game(
+    game: str | type[Game], seats: Sequence[Chooser], **settings: Unpack[GameSettings]
+) -> Game:
+    """Play one game with a bot in each seat, and return it as it ended."""
+    return recorded_game(game, seats, **settings).finished
 
 
 def play(
     game: str | type[Game], seats: Sequence[Chooser], **settings: Unpack[GameSettings]
 ) -> list[int]:
     """Play one game with a bot in each seat, and return the winning seats."""
-    return finished_game(game, seats, **settings).winners or []
+    return recorded_game(game, seats, **settings).winners
 
 
-class _Duel(NamedTuple):
-    finished: Game
-    teams: list[list[int]]
-    our_sides: range
-
-
-def _duels(
+def duplicate_games(
     rules: type[Game],
     bot: Chooser,
     opponent: Chooser,
     deals: int,
     players: int | None,
     settings: GameSettings,
-) -> Iterator[_Duel]:
+) -> Iterator[tuple[RecordedGame, range]]:
+    """Each deal twice, the seats swapped. With each game come the sides that `bot` had."""
+    if deals < 1:
+        raise ValueError(f"There must be one deal or more, not {deals}.")
+    if opponent is bot:
+        opponent = partial(bot)  # so that saved games tell the two apart
     size = players or rules.usual_size
     rules.check_size(size)
     teams = teams_of(rules, size)
@@ -88,7 +147,7 @@ def _duels(
         for first in (0, 1):
             ours = range(first, len(teams), 2)
             seats = [bot if side_of(teams, seat) in ours else opponent for seat in range(size)]
-            yield _Duel(finished_game(rules, seats, **on_this_deal), teams, ours)
+            yield recorded_game(rules, seats, **on_this_deal), ours
 
 
 def score(
@@ -102,10 +161,9 @@ def score(
 ) -> float:
     """The share of the points that `bot` takes. Each deal is played twice, the seats swapped."""
     rules = find_game(game) if isinstance(game, str) else game
-    options = rules.read_options(settings.get("options") or {})
     total = 0.0
-    for finished, teams, ours in _duels(rules, bot, opponent, deals, players, settings):
-        points = points_in(finished, teams, options)
+    for played, ours in duplicate_games(rules, bot, opponent, deals, players, settings):
+        points = points_in(played.finished, played.teams, played.options)
         total += sum(points[side] for side in ours)
     return total / (2 * deals)
 
@@ -125,7 +183,7 @@ def mean_score(
     if not score_range_of(rules, players or rules.usual_size, options):
         raise NotProvided(rules.name, "score_range", "it has winners but no scores")
     scored = []
-    for finished, teams, ours in _duels(rules, bot, opponent, deals, players, settings):
-        scores = scores_by_side(teams, finished.scores)
+    for played, ours in duplicate_games(rules, bot, opponent, deals, players, settings):
+        scores = scores_by_side(played.teams, played.scores)
         scored += [scores[side] for side in ours]
     return sum(scored) / len(scored)

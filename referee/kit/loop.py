@@ -3,6 +3,7 @@
 import json
 import sys
 from collections.abc import Callable
+from functools import partial
 
 from referee.kit.turn import Chooser, Clock, Seating, Turn, rules_named
 
@@ -28,7 +29,11 @@ def run(bot: Chooser) -> None:
             game = message["game"]
             rules = rules_named(game)
             options = message["options"]
-            reply(ready=True)
+            if parameters := message.get("parameters"):
+                bot = _given(bot, parameters)
+                reply(ready=True, parameters=list(parameters))
+            else:
+                reply(ready=True)
         elif message["type"] == "start":
             teams = message.get("teams") or [[seat] for seat in range(message["players"])]
             seating = Seating(game, rules, options, teams, message["seat"], message["seed"])
@@ -40,3 +45,12 @@ def run(bot: Chooser) -> None:
                 reply(move=move)
             else:
                 reply(move=move, note=str(turn.note))
+
+
+def _given(bot: Chooser, parameters: dict[str, object]) -> Chooser:
+    from referee.kit.parameters import BadParameter, checked_parameters  # slow to import
+
+    try:
+        return partial(bot, **checked_parameters(bot, parameters))
+    except BadParameter as error:
+        sys.exit(str(error))

@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Mapping
-from functools import partial
 from numbers import Integral, Real
 
 from referee.games.options import TRUTH
@@ -13,10 +12,8 @@ class BadParameter(ValueError):
     """The bot has no such parameter, or the value is of the wrong kind."""
 
 
-def with_parameters(bot: Chooser, given: Mapping[str, object]) -> Chooser:
-    """The bot with these values in place of its defaults."""
-    if not given:
-        return bot
+def checked_parameters(bot: Chooser, given: Mapping[str, object]) -> dict[str, object]:
+    """The values to call the bot with, each of the same kind as its default."""
     arguments = inspect.signature(bot).parameters.values()
     known = {each.name: each for each in arguments if each.default is not each.empty}
     takes_any = any(each.kind is each.VAR_KEYWORD for each in arguments)
@@ -30,7 +27,7 @@ def with_parameters(bot: Chooser, given: Mapping[str, object]) -> Chooser:
                 f"The bot has no parameter {name}. "
                 + (f"It has {', '.join(known)}." if known else hint)
             )
-    return partial(bot, **values)
+    return values
 
 
 def _like_default(argument: inspect.Parameter, value: object) -> object:

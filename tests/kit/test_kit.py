@@ -50,7 +50,8 @@ def test_an_imagined_battle_also_knows_what_the_view_leaves_out(players):
 
 
 def test_it_needs_only_the_standard_library():
-    subprocess.run([sys.executable, "-S", "-c", "import referee.kit.greedy"], cwd=ROOT, check=True)
+    code = "import referee.kit.greedy\nfrom referee.kit import *"
+    subprocess.run([sys.executable, "-S", "-c", code], cwd=ROOT, check=True)
 
 
 def test_a_print_without_a_newline_does_no_harm(referee, tmp_path):
