@@ -1,12 +1,12 @@
 """One bot process, on the clock."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
 from referee.basics.text import Log, printable, shortened
 from referee.basics.units import MB
-from referee.games import Event, Game
+from referee.games import Event, Game, Value
 from referee.match import faults, protocol
 from referee.match.broken_rules import raised
 from referee.match.records import Remark, SavedGame
@@ -66,11 +66,13 @@ class BotSeat(Seat):
         self._allowance_ns = rules.move_ms * 10**6
         self.is_ready = self.is_stopped = False
 
-    def greet(self) -> None:
-        hello = protocol.hello(self._rules.game, self._rules.options)
-        self._exchange(hello, "ready", faults.START_SECONDS * 10**9)
+    def greet(self, parameters: Mapping[str, Value]) -> dict[str, Any]:
+        """Returns its reply."""
+        hello = protocol.hello(self._rules.game, self._rules.options, parameters)
+        reply, _ = self._exchange(hello, "ready", faults.START_SECONDS * 10**9)
         self._move_log = None
         self.is_ready = True
+        return reply
 
     def begin(self, seat: int, record: SavedGame) -> None:
         self._seat = seat

@@ -4,7 +4,7 @@ import compileall
 import hashlib
 import py_compile
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -13,7 +13,7 @@ import referee
 from referee.basics.errors import BadBot
 from referee.basics.shipped import shipped
 from referee.basics.text import printable
-from referee.games import Game
+from referee.games import Game, Value
 from referee.games.dealing import defines
 from referee.games.registry import is_plug_in
 from referee.match.game_package import address_of, package_of
@@ -32,6 +32,7 @@ class ReadyBot(NamedTuple):
     digest: str = ""
     build_output: str = ""
     making: Making | None = None
+    parameters: Mapping[str, Value] = {}
 
 
 def sample_bots() -> dict[str, Path]:
@@ -55,18 +56,10 @@ def locate(given: str) -> Path:
     raise BadBot(f"There is no such file or folder, nor sample bot ({', '.join(samples)}).")
 
 
-def names_for(paths: Iterable[Path]) -> list[str]:
-    """A file's stem or a folder's name, with `#2` and so on where that is taken."""
-    names: dict[str, None] = {}
-    for path in paths:
-        name = path.resolve().name if path.is_dir() else path.stem.removesuffix(".tar")
-        name = stem = printable(name).replace("\n", " ").replace("\t", " ") or "bot"
-        copy = 1
-        while name in names:
-            copy += 1
-            name = f"{stem}#{copy}"
-        names[name] = None
-    return list(names)
+def name_of(path: Path) -> str:
+    """A file's stem or a folder's name."""
+    name = path.resolve().name if path.is_dir() else path.stem.removesuffix(".tar")
+    return printable(name).replace("\n", " ").replace("\t", " ") or "bot"
 
 
 def make_bot(

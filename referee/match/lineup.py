@@ -53,7 +53,7 @@ class Lineup:
         for place, process in sorted(seats.items()):
             if not (process.is_ready or process.is_stopped):
                 try:
-                    process.greet()
+                    process.greet(record.parameters_at(place))
                 except Fault as fault:
                     add_fault(record, place, fault)
                     self._stop(self._running[record.seats[place]])

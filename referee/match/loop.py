@@ -43,6 +43,7 @@ class MatchLoop:
         self._sandbox = sandbox
         self._rules = rules
         self._bots = bots
+        self._parameters = {bot.name: bot.parameters for bot in bots if bot.parameters}
         self._seed = seed
         self._game = rules.game_class
         self._side_of_seat = [side_of(rules.teams, seat) for seat in range(rules.players)]
@@ -112,6 +113,7 @@ class MatchLoop:
         order = seating(len(self._bots), self._rules.sides, deal.number, deal.number + each_pass)
         names = [self._bots[order[side]].name for side in self._side_of_seat]
         record = new_record(self._rules, deal, names)
+        record.parameters = self._parameters
         for name, fault in self.forfeits.faults.items():
             add_fault(record, record.seats.index(name), fault)
             record.faults[-1]["forfeit"] = True

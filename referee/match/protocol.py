@@ -4,14 +4,16 @@ from collections.abc import Mapping
 
 from orjson import OPT_APPEND_NEWLINE, dumps
 
-from referee.games import Event, Game, Options
+from referee.games import Event, Game, Options, Value
 from referee.games.points import Teams
 
 VERSION = 1
 
 
-def hello(game: str, options: Options) -> bytes:
+def hello(game: str, options: Options, parameters: Mapping[str, Value]) -> bytes:
     message = {"type": "hello", "protocol": VERSION, "game": game, "options": options}
+    if parameters:
+        message["parameters"] = parameters
     return dumps(message, option=OPT_APPEND_NEWLINE)
 
 

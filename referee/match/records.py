@@ -1,14 +1,14 @@
 """Saved games: one JSON object a line. docs/matches.md has the format."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NotRequired, Self, TypedDict
 
 import orjson
 
-from referee.games import Card, Options
+from referee.games import Card, Options, Value
 from referee.games.points import points_for_scores, points_for_winning, scores_by_side
 from referee.match.editions import Edition
 from referee.match.scoring import Result, course_of, result_of
@@ -62,6 +62,11 @@ class SavedGame:
     tosses: list[int] = field(default_factory=list)
     """What it drew, if that came to no more than two tosses of a coin."""
     edition: Edition = field(default_factory=Edition)
+    parameters: Mapping[str, Mapping[str, Value]] = field(default_factory=dict)
+    """By name, for the bots that were given any."""
+
+    def parameters_at(self, seat: int) -> Mapping[str, Value]:
+        return self.parameters.get(self.seats[seat], {})
 
     def as_json(self) -> dict[str, Any]:
         fields = {
@@ -76,7 +81,16 @@ class SavedGame:
             "winners": self.winners,
             "faults": self.faults,
         }
-        for name in ("scores", "chance", "tosses", "clock", "reserves", "notes", "logs"):
+        for name in (
+            "scores",
+            "chance",
+            "tosses",
+            "clock",
+            "reserves",
+            "notes",
+            "logs",
+            "parameters",
+        ):
             if value := getattr(self, name):
                 fields[name] = value
         return fields | self.edition.as_json()
@@ -155,6 +169,7 @@ class SavedGame:
             str(fields.get("chance", "")),
             _list(fields, "tosses", int, []),
             edition_in(fields),
+            _parameters_in(fields),
         )
 
 
@@ -167,6 +182,13 @@ def _list(
             f"`{name}` is {'not a list of the right kind' if name in fields else 'missing'}"
         )
     return value
+
+
+def _parameters_in(fields: dict[str, Any]) -> dict[str, dict[str, Value]]:
+    by_bot = fields.get("parameters", {})
+    if not (isinstance(by_bot, dict) and all(isinstance(each, dict) for each in by_bot.values())):
+        raise DamagedGame("`parameters` must hold an object for each bot that has any")
+    return by_bot
 
 
 def seats_and_winners(fields: dict[str, Any]) -> tuple[list[str], list[int]]:

@@ -26,7 +26,7 @@ def transcript(record: SavedGame, seat: int, until: int | None = None) -> Iterat
     game = replay.game
     steps = replay.steps()
     reserves = {pair[0]: pair[1] for pair in record.reserves}
-    yield Message(protocol.hello(record.game, replay.options), "ready")
+    yield Message(protocol.hello(record.game, replay.options, record.parameters_at(seat)), "ready")
     yield Message(protocol.start(seat, len(record.seats), record.seeds[seat], record.edition.teams))
 
     faulted = [

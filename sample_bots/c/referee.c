@@ -37,6 +37,7 @@ static void take_turn(const cJSON *hello, const cJSON *start, const cJSON *messa
     Turn turn = {
         .game = get(hello, "game")->valuestring,
         .options = get(hello, "options"),
+        .parameters = get(hello, "parameters"),
         .seat = get(start, "seat")->valueint,
         .players = get(start, "players")->valueint,
         .teams = get(start, "teams"),

@@ -13,6 +13,7 @@ typedef struct {
 typedef struct {
     const char *game;     /* such as "battle" */
     const cJSON *options; /* the game's options */
+    const cJSON *parameters; /* those from the command line, or NULL */
     int seat;             /* yours, from 0 */
     int players;
     const cJSON *teams;   /* lists of the seats that win or lose together */

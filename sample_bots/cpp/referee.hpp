@@ -18,6 +18,7 @@ struct Clock {
 struct Turn {
     std::string game;               // such as "battle"
     json options;                   // the game's options
+    json parameters;                // from the command line: parameters.value("depth", 3)
     int seat;                       // yours, from 0
     int players;
     json teams;                     // lists of the seats that win or lose together
@@ -39,6 +40,7 @@ template <typename Chooser> void run(Chooser choose) {
         if (type == "hello") {
             turn.game = message["game"];
             turn.options = message["options"];
+            turn.parameters = message.value("parameters", json::object());
             std::cout << R"({"ready": true})" << std::endl;
         } else if (type == "start") {
             turn.seat = message["seat"];

@@ -22,6 +22,8 @@ type Turn struct {
 	Clock   Clock
 	Random  *rand.Rand // seeded for each game, so a match can be repeated
 	Note    string     // set it to see a short text beside this move in the replay
+
+	Parameters map[string]any // those from the command line, if any
 }
 
 type Clock struct {
@@ -58,6 +60,7 @@ func Run(choose func(turn *Turn) string) {
 		case "start":
 			start = message.Turn
 			start.Game, start.Options = hello.Game, hello.Options
+			start.Parameters = hello.Parameters
 			start.Random = rand.New(rand.NewSource(message.Seed))
 			if start.Teams == nil { // each seat plays alone
 				for seat := 0; seat < start.Players; seat++ {

@@ -26,6 +26,9 @@ public class Referee {
             if (type.equals("hello")) {
                 turn.game = message.get("game").getAsString();
                 turn.options = message.getAsJsonObject("options");
+                if (message.has("parameters")) {
+                    turn.parameters = message.getAsJsonObject("parameters");
+                }
                 replies.println("{\"ready\": true}");
             } else if (type.equals("start")) {
                 readStart(message, turn);

@@ -8,6 +8,8 @@ public class Turn {
     /** Such as "battle". */
     public String game;
     public JsonObject options;
+    /** Those from the command line, if any. */
+    public JsonObject parameters = new JsonObject();
     /** Yours, from 0. */
     public int seat;
     public int players;

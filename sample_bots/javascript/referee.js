@@ -6,6 +6,7 @@ const readline = require("node:readline");
  * @typedef {object} Turn
  * @property {string} game such as "battle"
  * @property {object} options the game's options
+ * @property {object} parameters those from the command line: turn.parameters.depth ?? 3
  * @property {number} seat yours, from 0
  * @property {number} players
  * @property {number[][]} teams the seats that win or lose together
@@ -39,7 +40,8 @@ async function run(choose) {
       const { seat, players, seed } = message;
       const teams = message.teams || Array.from({ length: players }, (_, alone) => [alone]);
       const random = seededRandom(seed);
-      seating = { game: hello.game, options: hello.options, seat, players, teams, random };
+      const { game, options, parameters = {} } = hello;
+      seating = { game, options, parameters, seat, players, teams, random };
     } else if (message.type === "turn") {
       const { view, events, legal, clock } = message;
       const turn = { ...seating, view, events, legal, clock };

@@ -9,11 +9,12 @@
 #   ${events[PATH]}        what was announced since your last turn
 #   ${teams[PATH]}         the seats that win or lose together
 #   ${options[PATH]}       the game's options
+#   ${parameters[NAME]}    those from the command line: ${parameters[depth]:-3}
 # A PATH leads into the JSON: ${view[hand.0]} is a first card, and ${view[hand.length]} their number.
 # $RANDOM is seeded for each game, so a match can be repeated. Set $note to see a short text
 # beside this move in the replay.
 
-declare -A view events teams options || { echo "This bot needs bash 4 or later." >&2; exit 1; }
+declare -A view events teams options parameters || { echo "This bot needs bash 4 or later." >&2; exit 1; }
 
 # A jq program that turns each message into assignments for bash, with a zero byte after them.
 TO_BASH='
@@ -25,7 +26,8 @@ def entries($path):
 def table: "(\([entries("")] | join(" ")))";
 
 @sh "type=\(.type); " + if .type == "hello" then
-    @sh "game=\(.game) " + "options=\(.options | table)"
+    @sh "game=\(.game) " + "options=\(.options | table) "
+    + "parameters=\(.parameters // {} | table)"
 elif .type == "start" then
     @sh "seat=\(.seat) players=\(.players) RANDOM=\(.seed) "
     + "teams=\(.teams // [range(.players) | [.]] | table)"

@@ -28,5 +28,6 @@ def test_the_tutorial_from_new_to_submitted(tmp_path):
                 script, cwd=tmp_path, env=environment, text=True, input=""
             )
     assert "greedy is better than my_bot" in printed and "my_bot is better than greedy" in printed
-    assert re.search(r"\d% against greedy", printed)
+    assert "my_bot:bonus=0" in printed
+    assert len(set(re.findall(r"A bonus of \d scores (.*% interval .*)", printed))) == 2
     assert printed.endswith("my_bot is active.\n")

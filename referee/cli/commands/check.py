@@ -7,14 +7,15 @@ import click
 
 from referee.cli.errors import FAILED
 from referee.cli.files.outputs import GAMES, check_outputs, write
-from referee.cli.loading import find_bots, open_for
+from referee.cli.loading import BotLoader, find_variant, open_for
 from referee.cli.options import FILE_TO_WRITE, BotName, Setup, json_option, setup_options
 from referee.cli.output.making import making_as_text
 from referee.cli.output.terminal import counted, indented, say, say_json
-from referee.match.bots import ReadyBot, names_for
+from referee.match.bots import ReadyBot
 from referee.match.check import CheckReport, check_bot, check_language
 from referee.match.deals import new_seed
 from referee.match.rules import Rules
+from referee.match.variants import by_name
 
 
 @click.command()
@@ -32,19 +33,23 @@ def command(given: str, save: Path | None, as_json: bool, **flags: Any) -> None:
       referee check my_bot --contest https://bots.example.org/contests/durak
     """
     setup = Setup(**flags)
-    paths = find_bots((given,))
+    variant = find_variant(given)
+    paths = [variant.path]
     rules = setup.rules()
-    (name,) = names_for(paths)
+    (name,) = by_name([variant])
     check_outputs(paths, (save, GAMES))
     with open_for(setup.sandbox, paths) as sandbox:
         planned = None
 
         def build() -> ReadyBot:
             nonlocal planned
-            source = sandbox.cache.add_source(paths[0])
+            source = sandbox.cache.add_source(variant.path)
             planned = source.recipe.making()
             check_language(source.recipe.language, setup.languages)
-            return setup.supplier.make_bot(sandbox, rules.game_class, name, source)
+            bot = setup.supplier.make_bot(sandbox, rules.game_class, name, source)
+            bot = bot._replace(parameters=variant.parameters)
+            BotLoader(sandbox, rules, setup.supplier).try_parameters(bot)
+            return bot
 
         with redirect_stdout(sys.stderr):  # a game's own `print`s must not get into the result
             report = check_bot(sandbox, rules, build, setup.seed or new_seed())

@@ -9,7 +9,7 @@ import click
 
 from referee.cli.errors import FAILED, INTERRUPTED, UNDECIDED, Failure
 from referee.cli.files.outputs import GAMES, check_outputs, saving, write_logs
-from referee.cli.loading import find_bots, load_bots, open_for
+from referee.cli.loading import BotLoader, find_variant, open_for
 from referee.cli.options import MOST_GAMES, BotName, Number, Setup, play_options
 from referee.cli.output.faults import say_faults
 from referee.cli.output.standings import lead, mean_in_words, say_repeats
@@ -17,6 +17,7 @@ from referee.cli.output.terminal import counted, progress_bar, say, say_json
 from referee.match.bots import ReadyBot, why_sample_cannot_play
 from referee.match.deals import new_seed
 from referee.match.rules import Rules
+from referee.match.variants import by_name
 from referee.runner.job import Task, WholeDeal
 from referee.runner.jobs import Jobs
 from referee.runner.tally import Tally
@@ -81,6 +82,7 @@ def command(
     \b
     Example:
       referee compare my_bot my_bot_yesterday --game durak
+      referee compare my_bot:depth=3 my_bot
     """
     setup = Setup(**flags)
     rules = setup.rules()
@@ -92,10 +94,12 @@ def command(
     if len(field) > others:
         raise Failure(f"At {rules.players} seats the field has room for {counted(others, 'bot')}.")
     usual = "random" if why_sample_cannot_play("greedy", rules.game_class) else "greedy"
-    paths = find_bots((new, old, *islice(cycle(field or [usual]), others)))
-    check_outputs(paths, (save, GAMES), logs=logs)
+    given = (new, old, *islice(cycle(field or [usual]), others))
+    variants = by_name(map(find_variant, given))
+    paths = [each.path for each in variants.values()]
+    check_outputs(paths, (save, GAMES), logs=logs, bots=variants)
     with open_for(setup.sandbox, paths) as sandbox:
-        first, second, *rest = load_bots(sandbox, rules, paths, setup.supplier)
+        first, second, *rest = BotLoader(sandbox, rules, setup.supplier).load_all(variants)
         tables = [[first, *rest], [second, *rest]] if rest else [[first, second]]
         with (
             saving(save, GAMES) as file,

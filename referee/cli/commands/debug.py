@@ -9,15 +9,17 @@ from referee.basics.system import system
 from referee.basics.text import shortened
 from referee.cli.errors import FAILED, Failure
 from referee.cli.files.saved_games import checked_games
-from referee.cli.loading import find_bots, load_bots, open_for
+from referee.cli.loading import BotLoader, find_variant, open_for
 from referee.cli.options import BotName, package_option, sandbox_option
 from referee.cli.output.terminal import counted, remark, say
 from referee.cli.packages import Supplier
+from referee.match.bots import name_of
 from referee.match.records import SavedGame
 from referee.match.replay import Replay
 from referee.match.replies import ReplyReader, as_json
 from referee.match.rules import Rules
 from referee.match.transcript import Message, transcript
+from referee.match.variants import Variant, spelled
 from referee.viewer.frames import OTHER_RULES
 from referee_sandbox.limits import Limits
 from referee_sandbox.running.process import (
@@ -56,6 +58,7 @@ from referee_sandbox.running.process import (
 @click.option(
     "--print", "only_print", is_flag=True, help="Print the messages instead, to feed to a debugger."
 )
+@click.option("--defaults", is_flag=True, help="Leave out the parameters that the seat was sent.")
 @click.option(
     "--contest", metavar="URL", help="Take its Python packages. [default: that of a game's URL]"
 )
@@ -69,6 +72,7 @@ def command(
     move: int | None,
     memory_mb: int,
     only_print: bool,
+    defaults: bool,
     contest: str | None,
     packages: tuple[str, ...],
     sandbox: str,
@@ -76,14 +80,15 @@ def command(
     """Send a bot exactly what one seat was sent in one game, with no clock.
 
     You see all that it prints. While it owes a reply, what you type goes to it, so Python's
-    breakpoint() works. The game goes on as it was saved, whatever the bot answers.
+    breakpoint() works. The game goes on as it was saved, whatever the bot answers. Parameters after
+    BOT change those that the seat was sent.
 
     \b
     Example:
       referee debug my_bot games.jsonl --number 12 --move 31
       referee debug my_bot https://bots.example.org/matches/41/games/3
     """
-    paths = find_bots((given,))
+    variant = find_variant(given)
     if "://" in source:
         from referee.cli.remote import Server
 
@@ -101,15 +106,21 @@ def command(
         remark(OTHER_RULES)
     if move and move > len(record.moves) + 1:
         raise Failure(f"That game has only {counted(len(record.moves), 'move')}.")
-    seat = _seat(record, seat, paths[0].resolve().stem)
+    seat = _seat(record, seat, variant)
+    parameters = {**({} if defaults else record.parameters_at(seat)), **variant.parameters}
+    if parameters != record.parameters_at(seat):
+        remark(f"Unlike in the game, it is sent {spelled(parameters) or 'no parameters'}.")
+    record.parameters = {record.seats[seat]: parameters}
     messages = transcript(record, seat, move)
     if only_print:
         click.echo(b"".join(message.line for message in messages), nl=False)
         return
     rules = Rules.checked(record.game, record.options, len(record.seats))
     supplier = Supplier(packages, _contest_of(contest, source))
-    with open_for(sandbox, paths) as opened:
-        (bot,) = load_bots(opened, rules, paths, supplier)
+    with open_for(sandbox, [variant.path]) as opened:
+        # Its parameters are in the messages. Trying them first would put it on the clock.
+        plain = {name_of(variant.path): Variant(variant.path, {})}
+        (bot,) = BotLoader(opened, rules, supplier).load_all(plain)
         remark(f"{bot.name} takes seat {seat}, which {record.seats[seat]} played.")
         with opened.launch(bot.program, Limits(memory_mb)) as process:
             _converse(process, messages)
@@ -123,13 +134,23 @@ def _contest_of(contest: str | None, source: str) -> dict[str, Any] | None:
     return (Server.of_contest(contest) if contest else Server.of_game(source)).contest_settings()
 
 
-def _seat(record: SavedGame, asked: int | None, name: str) -> int:
+def _seat(record: SavedGame, asked: int | None, variant: Variant) -> int:
     choices = ", ".join(f"{seat} ({each})" for seat, each in enumerate(record.seats))
     if asked is not None:
         if asked >= len(record.seats):
             raise Failure(f"There is no seat {asked}. The seats are: {choices}.")
         return asked
-    named = [seat for seat, each in enumerate(record.seats) if each.partition("@")[0] == name]
+    name = name_of(variant.path)
+    named = [
+        seat
+        for seat, each in enumerate(record.seats)
+        if name in (each.partition("@")[0], each.rpartition(":")[0])
+    ]
+    if variant.parameters:
+        wanted = variant.parameters.items()
+        named = [seat for seat in named if wanted <= record.parameters_at(seat).items()] or named
+    else:
+        named.sort(key=lambda seat: bool(record.parameters_at(seat)))
     faulted = [fault["seat"] for fault in record.faults]
     likely = [seat for seat in named if seat in faulted] or named or faulted
     if not likely:

@@ -5,12 +5,13 @@ import click
 
 from referee.basics.errors import BadBot, HostError
 from referee.cli.errors import FAILED
-from referee.cli.loading import load_bot, tidy_cache
+from referee.cli.loading import BotLoader, tidy_cache
 from referee.cli.output.terminal import indented, remark, say
 from referee.cli.packages import Supplier
 from referee.match.bots import sample_bots
 from referee.match.check import run_trial
 from referee.match.rules import Rules
+from referee.match.variants import Variant
 from referee_sandbox.backends import CONFINED, Sandbox, open_sandbox
 from referee_sandbox.backends.host_provisions import MissingProvision, install_lacking, lacking
 from referee_sandbox.backends.self_check import breaches
@@ -105,7 +106,7 @@ def _examine(sandbox: Sandbox) -> bool:
     for name, language in LANGUAGES.items():
         if path := sample_bots().get(name):
             try:
-                bot = load_bot(sandbox, rules, path, name, Supplier())
+                bot = BotLoader(sandbox, rules, Supplier()).load(name, Variant(path, {}))
                 failure = run_trial(sandbox, rules, bot, seed=name).failure
             except BadBot as error:
                 failure = f"{error}\nIts toolchain may be too old or incomplete."

@@ -8,12 +8,13 @@ import click
 
 from referee.cli.errors import INTERRUPTED, Failure
 from referee.cli.files.outputs import GAMES, check_outputs, saving, write_logs
-from referee.cli.loading import find_bots, load_bots, open_for
+from referee.cli.loading import BotLoader, find_variants, open_for
 from referee.cli.options import MOST_GAMES, BotName, Setup, play_options
 from referee.cli.output.match_summary import say_summary, summary_of
 from referee.cli.output.terminal import progress_bar, say, say_json
 from referee.match.deals import new_seed
 from referee.match.loop import BLOCK_DEALS
+from referee.match.variants import by_name
 from referee.runner.job import Task
 from referee.runner.jobs import Jobs
 from referee.runner.tally import Tally
@@ -42,21 +43,23 @@ def command(
     """Play bots against each other, and say which is better.
 
     A BOT is a source file, an executable, a folder, an archive, or a sample bot's name.
+    Parameters go after it, as in my_bot:depth=3,risk=0.5.
 
     \b
     Example:
       referee match my_bot.py greedy --game durak --games 400 --save games.jsonl
     """
-    if len(given) < 2:
+    variants = by_name(find_variants(given))
+    if len(variants) < 2:
         raise Failure("A match needs two bots or more, as in: referee match greedy random")
     setup = Setup(**flags)
-    paths = find_bots(given)
+    paths = [each.path for each in variants.values()]
     rules = setup.rules(len(paths))
     seed = new_seed() if setup.seed is None else setup.seed
-    check_outputs(paths, (save, GAMES), logs=logs)
+    check_outputs(paths, (save, GAMES), logs=logs, bots=variants)
     deals = math.ceil(games / len(paths))
     with open_for(setup.sandbox, paths) as sandbox:
-        bots = load_bots(sandbox, rules, paths, setup.supplier)
+        bots = BotLoader(sandbox, rules, setup.supplier).load_all(variants)
         started = time.monotonic()
         total = deals * len(bots)
         with (

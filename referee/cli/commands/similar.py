@@ -12,7 +12,7 @@ from referee.cli.loading import find_bots
 from referee.cli.options import BotName
 from referee.cli.output.passages import say_side_by_side
 from referee.cli.output.terminal import counted, progress_bar, remark, say, say_json, say_table
-from referee.match.bots import names_for
+from referee.match.variants import names_for
 from referee.similar.handouts import handed_out
 from referee.similar.own_code import TOO_MUCH, OwnCode, own_code
 from referee.similar.pairs import CAUTION, Likeness, Work, compare

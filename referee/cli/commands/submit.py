@@ -12,7 +12,7 @@ from referee.cli.options import BotName
 from referee.cli.output.making import making_as_text
 from referee.cli.output.terminal import counted, indented, remark, say
 from referee.cli.remote import Server
-from referee.match.bots import names_for
+from referee.match.bots import name_of
 from referee.match.supplies import could_import
 from referee_sandbox.cache import Cache, Source
 from referee_sandbox.intake.making import as_built
@@ -81,7 +81,7 @@ def _usual_names(server: Server, path: Path) -> list[str]:
     ]
     if len(mine) == server.ask("GET", f"contests/{server.contest}")["bots_each"] == 1:
         return mine
-    (stem,) = names_for([path])
+    stem = name_of(path)
     return [stem, f"{me['name']}-{stem}"[:40]]
 
 

@@ -16,7 +16,7 @@ from referee.cli.files.outputs import (
     write_logs,
 )
 from referee.cli.files.standings_sheet import standings_sheet
-from referee.cli.loading import find_bots, load_bot, open_for
+from referee.cli.loading import BotLoader, find_variants, open_for
 from referee.cli.options import FILE_TO_WRITE, MOST_GAMES, BotName, Number, Setup, play_options
 from referee.cli.output.faults import say_faults
 from referee.cli.output.progress import tournament_progress
@@ -28,9 +28,8 @@ from referee.cli.output.standings import (
     standing_as_json,
 )
 from referee.cli.output.terminal import counted, indented, remark, say, say_json
-from referee.cli.packages import Supplier
-from referee.match.bots import ReadyBot, names_for
-from referee.match.rules import Rules
+from referee.match.bots import ReadyBot
+from referee.match.variants import Variant, by_name
 from referee.runner.jobs import Jobs
 from referee.runner.tournament import Tournament, least_games
 from referee.runner.tournament_file import CannotGoOn
@@ -38,7 +37,6 @@ from referee.tournament.budget import USUAL_GAMES_EACH, Budget
 from referee.tournament.ratings import MOST_BOTS, ending_of
 from referee.tournament.sheets import as_csv
 from referee.tournament.stages.aiming import USUAL_BUDGETS
-from referee_sandbox.backends import Sandbox
 from referee_sandbox.cache import Cache
 
 
@@ -78,20 +76,30 @@ def command(
 
     A single folder or zip stands for all the bots in it, and a download from Canvas, Moodle,
     Brightspace or Blackboard for one bot a student. Started again with the same --save file, a
-    tournament goes on where it was.
+    tournament goes on where it was. Several values of a bot's parameters give a variant for
+    each combination.
 
     \b
     Example:
       referee tournament submissions/ --hours 2 --save games.jsonl --csv grades.csv
       referee tournament submissions/ --top 3
+      referee tournament my_bot:depth=1,2,3,risk=0.2,0.5 greedy
     """
     setup = Setup(**flags)
-    named = find_bots(given)
+    typed = find_variants(given)
+    named = [each.path for each in typed]
     rules = setup.rules()
     with Cache().scratch() as scratch, open_for(setup.sandbox, named) as sandbox:
-        paths, left_out, _ = entries_in(
-            named, scratch, {each.resolve() for each in (save, sheet, logs) if each}
+        plain, left_out, _ = entries_in(
+            [each.path for each in typed if not each.parameters],
+            scratch,
+            {each.resolve() for each in (save, sheet, logs) if each},
+            has_company=any(each.parameters for each in typed),
         )
+        variants = by_name(
+            [*(Variant(path, {}) for path in plain), *(each for each in typed if each.parameters)]
+        )
+        paths = [each.path for each in variants.values()]
         if len(paths) > MOST_BOTS:
             raise Failure(f"That is {len(paths):,} bots; the limit is {MOST_BOTS:,}.")
         for output in filter(None, (save, sheet, logs) if save else ()):
@@ -101,8 +109,8 @@ def command(
                     " the tournament could not go on later. Put it somewhere else."
                 )
         inputs = paths + [path for path in named if path.is_file() and path not in paths]
-        check_outputs(inputs, (save, TOURNAMENT), (sheet, STANDINGS), logs=logs)
-        bots = _load(sandbox, rules, paths, left_out, setup.supplier)
+        check_outputs(inputs, (save, TOURNAMENT), (sheet, STANDINGS), logs=logs, bots=variants)
+        bots = _load(BotLoader(sandbox, rules, setup.supplier), variants, left_out)
         if len(bots) < 2:
             raise Failure("A tournament needs two bots that can be run.")
         if games is not None and games < (least := least_games(len(bots), rules.sides)):
@@ -182,13 +190,14 @@ def _resume(tournament: Tournament, file: IO[bytes]) -> None:
 
 
 def _load(
-    sandbox: Sandbox, rules: Rules, paths: list[Path], left_out: dict[str, str], supplier: Supplier
+    loader: BotLoader, variants: dict[str, Variant], left_out: dict[str, str]
 ) -> list[ReadyBot]:
-    """Adds the bots that can't be run to `left_out`."""
-    bots = []
-    for path, name in zip(paths, names_for(paths), strict=True):
+    """Adds the bots that can't be run to `left_out`. With parameters, that is a mistake to mend."""
+    bots = loader.load_all({name: each for name, each in variants.items() if each.parameters})
+    for name, variant in variants.items():
         try:
-            bots.append(load_bot(sandbox, rules, path, name, supplier))
+            if not variant.parameters:
+                bots.append(loader.load(name, variant))
         except (BadBot, NotInstalled, PermissionError) as error:
             left_out[name] = str(error)
             remark(f"{name} is left out: {str(error).splitlines()[0]}")

@@ -22,10 +22,12 @@ _PART_OF_A_PROJECT = re.compile(
 )
 
 
-def entries_in(named: list[Path], scratch: Path, outputs: Collection[Path] = ()) -> Submissions:
+def entries_in(
+    named: list[Path], scratch: Path, outputs: Collection[Path] = (), *, has_company: bool = False
+) -> Submissions:
     """A single folder or zip stands for all the bots in it, and so does any class's download."""
     found = Submissions([], {}, {})
-    is_alone = len(named) == 1
+    is_alone = len(named) == 1 and not has_company
     for number, path in enumerate(named):
         if is_download(path) or (is_alone and path.is_file() and is_archive(path)):
             try:

@@ -16,13 +16,13 @@ from referee.basics.system import system
 from referee.cli.errors import Failure
 from referee.cli.output.terminal import remark
 from referee.match.bot_seat import LOG_BYTES, Usage
-from referee.match.bots import names_for
 from referee.match.records import LONGEST_LINE
 from referee_sandbox.cache import Cache
 from referee_sandbox.intake.languages import language_of
 
 _GAME = re.compile(rb'\{"format": ?\d')
 _TOURNAMENT_MARK = re.compile(rb', ?"tournament": ?\{')
+_LONGEST_LOG_NAME = 120
 
 
 class Kind(NamedTuple):
@@ -81,7 +81,10 @@ LOG = Kind("a bot's log", _holds_a_log)
 
 
 def check_outputs(
-    inputs: Sequence[Path], *outputs: tuple[Path | None, Kind], logs: Path | None = None
+    inputs: Sequence[Path],
+    *outputs: tuple[Path | None, Kind],
+    logs: Path | None = None,
+    bots: Iterable[str] = (),
 ) -> None:
     """Refuses outputs that would destroy something. Call it before any game is played."""
     named = [(path, kind) for path, kind in outputs if path]
@@ -89,7 +92,7 @@ def check_outputs(
         if not path.parent.is_dir():
             raise Failure(f"{path} can't be written: there is no folder {path.parent}.")
     if logs:
-        named += [(_log_file(logs, name), LOG) for name in names_for(inputs)]
+        named += [(_log_file(logs, name), LOG) for name in bots]
     read = {_identity(path) for path in inputs}
     written = {_identity(logs)} if logs else set()
     for path, kind in named:
@@ -170,6 +173,12 @@ def write(path: Path, kind: Kind, parts: Iterable[bytes]) -> None:
 
 
 def _log_file(folder: Path, name: str) -> Path:
+    bot, _, parameters = name.rpartition(":")
+    if bot and "=" in parameters:  # Windows allows no colon, and a value may have a slash
+        name = f"{bot},{parameters.replace('/', '~')}"
+        if len(name.encode()) > _LONGEST_LOG_NAME:
+            start = name.encode()[:_LONGEST_LOG_NAME].decode(errors="ignore")
+            name = f"{start}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
     return folder / f"{name}.log"
 
 

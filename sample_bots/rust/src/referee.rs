@@ -10,6 +10,8 @@ pub struct Turn {
     /// Such as "battle".
     pub game: String,
     pub options: Value,
+    /// Those from the command line: `turn.parameters["depth"].as_u64().unwrap_or(3)`.
+    pub parameters: Value,
     /// Yours, from 0.
     pub seat: usize,
     pub players: usize,
@@ -56,6 +58,7 @@ pub fn run(mut choose: impl FnMut(&mut Turn) -> String) -> serde_json::Result<()
             Some("hello") => {
                 turn.game = from_value(message["game"].take())?;
                 turn.options = message["options"].take();
+                turn.parameters = message["parameters"].take();
                 println!("{}", json!({"ready": true}));
             }
             Some("start") => {
