@@ -32,6 +32,10 @@ class Supplier:
         self._supplies: Supplies | None = None
         self._compared: set[str] = set()
 
+    @property
+    def listed(self) -> list[str]:
+        return sorted({*self._theirs, *self._own})
+
     def make_bot(self, sandbox: Sandbox, game: type[Game], name: str, source: Source) -> ReadyBot:
         self._compare(sandbox, source.recipe.needs)
         if not could_import(source):
@@ -59,7 +63,7 @@ class Supplier:
                     )
 
     def _install(self, sandbox: Sandbox) -> Supplies:
-        listed = sorted({*self._theirs, *self._own})
+        listed = self.listed
         numpy = (
             survey(sandbox).versions.get("numpy", "") if sandbox.name == "docker" else own_numpy()
         )

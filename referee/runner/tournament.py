@@ -51,10 +51,12 @@ class Tournament:
         budget: Budget,
         seed: str | None,
         top: int | None = None,
+        packages: Sequence[str] = (),
     ) -> None:
         """With `top` it aims at so many places, and the budget is only a limit."""
         self._top = top
         self._rules = rules
+        self._packages = list(packages)
         self._budget = budget
         self._bots = {bot.name: bot for bot in sorted(bots, key=lambda bot: bot.name)}
         self._is_seed_fixed = seed is not None
@@ -91,6 +93,9 @@ class Tournament:
                 f"The rules of {mark.rules.game} have changed since {path} was begun, so its games"
                 " can't be rated together with new ones. Save to another file."
             )
+        if mark.packages != self._packages:
+            listed = ", ".join(mark.packages) or "none"
+            raise CannotGoOn(f"{path} was played with other Python packages: {listed}.")
         if self._is_seed_fixed and self.seed != mark.seed:
             raise CannotGoOn(f"{path} was played with the seed {mark.seed}.")
         for name, digest in mark.bots.items():
@@ -153,7 +158,8 @@ class Tournament:
             self._deals_in_play -= 1
             if file:
                 digests = {bot.name: bot.digest[:DIGEST_LENGTH] for bot in task.bots}
-                mark = DealMark(self.seed, number, self._rules, digests, round(self._seconds, 1))
+                seconds = round(self._seconds, 1)
+                mark = DealMark(self.seed, number, self._rules, digests, seconds, self._packages)
                 write_deal(file, mark, deal)
 
     @property

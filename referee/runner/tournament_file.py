@@ -32,6 +32,8 @@ class DealMark(NamedTuple):
     """The start of each one's digest."""
     seconds: float
     """How long the tournament had run, over all its starts."""
+    packages: list[str]
+    """The Python packages that were asked for."""
 
 
 def write_deal(file: IO[bytes], mark: DealMark, deal: WholeDeal) -> None:
@@ -56,6 +58,7 @@ def read_deals(file: IO[bytes]) -> Iterator[tuple[DealMark, WholeDeal]]:
                 Rules.from_stored(stored["rules"]),
                 {name: str(digest) for name, digest in stored["bots"].items()},
                 float(stored["seconds"]),
+                list(map(str, stored.get("packages", []))),
             )
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             why = error if isinstance(error, DamagedGame) else "this is not a tournament's game"

@@ -115,7 +115,8 @@ def command(
             raise Failure("A tournament needs two bots that can be run.")
         if games is not None and games < (least := least_games(len(bots), rules.sides)):
             raise Failure(f"One deal for each of {len(bots)} bots takes --games {least} or more.")
-        tournament = Tournament(rules, bots, Budget(games, hours), setup.seed, top)
+        budget = Budget(games, hours)
+        tournament = Tournament(rules, bots, budget, setup.seed, top, setup.supplier.listed)
         with saving(save, TOURNAMENT) as file:
             if file and file.readable():
                 _resume(tournament, file)
