@@ -10,7 +10,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee_sandbox.cache import Cache
-from referee_server.db import Contest, Database, Role, User
+from referee_server.db import Contest, Database, Revision, Role, User
 from referee_server.services.accounts import accounts, privacy
 from referee_server.services.accounts.access import Access
 from referee_server.services.code.similar import SimilarityReports
@@ -63,6 +63,10 @@ def access() -> Access:
         g.access = Access(db(), user, is_changing=request.method not in ("GET", "HEAD"))
     found: Access = g.access
     return found
+
+
+def revision_of(slug: str, number: int) -> Revision:
+    return access().revision(access().contest(slug), number)
 
 
 def contest_of_request() -> Contest:

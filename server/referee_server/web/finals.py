@@ -7,8 +7,8 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import select
 
 from referee.tournament.sheets import as_csv
-from referee_server.db import Match, MatchState, Revision, StageKind, now, writing
-from referee_server.http.context import access, contest_of_request, db, site, wake
+from referee_server.db import Match, MatchState, StageKind, now, writing
+from referee_server.http.context import access, contest_of_request, db, revision_of, site, wake
 from referee_server.http.downloads import download, download_games, download_submissions
 from referee_server.services.contests import contests
 from referee_server.services.matches import queue
@@ -21,16 +21,12 @@ from referee_server.web.templating import page_number
 blueprint = Blueprint("finals", __name__, url_prefix="/contests/<slug>/final")
 
 
-def _revision(slug: str, number: int) -> Revision:
-    return access().revision(access().contest(slug), number)
-
-
 @blueprint.get("", endpoint="final")
 def final_page(slug: str) -> str:
     contest = access().contest(slug)
     made = access().revisions(contest)
     asked = request.args.get("revision", type=int)
-    shown = _revision(slug, asked) if asked else next(iter(made), None)
+    shown = revision_of(slug, asked) if asked else next(iter(made), None)
     stage = contests.current(db(), contest, StageKind.FINAL)
     not_yet = final.why_not_yet(contest, now(db()))
     is_playing = bool(stage and not (stage.is_over or not_yet))
@@ -76,7 +72,7 @@ def retry(slug: str) -> ResponseReturnValue:
 @blueprint.post("/<int:number>/publish")
 def publish(slug: str, number: int) -> ResponseReturnValue:
     user = access().owner(contest_of_request())
-    revision = _revision(slug, number)
+    revision = revision_of(slug, number)
     with writing(db()):
         revisions.publish(db(), user, revision)
     return done(f"Revision {number} is published.", ".final", slug=slug)
@@ -84,17 +80,17 @@ def publish(slug: str, number: int) -> ResponseReturnValue:
 
 @blueprint.get("/<int:number>/games.jsonl")
 def games(slug: str, number: int) -> Response:
-    return download_games(access().contest(slug), _revision(slug, number))
+    return download_games(access().contest(slug), revision_of(slug, number))
 
 
 @blueprint.get("/<int:number>/grades.csv")
 def grades(slug: str, number: int) -> Response:
     access().staff(contest_of_request())
-    sheet = as_csv(grade_sheet.grade_sheet(db(), site().cache, _revision(slug, number)))
+    sheet = as_csv(grade_sheet.grade_sheet(db(), site().cache, revision_of(slug, number)))
     return download(io.BytesIO(sheet), f"{slug}-grades-{number}.csv", "text/csv")
 
 
 @blueprint.get("/<int:number>/submissions.zip")
 def submissions(slug: str, number: int) -> Response:
     access().staff(contest_of_request())
-    return download_submissions(contest_of_request(), _revision(slug, number))
+    return download_submissions(contest_of_request(), revision_of(slug, number))

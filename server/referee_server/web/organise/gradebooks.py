@@ -6,8 +6,7 @@ import io
 from flask import Response, render_template, request
 
 from referee.tournament.sheets import as_csv
-from referee_server.db import Revision
-from referee_server.http.context import access, db
+from referee_server.http.context import access, db, revision_of
 from referee_server.http.downloads import download
 from referee_server.services.refusals import Refused, one_line
 from referee_server.services.stages import final, marks
@@ -17,13 +16,9 @@ from referee_server.web.organise.guard import for_staff
 blueprint = for_staff("gradebooks", "/contests/<slug>/final/<int:number>/gradebook")
 
 
-def _revision(slug: str, number: int) -> Revision:
-    return access().revision(access().contest(slug), number)
-
-
 @blueprint.get("")
 def choose(slug: str, number: int) -> str:
-    revision = _revision(slug, number)
+    revision = revision_of(slug, number)
     return render_template(
         "organise/gradebooks.html",
         contest=revision.contest,
@@ -38,7 +33,7 @@ def choose(slug: str, number: int) -> str:
 
 @blueprint.get("/<system>.csv")
 def file(slug: str, number: int, system: str) -> Response:
-    revision = _revision(slug, number)
+    revision = revision_of(slug, number)
     if system not in GRADEBOOKS:
         raise Refused(f"There are files for {', '.join(GRADEBOOKS)}.", 404)
     if (most_points := marks.most_points(revision.contest)) is None:
