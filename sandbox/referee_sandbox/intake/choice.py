@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 from referee_sandbox.intake import set_aside
 from referee_sandbox.intake.languages import LANGUAGES, is_compiled, language_of
-from referee_sandbox.intake.languages.c import HEADERS
+from referee_sandbox.intake.languages.c_suffixes import HEADERS
 from referee_sandbox.intake.languages.shell import SHELL
 from referee_sandbox.intake.project import File, Project, first_bytes
 from referee_sandbox.intake.speakers import Speakers, resembles_a_bot, speakers_among

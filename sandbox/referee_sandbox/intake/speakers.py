@@ -7,7 +7,8 @@ from typing import Any, NamedTuple
 
 from referee_sandbox.intake import python_calls
 from referee_sandbox.intake.languages import LANGUAGES, Language
-from referee_sandbox.intake.languages.c import CPP, HEADERS, C
+from referee_sandbox.intake.languages.c import CPP, C
+from referee_sandbox.intake.languages.c_suffixes import HEADERS
 from referee_sandbox.intake.languages.go import GO
 from referee_sandbox.intake.languages.python import PYTHON
 from referee_sandbox.intake.languages.rust import RUST

@@ -21,7 +21,7 @@ from referee_sandbox.intake.archives import (
     is_archive,
 )
 from referee_sandbox.intake.languages import LANGUAGES, language_of
-from referee_sandbox.intake.languages.c import HEADERS
+from referee_sandbox.intake.languages.c_suffixes import HEADERS
 from referee_sandbox.intake.project import files_in, first_bytes
 from referee_sandbox.intake.settings import SETTINGS
 from referee_sandbox.limits import UPLOAD_MB

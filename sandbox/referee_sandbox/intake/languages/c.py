@@ -1,11 +1,10 @@
 from referee_sandbox.intake import set_aside
 from referee_sandbox.intake.languages import make
 from referee_sandbox.intake.languages.base import OUTPUT, Language, Way, quoted
+from referee_sandbox.intake.languages.c_suffixes import C_SOURCES, CPP_SOURCES
 from referee_sandbox.intake.languages.includes import includes_of
 from referee_sandbox.intake.languages.provisions import CJSON, NLOHMANN_JSON, wanted_by
 from referee_sandbox.intake.project import File, Project
-
-HEADERS = (".h", ".hpp", ".hh", ".hxx")
 
 
 def _ways(project: Project, program: File) -> list[Way]:
@@ -66,7 +65,7 @@ def _directly(project: Project, sources: list[File], links: str) -> Way:
 C = Language(
     name="c",
     title="C",
-    suffixes=(".c",),
+    suffixes=C_SOURCES,
     tools=("gcc",),
     package="gcc",
     ways=_ways,
@@ -75,6 +74,4 @@ C = Language(
     manifests=(make.CMAKE_LISTS, *make.MAKEFILES),
     named_by=make.named_by,
 )
-CPP = C._replace(
-    name="cpp", title="C++", suffixes=(".cpp", ".cc", ".cxx"), tools=("g++",), package="g++"
-)
+CPP = C._replace(name="cpp", title="C++", suffixes=CPP_SOURCES, tools=("g++",), package="g++")

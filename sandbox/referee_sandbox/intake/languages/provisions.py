@@ -7,6 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
+from referee_sandbox.intake.languages.c_suffixes import C_SOURCES, CPP_SOURCES, HEADERS
 from referee_sandbox.intake.project import Project
 
 
@@ -37,7 +38,7 @@ class Provision(NamedTuple):
         return any(re.search(self.use, project.code(file)) for file in own)
 
 
-_C_AND_CPP = (".c", ".h", ".cpp", ".cc", ".cxx", ".hpp", ".hh", ".hxx")
+_C_AND_CPP = (*C_SOURCES, *CPP_SOURCES, *HEADERS)
 
 CJSON = Provision(
     name="cJSON",
