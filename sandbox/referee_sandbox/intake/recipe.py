@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Iterable, Mapping
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,10 +83,12 @@ def _recipe_in(whole: Project, home: File, language: str | None) -> Recipe:
             raise BadBot(f"bot.toml names {settings.program} as the program, but it is no program.")
         return _for_program(project, settings.program, files)._replace(home=home, is_chosen=True)
 
+    @cache
+    def recipe_for(program: File) -> Recipe:
+        return _for_program(project, program, files)
+
     likeliest = choice.likeliest(project, files)
-    if language and not (
-        likeliest and _for_program(project, likeliest[0], files).language == language
-    ):
+    if language and not (likeliest and recipe_for(likeliest[0]).language == language):
         alike = [file for file in files if _language_name(file) == language]
         likeliest = choice.likeliest(project, alike) or alike or likeliest
     if not likeliest:
@@ -94,7 +97,7 @@ def _recipe_in(whole: Project, home: File, language: str | None) -> Recipe:
     if len(nested) == 1 and (found := nested.pop()):
         return _recipe_in(whole, home / found.parent, language)
     choices = tuple(map(str, likeliest)) if len(likeliest) > 1 else ()
-    return _for_program(project, likeliest[0], files)._replace(home=home, choices=choices)
+    return recipe_for(likeliest[0])._replace(home=home, choices=choices)
 
 
 def choose_program(folder: Path, program: str) -> None:
