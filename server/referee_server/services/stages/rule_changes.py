@@ -84,6 +84,7 @@ def follow(db: Session, contest: Contest) -> None:
         return
     if _is_behind(db, contest, contest.rules.as_installed()):
         with writing(db):
+            # Asked again, since an organiser may have changed the settings before we had the lock.
             contest.rules = contest.rules.as_installed()
             if _needs_new_ladder(db, contest, contest.rules):
                 contests.switch_ladder(db, contest)
