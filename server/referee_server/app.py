@@ -1,5 +1,7 @@
 """The Flask application."""
 
+from typing import Any
+
 from apiflask import APIFlask
 
 from referee_server import api, web
@@ -9,8 +11,19 @@ from referee_server.services.site_settings import setting
 from referee_server.settings import Settings
 
 
+class _App(APIFlask):
+    def _register_schema_and_get_ref(
+        self, spec: Any, registered_schema_classes: dict[int, str], schema_obj: Any
+    ) -> dict[str, str]:
+        """APIFlask forgets a schema that it first met inside another, and would add it again."""
+        name = self.schema_name_resolver(schema_obj)
+        if name in spec.components.schemas:
+            registered_schema_classes.setdefault(id(type(schema_obj)), name)
+        return super()._register_schema_and_get_ref(spec, registered_schema_classes, schema_obj)
+
+
 def create_app(settings: Settings) -> APIFlask:
-    app = APIFlask(
+    app = _App(
         "referee_server",
         title="Referee",
         version="1",

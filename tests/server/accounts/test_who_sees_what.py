@@ -234,10 +234,9 @@ def test_nobody_changes_what_is_not_theirs(scene, who):
 
 def test_the_openapi_description_has_every_api_route(scene):
     site, _ = scene
-    described = {
-        re.sub(r"\{\w+\}", "*", path)
-        for path in site.visitor.get("/api/v1/openapi.json").json["paths"]
-    }
+    description = site.visitor.get("/api/v1/openapi.json").json
+    described = {re.sub(r"\{\w+\}", "*", path) for path in description["paths"]}
+    assert not [name for name in description["components"]["schemas"] if name[-1].isdigit()]
     routes = {
         re.sub(r"<.+?>", "*", rule.rule)
         for rule in site.app.url_map.iter_rules()
