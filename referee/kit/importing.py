@@ -11,6 +11,7 @@ from pathlib import Path
 from types import ModuleType
 
 from referee.kit import loop
+from referee.kit.local import at_random
 from referee.kit.parameters import checked_parameters
 from referee.kit.turn import Chooser, Turn
 
@@ -25,6 +26,9 @@ def import_bot(path: str | os.PathLike[str], /, **parameters: object) -> Chooser
 
     Each call makes a fresh copy, with modules and global variables of its own.
     """
+    if path == "random" and not Path(path).exists():  # that sample does without the kit
+        checked_parameters(at_random, parameters)
+        return partial(at_random)
     folder, program = _folder_and_program(path)
     home = _Home(folder, program)
     choose = home.start()

@@ -20,6 +20,10 @@ class GameSettings(TypedDict):
     move_ms: NotRequired[float]
 
 
+def at_random(turn: Turn) -> str:
+    return turn.random.choice(turn.legal)
+
+
 class RecordedGame(NamedTuple):
     finished: Game
     moves: list[str]

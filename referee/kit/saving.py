@@ -13,8 +13,8 @@ from referee.games import Game, Value
 from referee.games.dealing import score_range_of
 from referee.games.options import spell
 from referee.games.points import scores_by_side
-from referee.kit.local import RecordedGame, recorded_game
-from referee.kit.turn import Chooser, Turn
+from referee.kit.local import RecordedGame, at_random, recorded_game
+from referee.kit.turn import Chooser
 
 _RANDOM_MOVES = 5000
 _MOST_RANDOM_GAMES = 250
@@ -45,16 +45,12 @@ def _random_play(
     tables: list[list[float]] = []
     moves = 0
     while moves < _RANDOM_MOVES and len(tables) < _MOST_RANDOM_GAMES:
-        game = recorded_game(rules, [_at_random] * players, seed=len(tables), options=dict(options))
+        game = recorded_game(rules, [at_random] * players, seed=len(tables), options=dict(options))
         tables.append(scores_by_side(game.teams, game.scores))
         moves += len(game.moves)
     spread = math.sqrt(fmean((score - fmean(table)) ** 2 for table in tables for score in table))
     mean = fmean(map(fmean, tables))
     return RandomPlay(low, high, str(rules.unit), mean, spread or (high - low) / 2)
-
-
-def _at_random(turn: Turn) -> str:
-    return turn.random.choice(turn.legal)
 
 
 def save_games(path: str | os.PathLike[str], games: Iterable[RecordedGame]) -> None:

@@ -82,6 +82,7 @@ def test_what_cannot_be_loaded_says_why(tmp_path, files, why):
 
 def test_a_sample_is_loaded_by_name():
     assert score("battle", import_bot("greedy"), greedy, deals=3) == 0.5
+    assert score("battle", import_bot("random"), greedy, deals=10) < 0.5
 
 
 def test_parameters_take_the_kinds_of_their_defaults(tmp_path):
