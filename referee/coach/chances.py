@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from referee.coach.casebook import Casebook
 from referee.coach.findings import TurningPoint
-from referee.coach.playouts import Forecast, Laboratory
+from referee.coach.playouts import Laboratory, Outlook
 from referee.games.points import points_for_winning
 
 Chances = NDArray[np.float64]
@@ -31,8 +31,8 @@ def chances_in(
     positions = min(max(playouts // _FEWEST_PLAYOUTS, 2), _MOST_POSITIONS)
     looked_at = range(0, moves, math.ceil(moves / positions))
     each = min(max(playouts // len(looked_at), _FEWEST_PLAYOUTS), _MOST_PLAYOUTS)
-    forecasts = [Forecast(game, at, each, rng.getrandbits(64)) for at in looked_at]
-    smooth = _smoothed(np.array([rows[0] for rows in laboratory(forecasts)]), each)
+    outlooks = [Outlook(game, at, each, rng.getrandbits(64)) for at in looked_at]
+    smooth = _smoothed(np.array([rows[0] for rows in laboratory(outlooks)]), each)
     filled_in = [np.interp(range(moves), looked_at, side) for side in smooth.T]
     return np.vstack([np.transpose(filled_in), result])
 

@@ -56,10 +56,8 @@ class MoveSearch:
             return []
         rounds = min(max(pairs // len(swaps), _FEWEST_ROUNDS), _MOST_ROUNDS)
         pieces = [min(_ROUNDS_AT_ONCE, rounds - done) for done in range(0, rounds, _ROUNDS_AT_ONCE)]
-        comparisons = [
-            swap.comparison(piece, self.rng, WAVERING) for swap in swaps for piece in pieces
-        ]
-        results = iter(self.laboratory(comparisons))
+        tryouts = [swap.tryout(piece, self.rng, WAVERING) for swap in swaps for piece in pieces]
+        results = iter(self.laboratory(tryouts))
         return [[row for _ in pieces for row in next(results)] for _ in swaps]
 
     def _judged(self, swap: Swap, rows: Results, looked_at: int) -> JudgedMove:

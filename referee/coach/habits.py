@@ -116,12 +116,11 @@ class HabitSearch:
     def _losses(self, swaps: list[Swap], pairs: int) -> Losses:
         sample = self._rng.sample(swaps, min(pairs, len(swaps)))
         rounds, spare = divmod(min(pairs, _MOST_ROUNDS * len(sample)), len(sample))
-        comparisons = [
-            swap.comparison(rounds + (place < spare), self._rng)
-            for place, swap in enumerate(sample)
+        tryouts = [
+            swap.tryout(rounds + (place < spare), self._rng) for place, swap in enumerate(sample)
         ]
         losses = np.zeros(len(self._sides_played))
-        for swap, rows in zip(sample, self._laboratory(comparisons), strict=True):
+        for swap, rows in zip(sample, self._laboratory(tryouts), strict=True):
             deal = self._deal_of[self._book.decisions[swap.decision].game]
             losses[deal] += fmean(better - played for played, better in rows)
         return losses * len(swaps) / len(sample)

@@ -25,7 +25,7 @@ Otherwise cards that are all known would give one game, whose result might be an
 _WAVERS_AMONG = 3
 
 
-class Comparison(NamedTuple):
+class Tryout(NamedTuple):
     """Tries some moves on the same imagined cards. A row has what each move was worth."""
 
     decision: int
@@ -62,7 +62,7 @@ class Comparison(NamedTuple):
         return rows
 
 
-class Forecast(NamedTuple):
+class Outlook(NamedTuple):
     """Plays on from a real position. Its one row has each side's share of the wins."""
 
     game: int
@@ -85,7 +85,7 @@ class Forecast(NamedTuple):
         return [[sum(side) / self.playouts for side in zip(*shares, strict=True)]]
 
 
-Experiment = Comparison | Forecast
+Experiment = Tryout | Outlook
 Laboratory = Callable[[Sequence[Experiment]], list[Results]]
 """Runs experiments on one casebook, and gives their results in order."""
 

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from referee.coach.casebook import Casebook, Decision
-from referee.coach.playouts import Comparison, Laboratory
+from referee.coach.playouts import Laboratory, Tryout
 
 ANY_MOVE = "*"
 """The one kind of move in a game whose moves don't start with a verb."""
@@ -25,9 +25,9 @@ class Swap(NamedTuple):
     is_advised: bool
     """Whether it is the house bot's first choice, and looks better than what was played."""
 
-    def comparison(self, rounds: int, rng: Random, wavering: float = 0) -> Comparison:
+    def tryout(self, rounds: int, rng: Random, wavering: float = 0) -> Tryout:
         moves = (self.played, self.better)
-        return Comparison(self.decision, moves, rounds, rng.getrandbits(64), wavering)
+        return Tryout(self.decision, moves, rounds, rng.getrandbits(64), wavering)
 
 
 def first_word(move: str) -> str:
@@ -86,14 +86,14 @@ def _scouted(
     candidates = {index: _candidates(book.decisions[index], rng) for index in blank}
     rounds = playouts // sum(map(len, candidates.values()))
     rounds = min(max(rounds, _FEWEST_SCOUTING_ROUNDS), _MOST_SCOUTING_ROUNDS)
-    comparisons = []
+    tryouts = []
     for index, moves in candidates.items():
         playouts -= rounds * len(moves)
         if playouts >= 0:
-            comparisons.append(Comparison(index, moves, rounds, rng.getrandbits(64)))
+            tryouts.append(Tryout(index, moves, rounds, rng.getrandbits(64)))
     return {
         each.decision: dict(zip(each.moves, map(fmean, zip(*rows, strict=True)), strict=True))
-        for each, rows in zip(comparisons, laboratory(comparisons), strict=True)
+        for each, rows in zip(tryouts, laboratory(tryouts), strict=True)
     }
 
 

@@ -16,7 +16,7 @@ from random import Random
 from referee.basics.errors import HostError
 from referee.basics.system import system
 from referee.coach.casebook import Casebook
-from referee.coach.playouts import Comparison, Experiment, Forecast, Laboratory, Results
+from referee.coach.playouts import Experiment, Laboratory, Outlook, Results, Tryout
 
 _PLAYOUTS_AT_ONCE = 100
 _PROBE_SECONDS = 0.5
@@ -56,9 +56,9 @@ def playouts_within(seconds: float, wanted: int, book: Casebook, laboratory: Lab
     def probe() -> Experiment:
         if book.can_judge and book.decisions:
             index = rng.randrange(len(book.decisions))
-            return Comparison(index, [book.decisions[index].played] * 2, 2, 0)
+            return Tryout(index, [book.decisions[index].played] * 2, 2, 0)
         game = rng.choice(list(book.cases))
-        return Forecast(game, rng.randint(0, len(book.cases[game].record.moves)), 20, 0)
+        return Outlook(game, rng.randint(0, len(book.cases[game].record.moves)), 20, 0)
 
     laboratory([probe()])  # which starts the processes
     for doubling in count(3):

@@ -7,7 +7,7 @@ from referee.coach.analysis import analyse
 from referee.coach.casebook import casebook_of
 from referee.coach.noise import margin
 from referee.coach.picks import Picks
-from referee.coach.playouts import Comparison
+from referee.coach.playouts import Tryout
 from referee.coach.words import sections
 from referee.kit.greedy import greedy
 from referee.match.broken_rules import BrokenRules
@@ -71,8 +71,8 @@ def test_a_move_is_judged_alike_whatever_the_hidden_cards_were():
     fault = {"seat": 1, "kind": "crash", "at": 1}
     other = replace(record, deck=deck, moves=record.moves[:1], faults=[fault], winners=[0, 2])
     assert Replay(other).game.view(None) != Replay(record).game.view(None)
-    comparison = Comparison(0, list(book.decisions[0].looks)[:2], rounds=10, seed=1)
-    assert comparison.run(book) == comparison.run(casebook_of({1: other}, "ours"))
+    tryout = Tryout(0, list(book.decisions[0].looks)[:2], rounds=10, seed=1)
+    assert tryout.run(book) == tryout.run(casebook_of({1: other}, "ours"))
 
 
 def test_moves_that_the_referee_made_for_a_faulted_bot_are_not_its_own():

@@ -32,8 +32,8 @@ def test_noise_is_smoothed_and_a_real_jump_is_kept():
     truth = np.array([[0.6, 0.2, 0.2]] * 20 + [[0.05, 0.9, 0.05]] * (len(record.moves) - 20))
     luck = np.random.default_rng(0)
 
-    def noisy(forecasts):
-        return [[luck.multinomial(f.playouts, truth[f.at]) / f.playouts] for f in forecasts]
+    def noisy(outlooks):
+        return [[luck.multinomial(f.playouts, truth[f.at]) / f.playouts] for f in outlooks]
 
     chances = chances_in(book, 1, noisy, 50 * len(truth), Random(0))[:-1]
     assert abs(chances - truth).mean() < 0.025
