@@ -61,6 +61,14 @@ def test_an_archived_contest_can_be_read_but_not_changed(site, head):
     assert student.send(bots.source(setup="# new")).status_code == 202
 
 
+def test_a_sample_is_stored_once_whenever_it_is_added(site, monkeypatch):
+    stored = set(site.read(select(Chunk.upload)))
+    real_time = time.time
+    monkeypatch.setattr(time, "time", lambda: real_time() + 60)
+    site.new_contest()
+    assert set(site.read(select(Chunk.upload))) == stored
+
+
 def test_deleting_every_contest_leaves_only_the_people(each_site):
     site, student = each_site, each_site.person("student")
     student.upload(bots.source(setup="# only in battle"))

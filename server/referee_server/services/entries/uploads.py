@@ -1,5 +1,6 @@
 """From a file that someone sent to a version that waits for its check."""
 
+import gzip
 import shutil
 from pathlib import Path
 from typing import IO, NamedTuple
@@ -243,7 +244,10 @@ def add_sample(db: Session, cache: Cache, by: User | None, contest: Contest, nam
     bot = _admit(db, contest, None, name, 0, as_house=True) or _new_bot(db, contest, None, name)
     bot.is_guest = name in SLOW_SAMPLES
     with cache.scratch() as scratch:
-        path = Path(shutil.make_archive(str(scratch / name), "gztar", sample_bots()[name]))
+        tar = Path(shutil.make_archive(str(scratch / name), "tar", sample_bots()[name]))
+        path = tar.with_suffix(".tar.gz")
+        # With no time in it, so that contests share one stored copy.
+        path.write_bytes(gzip.compress(tar.read_bytes(), mtime=0))
         for chunk in files.chunks_of(path):
             db.merge(chunk)
         upload = examine(cache, path, path.name)
