@@ -6,12 +6,15 @@ from typing import Protocol
 
 from referee.basics.system import system
 from referee.cli.errors import Failure
+from referee.coach.words import Position
 from referee.match.records import DamagedGame, SavedGame, read_lines, seats_and_winners
 
 
 class GameSource(Protocol):
     own_bot: str | None
     """The bot that the source is about, if there is one."""
+    own_game: int | None
+    """Likewise the game."""
 
     def names(self) -> list[str]:
         """Those of all the bots in its games."""
@@ -22,12 +25,13 @@ class GameSource(Protocol):
     def arguments(self, game: int) -> str:
         """What tells `referee debug` which game is meant."""
 
-    def how_to_watch(self, game: int, move: int | None) -> str:
+    def how_to_watch(self, position: Position) -> str:
         """A command, or an address."""
 
 
 class SavedFile:
     own_bot: str | None = None
+    own_game: int | None = None
 
     def __init__(self, path: Path) -> None:
         if not path.is_file():
@@ -56,10 +60,6 @@ class SavedFile:
     def arguments(self, game: int) -> str:
         return f"{system.as_typed(str(self._path))} --number {game}"
 
-    def how_to_watch(self, game: int, move: int | None) -> str:
-        at_move = f" --move {move}" if move else ""
-        return f"referee replay {self.arguments(game)}{at_move} --html game.html"
-
-
-def source_at(given: str) -> GameSource:
-    return SavedFile(Path(given))
+    def how_to_watch(self, position: Position) -> str:
+        at_move = f" --move {position.move}" if position.move else ""
+        return f"referee replay {self.arguments(position.game)}{at_move} --html game.html"

@@ -17,7 +17,9 @@ from referee.match.records import DamagedGame, SavedGame
 from referee.match.replay import OtherRules, Replay
 
 _PAGE = re.compile(
-    r"(?P<site>.*?)(?:/(?:contests/(?P<slug>[^/]+)|matches/(?P<game>\d+/games/\d+)?).*)?"
+    r"(?P<site>.*?)"
+    r"(?:/(?:contests/(?P<slug>[^/]+)|(?P<page>(?:bots|versions|matches)/\d+))"
+    r"(?:/games/(?P<game>\d+))?(?:/.*)?)?"
 )
 
 
@@ -36,7 +38,7 @@ def _logins() -> dict[str, dict[str, str]]:
 
 
 class Server:
-    """Made from the address of a site, or of a contest's or a game's page on it."""
+    """Made from the address of a site, or of a page on it."""
 
     def __init__(self, url: str) -> None:
         address = urlsplit(url.strip())
@@ -45,12 +47,14 @@ class Server:
         page = _PAGE.fullmatch(address.path.rstrip("/"))
         assert page
         self.site = f"{address.scheme}://{address.netloc.lower()}{page['site']}"
-        self._game = page["game"]
+        self.page: str | None = page["page"]
+        """A bot, a version or a match, such as `matches/41`."""
+        self.game_number = int(page["game"]) if page["game"] else None
         self._fragment = address.fragment
         login = _logins().get(self.site, {})
         self.token = login.get("token")
         self.contest = page["slug"] or login.get("contest")
-        self._names_contest = bool(page["slug"])
+        self.names_contest = bool(page["slug"])
 
     @classmethod
     def chosen(cls, contest: str | None) -> Self:
@@ -129,7 +133,7 @@ class Server:
     @classmethod
     def of_contest(cls, url: str) -> Self:
         server = cls.chosen(url)
-        if not server._names_contest:
+        if not server.names_contest:
             raise Failure(f"{url} is not a contest's page, such as {server.site}/contests/battle.")
         return server
 
@@ -137,7 +141,7 @@ class Server:
     def of_game(cls, url: str) -> Self:
         """The contest in which the game at that address was played."""
         server = cls(url)
-        server.contest = server.ask("GET", f"matches/{server._game.partition('/')[0]}")["contest"]
+        server.contest = server.ask("GET", str(server.page))["contest"]
         return server
 
     def contest_settings(self) -> dict[str, Any]:
@@ -147,10 +151,12 @@ class Server:
     def game_at(cls, url: str) -> tuple[SavedGame, int | None]:
         """The game, and the move that the address links to."""
         server = cls(url)
-        if not server._game:
+        if not (server.page and server.game_number is not None):
             raise Failure(f"{url} is not a game's page, such as {server.site}/matches/1/games/1.")
         try:
-            record = SavedGame.from_json(server.ask("GET", f"matches/{server._game}"))
+            record = SavedGame.from_json(
+                server.ask("GET", f"{server.page}/games/{server.game_number}")
+            )
             list(Replay(record).steps())
         except OtherRules as error:
             slug = cls.of_game(url).contest

@@ -34,7 +34,7 @@ def laboratory_for(
 
     def run(experiments: Sequence[Experiment]) -> list[Results]:
         results = []
-        batches = list(_batches(experiments))
+        batches = list(batches_of(experiments))
         try:
             for batch, done in zip(batches, pool.map(_run, batches), strict=True):
                 results += done
@@ -72,7 +72,7 @@ def playouts_within(seconds: float, wanted: int, book: Casebook, laboratory: Lab
     return min(wanted, affordable)
 
 
-def _batches(experiments: Sequence[Experiment]) -> Iterator[list[Experiment]]:
+def batches_of(experiments: Sequence[Experiment]) -> Iterator[list[Experiment]]:
     batch = []
     playouts = 0
     for experiment in experiments:

@@ -10,6 +10,7 @@ from referee.match.deals import Deal, seating
 from referee.match.rules import Rules
 from referee.match.seat import Seat
 from referee.match.table import Table, new_record
+from tests.support import bots
 
 
 class _Function(Seat):
@@ -57,3 +58,9 @@ def analysed(records, playouts, bot="ours", seed=""):
 def save(records, path):
     path.write_bytes(b"".join(record.as_line() for record in records))
     return path
+
+
+ENDS_EARLY = bots.source(
+    turn="legal = message['legal']; reply['move'] = 'end' if 'end' in legal else legal[0]"
+)
+"""A bot's source for Battle, which never attacks."""

@@ -7,7 +7,7 @@ from referee.cli.bots_games import BotsGames, bot_named, choices_of, games_of
 from referee.cli.effort import SECONDS, Effort
 from referee.cli.errors import Failure
 from referee.cli.files.outputs import VIEWER, check_outputs, write
-from referee.cli.game_sources import GameSource, source_at
+from referee.cli.game_sources import GameSource, SavedFile
 from referee.cli.options import FILE_TO_WRITE, Number, json_option, usable_cores
 from referee.cli.output.coaching import analysis_as_html, say_analysis, say_review
 from referee.cli.output.terminal import remark, say_json
@@ -75,18 +75,20 @@ def command(
     """Find the habits and the moves that lose a bot its games.
 
     Each move is judged on what that seat could know, by playing imagined games to the end.
+    A URL is the page of a version, a bot, a match or one game, or with --bot of a contest.
 
     \b
     Example:
       referee match my_bot greedy --games 200 --save games.jsonl
       referee analyse games.jsonl --bot my_bot --html lessons.html
+      referee analyse https://bots.example.org/bots/12
     """
-    source = source_at(given)
+    source = _source_at(given, bot)
     check_outputs([Path(given)], (html, VIEWER))
     effort = Effort(jobs, playouts, seconds)
     names = source.names()
     name = bot_named(bot, names) if bot else source.own_bot
-    if number:
+    if number := number or source.own_game:
         _review(number, _numbered(source, number), name, effort, seed, html, as_json)
         return
     if not name:
@@ -97,7 +99,7 @@ def command(
         analysis = analyse(book, found.picks, laboratory, budget, seed)
 
     def commands_for(position: Position) -> list[str]:
-        watch = source.how_to_watch(position.game, position.move)
+        watch = source.how_to_watch(position)
         if html and position.game in found.latest:
             watch = html.resolve().as_uri() + position.address
         if position.move is None:
@@ -109,9 +111,17 @@ def command(
     if as_json:
         say_json(analysis)
     else:
-        say_analysis(analysis, commands_for)
+        say_analysis(analysis, commands_for, for_each="://" in given)
     if html:
         _write_lessons(html, analysis, found, jobs)
+
+
+def _source_at(given: str, bot: str | None) -> GameSource:
+    if "://" not in given:
+        return SavedFile(Path(given))
+    from referee.cli.site_games import SiteGames
+
+    return SiteGames(given, bot)
 
 
 def _numbered(source: GameSource, wanted: int) -> SavedGame:

@@ -28,7 +28,10 @@ def _heading(analysis: Analysis) -> str:
     return words
 
 
-def say_analysis(analysis: Analysis, commands_for: Callable[[Position], list[str]]) -> None:
+def say_analysis(
+    analysis: Analysis, commands_for: Callable[[Position], list[str]], *, for_each: bool = False
+) -> None:
+    """Commands are given for each observation's first position, or `for_each` position."""
     say(f"{_heading(analysis)}\n")
     for title, observations in sections(analysis):
         say(title, bold=True)
@@ -36,8 +39,10 @@ def say_analysis(analysis: Analysis, commands_for: Callable[[Position], list[str
             _say_wrapped(text, 2)
             for position in positions:
                 _say_wrapped(f"{_place(position)}. {position.text}", 4)
-            for command in commands_for(positions[0]) if positions else ():
-                say(f"      {command}", dim=True)
+                for command in (
+                    commands_for(position) if for_each or position is positions[0] else ()
+                ):
+                    say(f"      {command}", dim=True)
             say()
     if analysis["judge"]:
         _say_wrapped(whose_judgement(analysis["judge"]))

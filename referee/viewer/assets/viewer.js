@@ -41,7 +41,7 @@ function open(index, frame, seat = now.seat) {
   notices.replaceChildren(...drawNotices(replay.notices ?? []));
   plainGame.replaceChildren(replay.frames ? "" : drawPlainGame(replay));
   now.timeline = replay.frames ? new Timeline(replay) : null;
-  now.chart = replay.frames && replay.review ? new ChanceChart(replay, go) : null;
+  now.chart = replay.frames && replay.review?.chances ? new ChanceChart(replay, go) : null;
   chances.replaceChildren(now.chart?.element ?? "");
   if (!now.timeline) {
     setPlaying(false);
@@ -55,6 +55,12 @@ function open(index, frame, seat = now.seat) {
   const links = twins.map((other) => el("a", { href: other.url ?? `#game=${other.number}` }, other.names.join(" · ")));
   rotations.replaceChildren(...(links.length ? ["The same deal with the seats changed:", ...links] : []));
   go(frame, seat < replay.names.length ? seat : null);
+}
+
+// For a page that gets its game's review later.
+export function showReview(review) {
+  replays[0].review = review;
+  open(0, now.frame);
 }
 
 function go(frame, seat = now.seat) {

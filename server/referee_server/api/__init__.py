@@ -23,6 +23,7 @@ for _subject in (
     "overrides",
     "announcements",
     "similar",
+    "coaching",
 ):
     import_module(f"{__name__}.{_subject}")
 

@@ -12,11 +12,6 @@ from referee_server.http.downloads import download_game_code, download_games
 from referee_server.services.contests import packages
 from referee_server.services.stages import leaderboards
 
-_SAVED_GAMES: Any = {
-    200: {"description": "One saved game a line.", "content": {"application/x-ndjson": {}}}
-}
-
-
 REPORTED = ("language_versions", "package_status", "package_error")
 """What the workers say of a contest."""
 
@@ -86,14 +81,14 @@ def final(slug: str) -> dict[str, Any]:
 
 
 @api.get("/contests/<slug>/games")
-@api.doc(responses=_SAVED_GAMES)
+@api.doc(responses=schemas.SAVED_GAMES)
 def games(slug: str) -> Response:
     """Exactly the games in the ratings, without their private parts."""
     return download_games(access().contest(slug))
 
 
 @api.get("/contests/<slug>/final/<int:number>/games")
-@api.doc(responses=_SAVED_GAMES)
+@api.doc(responses=schemas.SAVED_GAMES)
 def games_of_final(slug: str, number: int) -> Response:
     """The games behind the ratings in a revision of the final."""
     contest = access().contest(slug)

@@ -3,10 +3,12 @@ from typing import Any
 from flask import Response, jsonify
 from sqlalchemy import Select
 
+from referee.coach.analysis import MOST_GAMES
 from referee_server.api import schemas
 from referee_server.api.blueprint import api
 from referee_server.db import Match
 from referee_server.http.context import access, db
+from referee_server.http.downloads import download_games_of
 from referee_server.services.matches import history, replays
 from referee_server.services.paging import page_of
 
@@ -37,6 +39,23 @@ def bot_matches(number: int, given: dict[str, int]) -> dict[str, Any]:
 def match(number: int) -> Match:
     """A match's state and result."""
     return access().match(number)
+
+
+@api.get("/versions/<int:number>/games")
+@api.doc(responses=schemas.SAVED_GAMES)
+def version_games(number: int) -> Response:
+    """About 2,000 of a version's latest games, oldest first, each with its `match` and `number`."""
+    found = access().version(number)
+    return download_games_of(history.latest_to_study(access(), found, MOST_GAMES))
+
+
+@api.get("/matches/<int:number>/games")
+@api.doc(responses=schemas.SAVED_GAMES)
+def match_games(number: int) -> Response:
+    """A match's games without their private parts, each with its `match` and `number`."""
+    found = access().match(number)
+    access().require_replay(found)
+    return download_games_of([found])
 
 
 @api.get("/matches/<int:number>/games/<int:game>")

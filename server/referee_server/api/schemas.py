@@ -10,6 +10,10 @@ from referee_server.api.rubric_schemas import RubricSchema
 from referee_server.db import Bot
 from referee_server.http.context import access
 
+SAVED_GAMES: Any = {
+    200: {"description": "One saved game a line.", "content": {"application/x-ndjson": {}}}
+}
+
 
 def _id() -> Integer:
     return Integer(required=True, validate=Range(1, 10**9))

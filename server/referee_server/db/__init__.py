@@ -12,12 +12,14 @@ from referee_server.db.kinds import (
     Role,
     StaffRole,
     StageKind,
+    StudyState,
     VersionStatus,
     Watchers,
 )
 from referee_server.db.matches import Heartbeat, LiveTable, Match, MatchGames, Participant, Private
 from referee_server.db.people import ERASED, Act, CampusIdentity, Invitation, Setting, Token, User
 from referee_server.db.stages import Override, RatingPoint, Revision, StoredStage
+from referee_server.db.studies import Study
 from referee_server.db.troubles import cause_of, has_room, is_damage, is_disk_full
 
 __all__ = [
@@ -52,6 +54,8 @@ __all__ = [
     "StaffRole",
     "StageKind",
     "StoredStage",
+    "Study",
+    "StudyState",
     "Submission",
     "TeamOffer",
     "Token",

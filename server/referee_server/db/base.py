@@ -19,6 +19,7 @@ from referee_server.db.kinds import (
     Role,
     StaffRole,
     StageKind,
+    StudyState,
     VersionStatus,
     Watchers,
 )
@@ -72,6 +73,7 @@ _ENUMS = (
     Role,
     StaffRole,
     StageKind,
+    StudyState,
     VersionStatus,
     Watchers,
 )

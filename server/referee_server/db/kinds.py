@@ -29,6 +29,13 @@ class MatchState(StrEnum):
     SET_ASIDE = "set aside"
 
 
+class StudyState(StrEnum):
+    WAITING = "waiting"
+    RUNNING = "running"
+    DONE = "done"
+    FAILED = "failed"
+
+
 class VersionStatus(StrEnum):
     CHECKING = "checking"
     ACTIVE = "active"

@@ -10,10 +10,11 @@ from flask import Response, send_file
 
 from referee.games.registry import is_plug_in
 from referee.match.game_package import package_of
-from referee_server.db import Contest, Revision, Version
+from referee_server.db import Contest, Match, Revision, Version
 from referee_server.http.context import access, db, site
 from referee_server.services.code.handed_in import write_submissions
 from referee_server.services.entries import bots, files
+from referee_server.services.matches import replays
 from referee_server.services.refusals import Refused
 from referee_server.services.stages import leaderboards
 from referee_server.services.stages.grade_sheet import safe_name
@@ -69,3 +70,17 @@ def download_games(contest: Contest, revision: Revision | None = None) -> Respon
 
     disposition = {"Content-Disposition": f"attachment; filename={name}.jsonl"}
     return Response(lines(), mimetype="application/x-ndjson", headers=disposition)
+
+
+def download_games_of(matches: list[Match]) -> Response:
+    """The games of matches that the reader may watch, each saying where it is from."""
+    names = {match.id: replays.names_in(match) for match in matches}
+    database = site().database
+
+    def lines() -> Iterator[bytes]:
+        for match_id, theirs in names.items():
+            with database.session() as session:  # a slow reader must not keep a connection
+                games = replays.numbered_lines(session, match_id, theirs)
+            yield games
+
+    return Response(lines(), mimetype="application/x-ndjson")

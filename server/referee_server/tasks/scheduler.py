@@ -21,6 +21,7 @@ from referee_server.db import (
     now,
     writing,
 )
+from referee_server.services.coaching import studies
 from referee_server.services.contests import contests
 from referee_server.services.matches import queue
 from referee_server.services.matches.broker import make_celery, wake
@@ -111,11 +112,16 @@ class Scheduler:
         moment = now(db)
         count = select(func.count(Match.id))
         for role, slots in ((Role.MATCHES, 1), (Role.TABLES, self._settings.tables)):
-            if waiting := db.scalar(count.where(queue.claimable(role, moment))):
+            waiting = db.scalars(count.where(queue.claimable(role, moment))).one()
+            if role == Role.MATCHES:
+                waiting += studies.count(db, studies.claimable(moment))
+            if waiting:
                 busy = count.where(
                     queue.in_queue(role),
                     Match.state == MatchState.RUNNING,
                     Match.held_until > moment,
                 )
                 idle = slots * health.fit_workers(db, self._settings, role) - (db.scalar(busy) or 0)
+                if role == Role.MATCHES:
+                    idle -= studies.count(db, studies.being_worked_on(moment))
                 wake(self._celery, role, min(waiting, idle))

@@ -24,6 +24,7 @@ from referee_server.db import (
     is_disk_full,
     writing,
 )
+from referee_server.services.coaching import studies
 from referee_server.services.matches import queue
 from referee_server.services.matches.broker import WAKE, make_celery
 from referee_server.services.operations import health
@@ -33,6 +34,7 @@ from referee_server.tasks import live, playing
 from referee_server.tasks.claim import Abandoned, Claim, GameMissing
 from referee_server.tasks.confinement import confined_sandbox, language_versions, prove_confinement
 from referee_server.tasks.stock import LOOK_SECONDS, PackagesGone, Stock
+from referee_server.tasks.studying import Sitting
 
 log = logging.getLogger(__name__)
 _WORK = {MatchKind.TRIAL: playing.check, MatchKind.LIVE: live.host}
@@ -172,7 +174,27 @@ class Worker:
             log.warning("Leases could not be renewed: %s", _brief(error))
 
     def drain(self) -> None:
-        """Play until there is nothing to claim."""
+        """Work until there is nothing to claim. The coach gets only the time that matches leave."""
+        self._play_matches()
+        while self._role == Role.MATCHES and self._sit_with_a_study():
+            self._play_matches()
+
+    def _sit_with_a_study(self) -> bool:
+        """Returns whether there was one."""
+        if self._stopping.is_set() or self._problem:
+            return False
+        lease_seconds = self._settings.lease_seconds
+        try:
+            with self._database.session() as db, writing(db):
+                study = studies.claim(db, lease_seconds)
+            if study:
+                Sitting(self._database, study, lease_seconds, self._stock, self._stopping).work()
+        except SQLAlchemyError as error:
+            log.warning("The database can't be used: %s", _brief(error))
+            return False
+        return bool(study)
+
+    def _play_matches(self) -> None:
         sandbox = None
         try:
             while not (self._stopping.is_set() or self._problem) and (claim := self._claim()):

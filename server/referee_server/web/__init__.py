@@ -14,7 +14,7 @@ _SUBJECTS = """
     organise.house organise.teamwork organise.staff organise.disqualifying organise.retiring
     organise.rubric organise.grades
     manual starting organise.announcing
-    source organise.similar
+    source organise.similar coaching
     organise.dashboard organise.gradebooks
 """
 

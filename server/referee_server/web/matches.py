@@ -8,6 +8,7 @@ from referee.viewer.frames import frames_of
 from referee.viewer.outcome import seat_names, verdict
 from referee_server.http.context import access
 from referee_server.http.downloads import download
+from referee_server.services.coaching import reviews
 from referee_server.services.matches import replays
 from referee_server.services.paging import slice_of
 from referee_server.web.templating import page_number
@@ -44,7 +45,8 @@ def game(number: int, game: int) -> str:
         for place, other in enumerate(replays.games_of(access(), found), 1)
         if other.deal == record.deal
     ]
-    replay = frames_of(record) | {"number": game, "rotations": rotations}
+    review = reviews.for_viewer(access(), found, game)
+    replay = frames_of(record) | {"number": game, "rotations": rotations, "review": review}
     return render_template(
         "matches/game.html", match=found, contest=found.contest, game=game, replay=replay
     )

@@ -18,6 +18,7 @@ from referee_server.db import Contest, now
 from referee_server.http.context import access, db, full_url, site
 from referee_server.services.accounts.access import Access
 from referee_server.services.audit_log import with_names
+from referee_server.services.coaching import analyses
 from referee_server.services.contests import packages
 from referee_server.services.contests.changes import as_logged
 from referee_server.services.contests.contests import days_late
@@ -77,6 +78,7 @@ def set_up(app: Flask) -> None:
         blank_marking=lambda contest: contest.rubric.blank(marks.unit_of(contest)),
         own_days_late=_own_days_late,
         teams_inviting=lambda contest: own_teams.open_invitations(db(), contest, access().user),
+        has_analysis=lambda version: bool(analyses.latest_request(db(), version)),
         page_url=_page_url,
         interval_scale=charts.interval_scale,
     )

@@ -13,8 +13,11 @@ import zipfile
 import pytest
 from sqlalchemy import select
 
-from referee_server.db import Base, Match
+from referee.kit.greedy import greedy
+from referee_server.db import Base, Match, MatchGames, Study
+from referee_server.services.matches.results import unpack
 from tests.support import bots
+from tests.support.coaching import analysed, games_against_greedy
 from tests.support.local import Local
 
 MARKUP = "<img src=x>"
@@ -25,6 +28,9 @@ INSIDE = [
     "SECRET-NOTE",
     "SECRET-DETAIL",
     "SECRET-REASON",
+    "SECRET-HABIT",
+    "SECRET-EXAMPLE",
+    "SECRET-MISTAKE",
 ]
 PERSONAL = ["SECRET-NAME", "secret-address@"]
 TURN = f"""
@@ -64,7 +70,28 @@ def scene(tmp_path_factory):
     site.set_contest("battle", deadline=time.time())
     site.settle()
     assert owner.api("POST", "contests/class/tables", json={"opponents": [7]}).status_code == 201
+    add_the_coachs_findings(site)
     return site, people
+
+
+def add_the_coachs_findings(site):
+    """About the owner's bot, in the match that `addresses` picks."""
+    with site.changing() as db:
+        ladder = db.scalars(select(Match).filter_by(kind="ladder", contest_id=1).order_by(Match.id))
+        match = next(each for each in ladder if max(each.lineup) > 9)
+        version = max(match.lineup)
+        seats = unpack(db.get(MatchGames, match.id).packed)[0]["seats"]
+        move = {"game": 1, "seat": seats.index(str(match.lineup.index(version))), "better": "end"}
+        move |= {"worth_played": 0.1, "worth_better": 0.6, "is_clear": True}
+        habit = {"played": f"SECRET-HABIT {MARKUP}", "better": "end", "cost": 0.2, "times": 1}
+        example = move | {"move": 1, "played": f"SECRET-EXAMPLE {MARKUP}"}
+        analysis = analysed(games_against_greedy("battle", greedy, 1), 10)
+        analysis["habits"] = [habit | {"interval": [0.1, 0.3], "examples": [example]}]
+        mistake = move | {"move": 2, "played": f"SECRET-MISTAKE {MARKUP}"}
+        review = {"unit": None, "chances": [], "costly_moves": [mistake]}
+        done = {"contest_id": 1, "state": "done", "asked_at": 0, "queued_at": 0, "finished_at": 1}
+        db.add(Study(version_id=version, games=[[match.id, 1]], findings=analysis, **done))
+        db.add(Study(match_id=match.id, game=1, findings=review, **done))
 
 
 def addresses(site, method):
@@ -151,19 +178,37 @@ def test_replays_can_be_kept_from_onlookers(scene, replays, watchers):
         f"/matches/{theirs}/games/1",
         f"/matches/{theirs}/games.jsonl",
         f"/api/v1/matches/{theirs}/games/1",
+        f"/api/v1/matches/{theirs}/games",
     ]
     for who, person in people.items():
         assert {person.get(route).status_code for route in routes} == {
             200 if who in watchers else 403
         }
+        asked = person.client.post(f"/matches/{theirs}/games/1/review")
+        assert asked.status_code == (200 if who in watchers else 403)
+        version = max(site.read(select(Match.lineup).filter_by(id=theirs))[0])
+        assert bool(person.get(f"/api/v1/versions/{version}/games").data) == (who in watchers)
+        assert ("SECRET-HABIT" in person.get(f"/versions/{version}/analysis").text) == (
+            who in watchers
+        )
         for export in ("/api/v1/contests/battle/games", "/contests/battle/games.jsonl"):
             assert person.get(export).status_code == (200 if who in INSIDERS else 403)
     site.set_contest("battle", replays="everyone")
 
 
-OWN_AFFAIRS = ("accounts.", "joining.", "campus.", "uploads.", "own_teams.", "tables.choose")
+OWN_AFFAIRS = (
+    "accounts.",
+    "joining.",
+    "campus.",
+    "uploads.",
+    "own_teams.",
+    "tables.choose",
+    "coaching.review",
+)
 OWNERS = (
     "bots.",
+    "coaching.",
+    "api.analyse",
     "api.activate",
     "api.withdraw",
     "api.bring_back",

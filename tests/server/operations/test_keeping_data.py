@@ -11,13 +11,19 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
-from referee_server.db import Base, Match
+from referee_server.db import Base, Match, Study
+from referee_server.tasks import studying
 from tests.support import ROOT, bots, wait_for
 from tests.support.cli import Cli
 from tests.support.local import Local, Person
 from tests.support.site import Site, Store, assert_ratings_are_those_of
 
 RELEASED = sorted(path for path in (ROOT / "tests/server/released").iterdir() if path.is_dir())
+
+
+@pytest.fixture(autouse=True)
+def _quick_reviews(monkeypatch):
+    monkeypatch.setattr(studying, "REVIEW_SECONDS", 0.1)
 
 
 def cli_for(folder, where):
@@ -110,6 +116,19 @@ def test_a_stored_course_keeps_its_roster_rubric_and_packages(tmp_path):
     front = assistant.get("/contests/course").text
     assert "Start early." in front and "archived" in front
     assert "six 1.16.0" in assistant.get("/contests/course/upload").text
+
+
+def test_a_stored_analysis_and_review_are_shown_and_a_half_made_one_is_finished(tmp_path):
+    shutil.copytree(ROOT / "tests/server/released/0005", tmp_path / "data")
+    site = Local(tmp_path)
+    entrant = Person(site.app, "first")
+    analysis, review, half_made = site.read(select(Study).order_by(Study.id).limit(3))
+    page = entrant.get(f"/versions/{analysis.version_id}/analysis").text
+    assert "It plays “end” when “attack” is better" in page and "referee debug" in page
+    assert '"chances":[[' in entrant.get(f"/matches/{review.match_id}/games/{review.game}").text
+    assert half_made.state == "running"
+    site.worker.drain()
+    assert site.read(select(Study.state).filter_by(id=half_made.id)) == ["done"]
 
 
 def test_data_from_a_newer_release_is_refused_untouched(tmp_path):

@@ -1,6 +1,6 @@
 """Lists of a contest's or a bot's past: matches, mishaps and ratings."""
 
-from sqlalchemy import Select, select
+from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session, selectinload
 
 from referee.match.forfeits import FaultHistory
@@ -32,6 +32,26 @@ def matches_of(access: Access, versions: list[Version]) -> Select[Match]:
         Participant.version_id.in_([each.id for each in versions])
     )
     return _matches(access).where(Match.id.in_(theirs))
+
+
+def latest_to_study(
+    access: Access, version: Version, games: int, *conditions: ColumnElement[bool]
+) -> list[Match]:
+    """Its latest matches against other bots, oldest first, until they hold that many games.
+
+    They can all be watched, and were played under the same rules, which are still installed.
+    """
+    is_against_bots = Match.kind.not_in((MatchKind.TRIAL, MatchKind.LIVE))
+    query = matches_of(access, [version]).where(is_against_bots, *conditions).limit(games)
+    found: list[Match] = []
+    for match in access.db.scalars(query).all():
+        is_alike = not found or match.rules.agrees_with(found[0].rules)
+        if is_alike and access.sees_replay(match) and not match.rules.why_unplayable():
+            found.append(match)
+            games -= match.games
+            if games <= 0:
+                break
+    return found[::-1]
 
 
 def trials_of(db: Session, version: Version) -> list[Match]:

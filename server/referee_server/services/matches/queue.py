@@ -118,6 +118,12 @@ def has_awaited_work(db: Session, installed: Collection[int] = ()) -> bool:
     return bool(db.scalar(select(Match.id).where(is_playable, _IS_AWAITED).limit(1)))
 
 
+def has_work(db: Session, installed: Collection[int] = ()) -> bool:
+    """Whether any match waits for this worker, so that the coach must give way."""
+    is_playable = _playable(db, Role.MATCHES, now(db), installed)
+    return bool(db.scalar(select(Match.id).where(is_playable).limit(1)))
+
+
 def _next_for_spare_time(db: Session, is_playable: ColumnElement[bool]) -> Match | None:
     return db.scalar(select(Match).where(is_playable).order_by(Match.id).limit(1))
 

@@ -4,6 +4,7 @@ from collections import Counter
 from typing import Any
 
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from referee.match.check import OPPONENT
 from referee.match.records import SavedGame
@@ -38,11 +39,24 @@ def games_of(access: Access, match: Match) -> list[SavedGame]:
     return [_named(game, names) for game in unpack(access.db.get_one(MatchGames, match.id).packed)]
 
 
-def game_for(access: Access, match: Match, number: int) -> SavedGame:
-    """One game, with the details, notes and logs of the bots that they may look inside."""
+def numbered_lines(db: Session, match_id: int, names: dict[str, str]) -> bytes:
+    """Its games without their private parts, each with the `match` and its `number` in that."""
+    games = unpack(db.get_one(MatchGames, match_id).packed)
+    return b"".join(
+        _named(game, names).as_line(match=match_id, number=number)
+        for number, game in enumerate(games, 1)
+    )
+
+
+def require_game(access: Access, match: Match, number: int) -> None:
     access.require_replay(match)
     if not 1 <= number <= match.games:
         raise Refused(f"This match has {match.games} games.", 404)
+
+
+def game_for(access: Access, match: Match, number: int) -> SavedGame:
+    """One game, with the details, notes and logs of the bots that they may look inside."""
+    require_game(access, match, number)
     stored = unpack(access.db.get_one(MatchGames, match.id).packed)[number - 1]
     game = _named(stored, names_in(match))
     for private in access.db.scalars(select(Private).filter_by(match_id=match.id)):

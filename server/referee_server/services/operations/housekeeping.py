@@ -7,6 +7,7 @@ from sqlalchemy.orm import Session
 
 from referee.basics.units import DAY, MB
 from referee_server.db import Chunk, Heartbeat, Private, Version, now, writing
+from referee_server.services.coaching import reviews
 from referee_server.settings import Settings
 
 _BATCH = 200
@@ -31,3 +32,4 @@ def clear_old(db: Session, settings: Settings) -> None:
         never_accepted = Chunk.upload.not_in(select(Version.upload))
         db.execute(delete(Chunk).where(never_accepted, Chunk.stored_at < time.time() - DAY))
         db.execute(delete(Heartbeat).where(Heartbeat.seen_at < now(db) - DAY))
+        reviews.clear_old(db)

@@ -19,6 +19,7 @@ from referee_server.db import (
     Override,
     Participant,
     Private,
+    Study,
     User,
     Version,
     writing,
@@ -109,6 +110,7 @@ def _erase_bot(db: Session, bot: Bot) -> None:
     bots.set_withdrawn(db, bot)
     places = select(Participant.match_id, Participant.place).join(Version).filter_by(bot_id=bot.id)
     db.execute(delete(Private).where(tuple_(Private.match_id, Private.place).in_(places)))
+    db.execute(delete(Study).where(Study.version_id.in_(each.id for each in bot.versions)))
     uploads = {version.upload for version in bot.versions}
     for version in bot.versions:
         version.upload = version.file_name = version.build_output = ""
@@ -131,6 +133,7 @@ def _erase_account(db: Session, user: User, rows: Sequence[Invitation], stand_in
         for key in table.foreign_keys:
             if key.column.table is User.__table__ and not key.parent.nullable:
                 db.execute(delete(table).where(key.parent == user.id))
+    db.execute(update(Study).filter_by(user_id=user.id).values(user_id=None))
     db.execute(update(Bot).filter_by(follows_user_id=user.id).values(follows_user_id=None))
     db.execute(update(Bot).filter_by(founder_id=user.id).values(founder_id=None))
     user.name = user.key = stand_in

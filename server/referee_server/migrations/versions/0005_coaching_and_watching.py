@@ -1,0 +1,39 @@
+"""What helps entrants to learn from their games, and others to watch them."""
+
+import sqlalchemy as sa
+from alembic import op
+
+revision = "0005"
+down_revision = "0004"
+
+
+def upgrade() -> None:
+    _studies()
+
+
+def _studies() -> None:
+    op.create_table(
+        "studies",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column("contest_id", sa.Integer(), sa.ForeignKey("contests.id"), nullable=False),
+        sa.Column("asked_at", sa.Double(), nullable=False),
+        sa.Column("version_id", sa.Integer(), sa.ForeignKey("versions.id"), index=True),
+        sa.Column("games", sa.JSON(none_as_null=True)),
+        sa.Column("match_id", sa.Integer(), sa.ForeignKey("matches.id")),
+        sa.Column("game", sa.Integer()),
+        sa.Column("user_id", sa.Integer(), sa.ForeignKey("users.id")),
+        sa.Column("is_kept", sa.Boolean(), nullable=False),
+        sa.Column("state", sa.Text(), nullable=False, index=True),
+        sa.Column("queued_at", sa.Double(), nullable=False),
+        sa.Column("lease", sa.Text()),
+        sa.Column("held_until", sa.Double(), nullable=False),
+        sa.Column("tries", sa.Integer(), nullable=False),
+        sa.Column("seconds", sa.Double(), nullable=False),
+        sa.Column("progress", sa.Double(), nullable=False),
+        sa.Column("journal", sa.LargeBinary()),
+        sa.Column("finished_at", sa.Double()),
+        sa.Column("findings", sa.JSON(none_as_null=True)),
+        sa.Column("error", sa.Text()),
+        sa.UniqueConstraint("match_id", "game"),
+        sqlite_autoincrement=True,
+    )

@@ -1,0 +1,42 @@
+import shutil
+import threading
+
+from playwright.sync_api import expect
+from sqlalchemy import delete, select
+from werkzeug.serving import make_server
+
+from referee_server.db import Study
+from referee_server.tasks import studying
+from tests.support import ROOT
+from tests.support.local import Local
+from tests.support.site import PASSWORD
+
+
+def test_an_example_opens_marked_and_its_chart_arrives_by_itself(tmp_path, visit, monkeypatch):
+    monkeypatch.setattr(studying, "REVIEW_SECONDS", 0.2)
+    shutil.copytree(ROOT / "tests/server/released/0005", tmp_path / "data")
+    site = Local(tmp_path)
+    with site.changing() as db:
+        db.execute(delete(Study).filter_by(version_id=None))
+        version = db.scalar(select(Study.version_id))
+    server = make_server("127.0.0.1", 0, site.app, threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    try:
+        owner = visit(f"http://127.0.0.1:{server.port}")
+        owner.page.goto(f"/login?next=/versions/{version}")
+        owner.fill({"User name": "first", "Password": PASSWORD})
+        owner.page.get_by_label("Password", exact=True).press("Enter")
+        owner.click("Analysis")
+        owner.sees("judgement of the house bot")
+        owner.inspect("analysis")
+        owner.click(", move ")
+        owner.sees("The next move of first-bot is costly")
+        owner.sees("waits for a free worker")
+        place = owner.page.locator(".counter").inner_text()
+        site.worker.drain()
+        owner.sees("Chance of winning:")
+        owner.sees("The next move of first-bot is costly")
+        expect(owner.page.locator(".counter")).to_have_text(place)
+        expect(owner.page.locator("#review")).to_have_count(0)
+    finally:
+        server.shutdown()
