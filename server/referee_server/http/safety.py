@@ -134,6 +134,6 @@ def _origin(url: str) -> str:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
-    if not request.path.startswith(("/static/", "/viewer/")):
+    if not request.path.startswith(("/static/", "/viewer/", "/avatars/")):
         response.headers["Cache-Control"] = "no-store"
     return response

@@ -8,7 +8,7 @@ from referee.viewer.page import ASSETS
 from referee_server.web import templating
 
 _SUBJECTS = """
-    home accounts joining campus contests uploads bots matches tables finals own_teams
+    home avatars accounts joining campus contests uploads bots matches tables finals own_teams
     organise.overview organise.people organise.status organise.settings organise.entrants
     organise.roster
     organise.house organise.teamwork organise.staff organise.disqualifying organise.retiring
