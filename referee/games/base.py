@@ -61,6 +61,8 @@ class Game(ABC):
     """Whether the move now due stays secret until others have moved. Nobody is told of it."""
     announced_facts: ClassVar[Sequence[str]] = ()
     """For the suite: the keys of events that rightly tell something about a hidden card."""
+    encoding: ClassVar[type]
+    """For bots that learn: a subclass of `referee.games.encoding.Encoding`."""
 
     @classmethod
     def cards(cls, players: int) -> list[Card]:

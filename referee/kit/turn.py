@@ -6,13 +6,16 @@ import time
 from collections.abc import Callable, Sequence
 from functools import cache
 from random import Random
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from referee.games import Event, Game, Options, RuleError, View, find_game, load_game
 from referee.games.dealing import imagined_game, score_range_of
 from referee.games.errors import NotProvided
 from referee.games.points import points_for_scores, points_for_winning, side_of
 from referee.games.registry import OPENSPIEL
+
+if TYPE_CHECKING:
+    from referee.games.encoding import Encoded
 
 # Windows counts CPU time in steps of 16 ms, which are too long to plan a move by.
 _seconds = time.perf_counter if sys.platform == "win32" else time.process_time
@@ -111,6 +114,13 @@ class Turn:
     def values(self) -> Sequence[float]:
         """How good each legal move looks to the sample bot `greedy`."""
         return (self._seating.rules or Game).move_values(self.seat, self.view, self.legal)
+
+    def encode(self, actions: int | None = None) -> "Encoded":
+        """This turn in numbers, exactly as `referee.env` gives them to a bot that learns."""
+        from referee.games.encoding import encoding_at_table  # most bots never need it
+
+        encoding = encoding_at_table(self._seating.rules, self.players, self.options, actions)
+        return encoding.encode(self.seat, self.view, self.history, self.legal)
 
     def imagine(self) -> Game:
         """A whole game that agrees with all this seat can see, the rest dealt at random."""

@@ -8,6 +8,7 @@ def test_my_game(check):
 A check raises GameFlaw if it fails. If it has nothing to check, it returns the reason.
 """
 
+from referee.games.suite.encoded import encoding_is_sound
 from referee.games.suite.imagining import imagined_games_agree
 from referee.games.suite.luck import chance_stays_secret, copies_are_independent, games_repeat
 from referee.games.suite.playing import (
@@ -37,6 +38,7 @@ CHECKS: list[Check] = [
     imagined_games_agree,
     moves_have_values,
     tables_can_be_drawn,
+    encoding_is_sound,
 ]
 
 __all__ = [
@@ -48,6 +50,7 @@ __all__ = [
     "cards_are_conserved",
     "chance_stays_secret",
     "copies_are_independent",
+    "encoding_is_sound",
     "games_end",
     "games_repeat",
     "illegal_moves_change_nothing",

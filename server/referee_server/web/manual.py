@@ -15,6 +15,7 @@ from referee_server.web.markdown import as_page
 blueprint = Blueprint("manual", __name__)
 FOR_ENTRANTS = {
     "tutorial": ("Tutorial", "From a starter to a bot that beats greedy"),
+    "training": ("Training a network", "A bot that learns to beat greedy"),
     "bots": ("Writing a bot", "Files, languages, limits and commands"),
     "protocol": ("The protocol", "What a bot and the referee say to each other"),
     "kit": ("The kit", "Helpers for Python bots"),
