@@ -9,7 +9,6 @@ import gymnasium
 import numpy as np
 from numpy.typing import NDArray
 
-from referee.env.bot_process import BotProcess
 from referee.env.episode import (
     MOST_DEALS,
     RENDER_MODES,
@@ -126,8 +125,3 @@ class OneSeatEnv(gymnasium.Env[Observation, SupportsIndex]):
 
     def render(self) -> Any:
         return self._episode.render(self.render_mode)
-
-    def close(self) -> None:
-        for opponent in self._opponents:
-            if isinstance(opponent, BotProcess):
-                opponent.stop()

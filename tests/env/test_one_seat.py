@@ -1,12 +1,10 @@
 import hashlib
 
 import numpy as np
-import psutil
 import pytest
 from gymnasium.error import ResetNeeded
 from gymnasium.utils.env_checker import check_env
 
-from referee.basics.errors import BadBot
 from referee.env import one_seat_env
 from referee.env.episode import Dealer, Episode
 from referee.games import RuleError, find_game
@@ -131,17 +129,15 @@ def test_a_game_that_ends_before_the_learner_moves_is_dealt_again():
         one_seat_env(small.Poker, lambda turn: "fold", **settings).reset()
 
 
-def test_a_bots_folder_plays_with_its_own_files_and_ends_with_the_environment(tmp_path):
+def test_a_bots_folder_plays_with_its_own_files(tmp_path):
     files = {
         "main.py": "from referee.kit import run\nfrom brain import choose\nrun(choose)",
         "brain.py": "from referee.kit.greedy import greedy as choose\nopen('weights').close()",
         "weights": "",
     }
-    before = set(psutil.Process().children())
-    with one_seat_env(Spades, bots.write_folder(tmp_path / "bot", files)) as table:
-        same = one_seat_env(Spades, "greedy")
-        assert [play(table, seed) for seed in range(2)] == [play(same, seed) for seed in range(2)]
-    assert set(psutil.Process().children()) <= before
+    table = one_seat_env(Spades, bots.write_folder(tmp_path / "bot", files))
+    same = one_seat_env(Spades, "greedy")
+    assert [play(table, seed) for seed in range(2)] == [play(same, seed) for seed in range(2)]
 
 
 def test_search_is_an_opponent():
@@ -151,12 +147,12 @@ def test_search_is_an_opponent():
 def test_wrong_opponents_are_explained(tmp_path):
     (tmp_path / "dies.py").write_text("")
     for game, opponents, message in [
-        ("battle", "gredy", "gredy: There is no such file or folder, nor sample bot"),
-        ("battle", SAMPLES / "c", "must be a Python file"),
-        ("battle", tmp_path / "dies.py", "ended without an answer"),
+        ("battle", "gredy", "no file, folder or sample bot gredy"),
+        ("battle", SAMPLES / "c", "has no Python file"),
+        ("battle", tmp_path / "dies.py", "ended without calling"),
         ("battle", lambda turn: "resign", "seat 0 made an illegal move, 'resign'"),
         ("battle", ["random"] * 3, "or a list of 1"),
         (small.Pig, "greedy", "no `move_values`"),
     ]:
-        with pytest.raises((BadBot, RuleError), match=message):
+        with pytest.raises((FileNotFoundError, ImportError, RuleError), match=message):
             one_seat_env(game, opponents, seat=1, players=2).reset()
