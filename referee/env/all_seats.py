@@ -29,7 +29,7 @@ class AllSeatsEnv(AECEnv[str, MaskedObservation, int | None]):
         }
         self.possible_agents = [f"player_{seat}" for seat in range(dealer.players)]
         count = dealer.encoding.action_count
-        self.action_spaces = {}
+        self.action_spaces: dict[str, spaces.Space[Any]] = {}
         self.observation_spaces = {}
         for agent in self.possible_agents:
             mask = spaces.Box(0, 1, (count,), np.int8)

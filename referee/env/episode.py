@@ -90,7 +90,7 @@ class Dealer:
                 episode.play(opening_move(episode.game, rng))
         return episode
 
-    def observation_space(self) -> spaces.Box:
+    def observation_space(self) -> spaces.Space[Any]:
         return spaces.Box(-1, 1, (self.encoding.observation_size,), np.float32)
 
 

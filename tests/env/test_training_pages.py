@@ -10,7 +10,7 @@ from tests.support.manual import follow
 
 def test_the_second_tutorial_learns_at_a_small_size(tmp_path, referee):
     page = (ROOT / "docs/training.md").read_text()
-    smaller = {"GAMES = 2000": "GAMES = 40", "STEPS = 200_000": "STEPS = 4000"}
+    smaller = {"GAMES = 1500": "GAMES = 40", "STEPS = 60_000": "STEPS = 2000"}
     smaller["--games 2000"] = "--games 100 --jobs 1 --json > result.json"
     for full, small in smaller.items():
         assert page.count(full) == 1

@@ -61,7 +61,7 @@ class BattleEncoding(Encoding):
             piles |= {FRONT_SIZE + pile["pile"]: pile for pile in army["base"]}
             for slot in range(self._slots):
                 numbers += _described(piles[slot]) if slot in piles else _NO_PILE
-        removed = Counter(view["removed"])
+        removed: Counter[int] = Counter(view["removed"])
         numbers += [removed[value] / self._copies for value in _VALUES]
         numbers += [float(owner == view["active"]) for owner in seats]
         numbers.append(view["attacks_left"] / ATTACKS_A_TURN)
