@@ -18,7 +18,7 @@ def test_the_second_tutorial_learns_at_a_small_size(tmp_path, referee):
     follow(page, tmp_path)
     learner, _ = json.loads((tmp_path / "result.json").read_text())["bots"]
     assert not any(learner["faults"].values())
-    assert learner["score"] > 0.3  # random moves take about a tenth
+    assert learner["score"] > 0.3  # random moves take about a fifth
 
 
 def test_the_environments_page_runs(tmp_path, capsys):
