@@ -1,5 +1,6 @@
 """The `referee` command. Each subcommand is a module, imported only when it is run."""
 
+import atexit
 import gc
 import os
 import signal
@@ -59,6 +60,13 @@ def _load(name: str) -> click.Command:
     return command
 
 
+def _tune_python() -> None:
+    # The matrices are small, and the threads would compete with the bots and outlive a fork.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)  # games make many small objects, and hardly any cycles
+    atexit.register(gc.freeze)  # or Python would search them all for cycles as it exits
+
+
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_SUMMARIES)
@@ -77,6 +85,7 @@ class _LazyGroup(click.Group):
                 formatter.write_dl([(name.ljust(10), text) for name, text in commands.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
+        _tune_python()  # before the command is imported, and numpy with it
         with explained():
             return super().invoke(ctx)
 
@@ -94,9 +103,6 @@ def main() -> None:
     For completion, put this in ~/.bashrc (or use zsh_source in ~/.zshrc):
       eval "$(_REFEREE_COMPLETE=bash_source referee)"
     """
-    # The matrices are small, and the threads would compete with the bots and outlive a fork.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # games make many small objects, and hardly any cycles
     for number in (signal.SIGINT, signal.SIGTERM):  # either ends a command with its clean-up
         signal.signal(number, signal.default_int_handler)
     system.set_up_streams()

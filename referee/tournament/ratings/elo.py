@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from statistics import NormalDist
+from statistics import NormalDist, median
 from typing import NamedTuple
 
 import numpy as np
@@ -135,7 +135,7 @@ class Ratings:
         One newcomer with three games would otherwise make everybody's interval wide.
         """
         own = self.fit.own_variance
-        is_known = own <= _BARELY_KNOWN**2 * np.median(own)
+        is_known = own <= _BARELY_KNOWN**2 * median(own.tolist())
         return np.asarray(is_known | (self._group != self._group[0]).any())
 
     @property

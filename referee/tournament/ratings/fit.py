@@ -123,7 +123,7 @@ def _scatter(arrays: OutcomeArrays, outcome: Ints, bot: Ints, surprise: Floats) 
     surprise = surprise * np.sqrt(arrays.counts[outcome])
     widths = np.bincount(outcome)[outcome]
     scatter = np.zeros((size, size))
-    for width in np.unique(widths):
+    for width in np.flatnonzero(np.bincount(widths)):  # np.unique would import numpy.ma
         bots = bot[widths == width].reshape(-1, width)
         values = surprise[widths == width].reshape(-1, width)
         if width <= _WIDEST_TABLE:
