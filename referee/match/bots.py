@@ -24,6 +24,7 @@ from referee_sandbox.intake.making import Making
 
 _OWN = Path(referee.__file__).parent
 _NOT_FOR_BOTS = {"openspiel"}
+_SELDOM_IMPORTED = "referee/games/suite/"
 
 
 class ReadyBot(NamedTuple):
@@ -103,6 +104,8 @@ def _copy(files: dict[str, bytes], into: Path) -> None:
         (into / name).parent.mkdir(parents=True, exist_ok=True)
         (into / name).write_bytes(content)
     never_stale = py_compile.PycInvalidationMode.UNCHECKED_HASH
-    compileall.compile_dir(into, quiet=2, invalidation_mode=never_stale)
+    for name in files:
+        if name.endswith(".py") and not name.startswith(_SELDOM_IMPORTED):
+            compileall.compile_file(into / name, quiet=2, invalidation_mode=never_stale)
     for path in (into, *into.rglob("*")):
         path.chmod(0o755)

@@ -5,32 +5,36 @@ A bot whose file has been cut short would otherwise be blamed for crashing.
 
 import hashlib
 import os
+import stat
 from pathlib import Path
 
 CONTENT = "content"
 _SEAL = "seal"
+_Listing = dict[Path, os.stat_result]
 
 _checked: dict[Path, int] = {}
 """How each entry's files looked from outside when this process last read them all."""
 
 
-def _paths(entry: Path) -> list[Path]:
-    return [entry / CONTENT, *sorted((entry / CONTENT).rglob("*"))]
+def _listing(entry: Path) -> _Listing:
+    """Each command does this for every file of the kit, so it looks at each just once."""
+    top = entry / CONTENT
+    return {path: path.stat() for path in (top, *sorted(top.rglob("*")))}
 
 
-def _digest(entry: Path) -> bytes:
+def _digest(entry: Path, listing: _Listing) -> bytes:
     digest = hashlib.sha256()
-    for path in _paths(entry):
-        digest.update(os.fsencode(f"{path.relative_to(entry)}\0{path.stat().st_mode}\0"))
-        if path.is_file():
-            with path.open("rb") as file:
+    for path, status in listing.items():
+        digest.update(os.fsencode(f"{path.relative_to(entry)}\0{status.st_mode}\0"))
+        if stat.S_ISREG(status.st_mode):
+            with path.open("rb", buffering=0) as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.digest()
 
 
-def _outward_look(entry: Path) -> int:
+def _outward_look(listing: _Listing) -> int:
     """The files' sizes and times, which any write changes. It is much quicker than a digest."""
-    statuses = map(Path.stat, _paths(entry))
+    statuses = listing.values()
     # On Windows `st_ctime` is when a file was made, and only `st_mtime` shows a write.
     looks = ((each.st_ino, each.st_size, each.st_ctime_ns, each.st_mtime_ns) for each in statuses)
     return hash(tuple(looks))
@@ -38,14 +42,15 @@ def _outward_look(entry: Path) -> int:
 
 def seal(entry: Path) -> None:
     """Stores a digest of the folder. If a power cut spoils it, it fails that and is made again."""
-    (entry / _SEAL).write_bytes(_digest(entry))
+    (entry / _SEAL).write_bytes(_digest(entry, _listing(entry)))
 
 
 def is_whole(entry: Path) -> bool:
     try:
-        look = _outward_look(entry)
+        listing = _listing(entry)
+        look = _outward_look(listing)
         if _checked.get(entry) != look:
-            if (entry / _SEAL).read_bytes() != _digest(entry):
+            if (entry / _SEAL).read_bytes() != _digest(entry, listing):
                 return False
             _checked[entry] = look
     except (FileNotFoundError, NotADirectoryError, PermissionError):

@@ -15,9 +15,10 @@ from tests.support.installs import uv
 USER = "Zoë Ångström"
 _DEBIANS = Path("/usr/lib/wine")
 _PYTHON = "3.12"
-# numpy needs Microsoft's C library, and Wine's unfinished WMI would crash pip. The rest would open
-# windows or offer downloads.
-_LIBRARIES = "ucrtbase=n,b;wbemprox,mscoree,mshtml,winemenubuilder.exe,winedbg.exe="
+# numpy needs Microsoft's C library, and Wine's unfinished WMI would crash pip. Asking the mount
+# manager about each file doubles the cost of a command. The rest would open windows or offer
+# downloads.
+_LIBRARIES = "ucrtbase=n,b;wbemprox,mountmgr.sys,mscoree,mshtml,winemenubuilder.exe,winedbg.exe="
 
 
 class Wine:
