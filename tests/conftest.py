@@ -1,3 +1,5 @@
+import fcntl
+import gc
 import os
 import re
 import shutil
@@ -14,6 +16,32 @@ from tests.support import installs, need, stand_ins
 from tests.support.cli import Cli
 
 pytest.register_assert_rewrite("tests.support.site")
+
+
+def pytest_configure(config):
+    # As the `referee` command does, and before any test imports numpy.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(50_000)
+    if not hasattr(config, "workerinput"):  # xdist's workers inherit it
+        folder = os.environ["TESTS_SHARED_FOLDER"] = tempfile.mkdtemp(prefix="referee-tests-")
+        Path(folder).chmod(0o755)
+        config.add_cleanup(lambda: shutil.rmtree(folder))
+
+
+def _made_once(name, make):
+    """The path that `make` returns, given a new folder. One worker makes it for all."""
+    folder = Path(os.environ["TESTS_SHARED_FOLDER"], name)
+    link = folder.with_suffix(".made")
+    with folder.with_suffix(".lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not link.exists():
+            shutil.rmtree(folder, ignore_errors=True)  # what a failed attempt left
+            link.symlink_to(make(folder))
+    return link.readlink()
+
+
+def pytest_collection_finish():
+    gc.freeze()  # the tests and their imports stay, and need not be searched for cycles again
 
 
 def pytest_addoption(parser):
@@ -42,8 +70,8 @@ def own_environment(open_folder):
 
 
 @pytest.fixture(scope="session")
-def wheel(open_folder):
-    return installs.build_wheel(open_folder / "dist")
+def wheel():
+    return _made_once("dist", installs.build_wheel)
 
 
 @pytest.fixture(scope="session")
@@ -55,10 +83,11 @@ def system_python():
 
 
 @pytest.fixture(scope="session")
-def installed(wheel, system_python, open_folder):
-    return installs.install(
-        wheel, system_python, open_folder / "installed", *installs.FOR_ANOTHER_USER
-    )
+def installed(wheel, system_python):
+    def install(folder):
+        return installs.install(wheel, system_python, folder, *installs.FOR_ANOTHER_USER)
+
+    return _made_once("installed", install)
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 """The `referee` command. Each subcommand is a module, imported only when it is run."""
 
-import atexit
 import gc
 import os
 import signal
@@ -60,13 +59,6 @@ def _load(name: str) -> click.Command:
     return command
 
 
-def _tune_python() -> None:
-    # The matrices are small, and the threads would compete with the bots and outlive a fork.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    gc.set_threshold(50_000)  # games make many small objects, and hardly any cycles
-    atexit.register(gc.freeze)  # or Python would search them all for cycles as it exits
-
-
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_SUMMARIES)
@@ -79,13 +71,26 @@ class _LazyGroup(click.Group):
         command.short_help = _SUMMARIES[cmd_name]
         return command
 
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        """Imports the command that is about to run."""
+        # numpy reads this as it loads. The matrices are small, and its threads would compete with
+        # the bots and outlive a fork.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+        gc.disable()  # modules stay for good, so searching them for garbage is wasted
+        try:
+            return super().resolve_command(ctx, args)
+        finally:
+            gc.freeze()
+            gc.enable()
+
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         for title, commands in COMMANDS.items():
             with formatter.section(title):
                 formatter.write_dl([(name.ljust(10), text) for name, text in commands.items()])
 
     def invoke(self, ctx: click.Context) -> Any:
-        _tune_python()  # before the command is imported, and numpy with it
         with explained():
             return super().invoke(ctx)
 
@@ -103,6 +108,7 @@ def main() -> None:
     For completion, put this in ~/.bashrc (or use zsh_source in ~/.zshrc):
       eval "$(_REFEREE_COMPLETE=bash_source referee)"
     """
+    gc.set_threshold(50_000)  # games make many small objects, and hardly any cycles
     for number in (signal.SIGINT, signal.SIGTERM):  # either ends a command with its clean-up
         signal.signal(number, signal.default_int_handler)
     system.set_up_streams()

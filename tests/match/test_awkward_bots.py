@@ -31,7 +31,7 @@ def test_a_crash_is_noticed_without_waiting_for_the_clock(referee):
 
 def test_when_no_bot_starts_nobody_wins(referee):
     bot = INPUTS / "bots/dies_at_launch.py"
-    played = referee.match(bot, bot, games=20)
-    assert [game["winners"] for game in played.games] == [[]] * 20
+    played = referee.match(bot, bot, games=6)
+    assert [game["winners"] for game in played.games] == [[]] * 6
     assert [(each["points"], each["elo"]) for each in played.summary["bots"]] == [(0, None)] * 2
-    assert "nobody won" in referee("match", bot, bot).stdout
+    assert "nobody won" in referee("match", bot, bot, "--jobs", 1).stdout

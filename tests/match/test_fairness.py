@@ -54,7 +54,8 @@ def test_each_bot_holds_every_seat_and_meets_every_neighbour(count, seats):
 
 def test_no_process_sees_a_deal_twice_yet_processes_are_kept(referee, tmp_path):
     bot = bots.write(tmp_path / "a.py", setup="me = os.urandom(8).hex()", turn="reply['note'] = me")
-    played = referee.match(bot, bot, "--game", "durak", "--players", 3, games=60, jobs=2)
+    short_games = ("--game", "durak", "--players", 3, "--option", "max_turns=6")
+    played = referee.match(bot, bot, *short_games, games=60, jobs=2)
     seen = defaultdict(list)
     for game in played.games:
         for process, _ in {(note["text"], note["seat"]) for note in game["notes"]}:

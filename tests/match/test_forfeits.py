@@ -71,6 +71,6 @@ def test_a_real_bot_that_faults_in_two_games_of_five_is_asked_to_play_them_all(r
 
 def test_a_bot_that_forfeits_plainly_loses_a_match_and_a_comparison(referee):
     broken = INPUTS / "bots/raises.py"
-    assert "forfeited" in referee("match", broken, "random").stdout
+    assert "forfeited" in referee("match", broken, "random", "--jobs", 1).stdout
     durak = ("--game", "durak", "--jobs", 1)
     assert referee.json("compare", "random", broken, *durak)["games"] < 400

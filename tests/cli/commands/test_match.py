@@ -13,7 +13,8 @@ from tests.support import INPUTS, bots
 
 
 def test_the_result_can_be_read_at_a_glance(referee):
-    result = referee("match", "random", "greedy", INPUTS / "bots/wrong_move.py", "--seed", "abc")
+    wrong = INPUTS / "bots/wrong_move.py"
+    result = referee("match", "random", "greedy", wrong, "--seed", "abc", "--jobs", 1)
     assert re.match(
         r"greedy is better than random: \+\d+ Elo \(95% interval \+\d+ to \+\d+\)", result.stdout
     )
@@ -96,6 +97,15 @@ def test_help_loads_nothing_heavy():
     assert "tournament" in loaded and not {"numpy", "rich", "sqlalchemy", "flask", "docker"} & set(
         loaded
     )
+
+
+def test_numpy_starts_no_threads(monkeypatch):
+    monkeypatch.delenv("OPENBLAS_NUM_THREADS")
+    code = (
+        "import os, sys, referee.cli\ntry: referee.cli.main(['rate', '--help'])\n"
+        "finally: print('numpy' in sys.modules, len(os.listdir('/proc/self/task')))"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("True 1\n")
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from referee_sandbox.backends import cgroups
+from referee_sandbox.running import procfs
 from tests.support import bots, wait_for
 
 
@@ -24,7 +25,7 @@ class Remains:
     def _note_makers(self):
         """Names hold their maker's process id, and other tests kill referees meanwhile."""
         while not self.finished.wait(0.02):
-            self._makers |= {each.pid for each in psutil.Process().children(recursive=True)}
+            self._makers |= {pid for pid, _ in procfs.threads(os.getpid())} - {os.getpid()}
 
     def processes(self):
         return [

@@ -162,9 +162,14 @@ def test_time_over_the_allowance_comes_out_of_the_reserve(referee, tmp_path):
 
 
 @pytest.fixture
-def busy_host():
+def busy_host(request):
+    """A match keeps to one core, so the whole test does, and only that core need be busy."""
+    allowed = os.sched_getaffinity(0)
+    if "docker" not in request.node.name:  # whose containers may run on any
+        os.sched_setaffinity(0, {max(allowed)})
     with busy_loops(seconds=400):
         yield
+    os.sched_setaffinity(0, allowed)
 
 
 def test_a_busy_host_never_makes_a_bot_late(any_sandbox, busy_host):
