@@ -165,10 +165,19 @@ THOROUGH = re.compile(
     r"""
       test_from_a_git_url | test_on_other_pythons | test_on_condas_python\[numpy.from.PyPI
     | test_compose_keeps_the_database_in_its_volume\[postgres\]
-    | test_each_gets_its_verdict\[(bubblewrap-as-user|docker-(?!bots/(eats|endless|leaves|loud)))
-    | test_time_is_paid_for_however_it_is_spent\[docker-(?!sleeps\]|sleeps.in|threads|children)
-    | test_short_lived_children_are_paid_for_once\[docker
-    | test_a_build_that_passes_a_limit_is_told_which\[docker
+    | test_each_gets_its_verdict\[(bubblewrap-as-user|docker-(?!bots/(eats|endless)))
+    | test_time_is_paid_for_however_it_is_spent\[(docker|none)-(?!sleeps\]|sleeps.in|children)
+    | test_short_lived_children_are_paid_for_once\[(docker|bubblewrap-(?!as-user|orphans|SIGCHLD))
+    | test_a_build_that_passes_a_limit_is_told_which\[(docker|bubblewrap-as-user-(?!memory))
+    | test_memory_is_for_all_processes_together\[docker-(?!children)
+    | test_shared_pages_count_once\[docker | test_every_thread_that_is_allowed_can_start\[docker
+    | test_endless_recursion_is_a_crash_under_an_endless_stack\[(docker|none)
+    | test_nothing_is_left_after_a_build\[docker-finished
+    | test_numpy_and_the_kit_can_be_imported\[docker | test_a_crate_that_is_neither_\w+\[docker
+    | test_a_builds_scratch_space\[as-ourselves | test_(other_seats|the_meter)\[as-ourselves
+    | test_a_busy_host_does_not_make_children_and_signals_dear\[bubblewrap\]
+    | test_search_keeps_to_the_clock_with_no_reserve\[durak | test_the_suite_passes\[yacht
+    | test_what_new_says_to_run_next_works\[C
     | test_a_vendored_library_needs_no_network\[docker-(?!crates\])
     | test_each_project_gets_its_verdict_as_an_upload\[.*-the.rest
     | test_a_new_game_passes_its_checks$ | test_a_stopped_referee_leaves_nothing\[killed

@@ -95,7 +95,8 @@ def test_each_starter_beats_random_in_both_games(referee, language):
 def test_a_new_bot_is_told_its_whole_turn_in_any_game(referee, tmp_path, language):
     need_language(language)
     name, first_line, noting = NOTING[language]
-    assert f"mine/{name}" in referee("new", "mine", "--language", language).stdout
+    typed = "C++" if language == "cpp" else language
+    assert f"mine/{name}" in referee("new", "mine", "--language", typed).stdout
     main = tmp_path / "mine" / name
     main.write_text(main.read_text().replace(first_line, noting + first_line))
     if language == "rust":  # as after `cargo add` and `cargo build`, some years on
