@@ -104,7 +104,7 @@ services:
     logging: *logging
     healthcheck:
       test: ["CMD", "pg_isready", "--host=127.0.0.1", "--username=referee"]
-      interval: 2s
+      interval: 5s
       start_period: 1m
 
   # It holds only wake-up calls and rate limits, so it keeps nothing.
@@ -119,7 +119,7 @@ services:
     logging: *logging
     healthcheck:
       test: ["CMD-SHELL", "redis-cli ping | grep -q PONG"]
-      interval: 2s
+      interval: 5s
       start_period: 30s
 
 volumes:

@@ -1,8 +1,11 @@
 """The Flask application."""
 
+from collections.abc import Callable
+from functools import cache, partial
 from typing import Any
 
 from apiflask import APIFlask
+from werkzeug.routing import Rule
 
 from referee_server import api, web
 from referee_server.http import context, errors, provider, safety
@@ -11,7 +14,16 @@ from referee_server.services.site_settings import setting
 from referee_server.settings import Settings
 
 
+class _Route(Rule):
+    def _compile_builder(self, append_unknown: bool = True) -> Callable[..., tuple[str, str]]:
+        """Put off until a link to the route is made. For all of them it takes most of a start."""
+        compiled = cache(partial(super()._compile_builder, append_unknown))
+        return lambda *route, **values: compiled()(*route, **values)
+
+
 class _App(APIFlask):
+    url_rule_class = _Route
+
     def _register_schema_and_get_ref(
         self, spec: Any, registered_schema_classes: dict[int, str], schema_obj: Any
     ) -> dict[str, str]:

@@ -19,12 +19,12 @@ from referee_server.db import Bot, Contest, Match, StoredStage, writing
 from referee_server.services.accounts import accounts
 from referee_server.services.contests import contests
 from referee_server.services.entries import bots
-from referee_server.services.operations.founding import open_site
 from referee_server.services.stages import leaderboards
 from referee_server.settings import Settings
 from tests.support import free_port, wait_for
 from tests.support.cli import Cli
 from tests.support.services import Postgres, Redis
+from tests.support.shortcuts import open_or_copy_site
 
 PASSWORD = "a password"
 LEASE = 3
@@ -42,7 +42,7 @@ class Store:
 
     def __init__(self, folder, **settings):
         self.settings = Settings(data=folder / "data", **settings)
-        self.database = open_site(self.settings)
+        self.database = open_or_copy_site(self.settings)
 
     @contextmanager
     def changing(self):
@@ -68,6 +68,11 @@ class Store:
         with self.changing() as db:
             db.execute(update(Contest).filter_by(slug=slug).values(**columns))
             contests.note_change(db, db.scalar(select(Contest.id).filter_by(slug=slug)))
+
+    def pause_the_first_contests(self):
+        """Uploads are still checked, but no ladder is played."""
+        for slug in ("battle", "durak"):
+            self.set_contest(slug, is_paused=True)
 
     def make_quick(self, games=20):
         """Without the slow house bot, and with short ladders."""

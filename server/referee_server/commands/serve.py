@@ -2,6 +2,7 @@ from pathlib import Path
 
 import click
 
+from referee.cli import main
 from referee.cli.options import usable_cores
 from referee.cli.output.terminal import say
 from referee_server.commands.options import data_option, server_settings
@@ -32,4 +33,4 @@ def command(host: str, port: int, workers: int, data: Path | None) -> None:
     from referee_server.processes.supervisor import serve
 
     with server_settings(data) as settings:
-        serve(settings, host, port, workers, say)
+        serve(settings, host, port, workers, say, main)

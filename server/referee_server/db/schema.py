@@ -2,10 +2,7 @@
 
 from pathlib import Path
 
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
+from sqlalchemy import inspect, text
 
 from referee.basics.errors import WrongSetUp
 from referee_server.db.engine import Database, writing
@@ -13,32 +10,40 @@ from referee_server.db.engine import Database, writing
 _MIGRATIONS = Path(__file__).parents[1] / "migrations"
 
 
-def alembic_config() -> Config:
-    config = Config()
-    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
-    return config
+def _revisions() -> list[str]:
+    """Each migration's file begins with its revision, and they are numbered in order."""
+    return sorted(path.name[:4] for path in _MIGRATIONS.glob("versions/[0-9]*.py"))
 
 
 def revision_of(database: Database) -> str | None:
     with database.engine.connect() as connection:
-        return MigrationContext.configure(connection).get_current_revision()
+        if not inspect(connection).has_table("alembic_version"):
+            return None
+        revision: str | None = connection.scalar(text("SELECT version_num FROM alembic_version"))
+        return revision
 
 
 def is_current(database: Database) -> bool:
-    scripts = ScriptDirectory.from_config(alembic_config())
     found = revision_of(database)
-    if found and found not in {script.revision for script in scripts.walk_revisions()}:
+    known = _revisions()
+    if found and found not in known:
         raise WrongSetUp(
             f"This data is from a newer release of Referee (format {found}), and was left as it"
             " is. Upgrade Referee to open it."
         )
-    return found == scripts.get_current_head()
+    return found == known[-1]
 
 
 def migrate(database: Database) -> None:
     """Brings the database up to date in one transaction, however many processes start at once."""
-    if not is_current(database):
-        with database.session() as db, writing(db):
-            config = alembic_config()
-            config.attributes["connection"] = db.connection()
-            command.upgrade(config, "head")
+    if is_current(database):
+        return
+    # Alembic is large and slow to import, and few starts have anything for it to do.
+    from alembic import command
+    from alembic.config import Config
+
+    config = Config()
+    config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
+    with database.session() as db, writing(db):
+        config.attributes["connection"] = db.connection()
+        command.upgrade(config, "head")

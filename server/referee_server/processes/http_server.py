@@ -4,7 +4,6 @@ waitress reads a whole request before it gives it a thread, and sends the answer
 a slow or silent client holds only a connection and some temporary files. This bounds those too.
 """
 
-import errno
 import logging
 import resource
 import socket
@@ -24,7 +23,6 @@ from waitress.task import ThreadedTaskDispatcher, WSGITask
 from waitress.utilities import RequestEntityTooLarge
 from werkzeug import exceptions
 
-from referee.basics.errors import WrongSetUp
 from referee.basics.units import MB
 from referee_server.http.arrival import ARRIVED_AT, CUT_OFF_BY
 from referee_server.http.safety import UPLOAD_BYTES
@@ -39,16 +37,6 @@ _UPLOAD_THREADS = 8
 _FILES_A_CONNECTION = 4
 _ROUND_SECONDS = 0.1
 _STOP_SECONDS = 5
-
-
-def listen(host: str, port: int) -> socket.socket:
-    try:
-        family = socket.AF_INET6 if ":" in host else socket.AF_INET
-        return socket.create_server((host, port), family=family, backlog=2048)
-    except OSError as error:
-        if error.errno == errno.EADDRINUSE:
-            raise WrongSetUp(f"Port {port} is in use. Choose another with --port.") from error
-        raise WrongSetUp(f"Can't listen on {host} port {port}: {error.strerror}.") from error
 
 
 class _Request(HTTPRequestParser):

@@ -1,5 +1,6 @@
 """One function for each kind of process."""
 
+import errno
 import logging
 import os
 import signal
@@ -7,6 +8,7 @@ import socket
 import tempfile
 import threading
 
+from referee.basics.errors import WrongSetUp
 from referee_server.db import Database, Role, writing
 from referee_server.services.entries.invitations import organiser_invitation
 from referee_server.services.operations.founding import open_site
@@ -51,10 +53,18 @@ def _until_stopped() -> threading.Event:
     return stopping
 
 
+def listen(host: str, port: int) -> socket.socket:
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        return socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise WrongSetUp(f"Port {port} is in use. Choose another with --port.") from error
+        raise WrongSetUp(f"Can't listen on {host} port {port}: {error.strerror}.") from error
+
+
 def listener_at(bind: str) -> socket.socket:
     """`bind` is HOST:PORT, or fd://N for a socket that `referee serve` has opened."""
-    from referee_server.processes.http_server import listen
-
     if bind.startswith("fd://"):
         return socket.socket(fileno=int(bind.removeprefix("fd://")))
     host, _, port = bind.rpartition(":")

@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from dataclasses import dataclass
 
-from sqlalchemy import func, select
+from sqlalchemy import exists, func, or_, select
 from sqlalchemy.exc import SQLAlchemyError
 from sqlalchemy.orm import Session
 
@@ -17,6 +17,7 @@ from referee_server.db import (
     MatchState,
     Role,
     StageKind,
+    StoredStage,
     cause_of,
     now,
     writing,
@@ -32,11 +33,28 @@ from referee_server.settings import Settings
 
 log = logging.getLogger(__name__)
 ROUND_SECONDS = 0.5
+_QUIET_ROUND_SECONDS = 2
+"""While there is no news, all that a round can find is that a deadline has passed."""
 _TIDY_SECONDS = 600
 _REST_FACTOR = 3
 """A stage is planned no more often than once in so many times as long as its last plan took."""
 _COMPLAINT_SECONDS = 60
 _ADVANCE = {StageKind.LADDER: ladder.advance, StageKind.FINAL: final.advance}
+_IS_UNRATED = exists().where(
+    Match.stage_id == StoredStage.id, Match.fit_number.is_(None), Match.state == MatchState.DONE
+)
+_IS_THERE_NEWS = select(
+    or_(
+        exists().where(Match.state.in_(queue.UNFINISHED)),
+        exists().where(studies.IS_UNFINISHED),
+        select(StoredStage.id)
+        .filter_by(is_current=True)
+        .join(Contest, Contest.id == StoredStage.contest_id)
+        .filter_by(is_archived=False)
+        .where(or_(StoredStage.changes != StoredStage.fitted_changes, _IS_UNRATED))
+        .exists(),
+    )
+)
 
 
 @dataclass
@@ -57,6 +75,7 @@ class Scheduler:
         self._database = database
         self._celery = make_celery(settings)
         self._reporting = _Every(settings.lease_seconds / 5)
+        self._quiet_rounds = _Every(min(_QUIET_ROUND_SECONDS, self._reporting.seconds))
         self._tidying = _Every(_TIDY_SECONDS)
         self._complaining: dict[int, _Every] = defaultdict(lambda: _Every(_COMPLAINT_SECONDS))
         self._rested_at: dict[int, float] = defaultdict(float)
@@ -67,12 +86,18 @@ class Scheduler:
     def run(self, stopping: threading.Event) -> None:
         while not stopping.is_set():
             try:
-                self.go_round()
+                if self._quiet_rounds.is_due() or self.has_news():
+                    self.go_round()
             except (SQLAlchemyError, OSError) as error:
                 log.warning("The database can't be used: %s", cause_of(error))
                 stopping.wait(2)
             stopping.wait(ROUND_SECONDS)
         health.sign_off(self._database, Role.SCHEDULER)
+
+    def has_news(self) -> bool:
+        """Whether any work is unfinished, or any change or result is in no plan yet."""
+        with self._database.engine.connect() as connection:
+            return bool(connection.scalar(_IS_THERE_NEWS))
 
     def go_round(self) -> None:
         with self._database.session() as db:

@@ -23,14 +23,15 @@ from tests.support.site import PASSWORD, Site
 def test_serve_revives_its_parts_and_takes_them_with_it(tmp_path, number):
     with Site(tmp_path) as site:
         site.make_quick()
+        site.set_contest("durak", is_paused=True)
         site.start("serve")
         server = psutil.Process(site.parts["serve"].pid)
         wait_for(lambda: site.count(state="done"), "play")
-        scheduler = next(child for child in server.children() if "scheduler" in child.cmdline())
+        scheduler = next(child for child in server.children() if child.name() == "scheduler")
         scheduler.kill()
         wait_for(
             lambda: any(
-                "scheduler" in each.cmdline() for each in server.children() if each != scheduler
+                each.name() == "scheduler" for each in server.children() if each != scheduler
             ),
             "another",
         )
@@ -73,7 +74,7 @@ def test_a_wrong_setting_is_one_sentence(referee, name, value, status):
 
 def test_the_command_line_from_a_new_user_to_a_verdict(tmp_path):
     with Site(tmp_path) as site:
-        site.make_quick()
+        site.pause_the_first_contests()
         cli = site.cli
         cli.environment["XDG_CONFIG_HOME"] = str(tmp_path / "config")
         cli("admin", "add-user", "first", typed=f"{PASSWORD}\n")

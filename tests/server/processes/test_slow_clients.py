@@ -12,7 +12,7 @@ import requests
 from sqlalchemy import select
 
 from referee_server.db import Submission
-from referee_server.processes import http_server
+from referee_server.processes import http_server, parts
 from tests.support import bots, wait_for
 
 UPLOAD = "/api/v1/contests/battle/bots"
@@ -67,7 +67,7 @@ def served(site, monkeypatch):
     monkeypatch.setattr(http_server, "MOST_CONNECTIONS", 300)
     stopping = threading.Event()
     with ExitStack() as stack:
-        listener = stack.enter_context(http_server.listen("127.0.0.1", 0))
+        listener = stack.enter_context(parts.listen("127.0.0.1", 0))
         thread = threading.Thread(target=http_server.serve_app, args=(site.app, listener, stopping))
         thread.start()
         stack.callback(thread.join)

@@ -67,7 +67,7 @@ def make_celery(settings: Settings) -> Celery:
         options = {
             "data_folder_in": str(folder),
             "data_folder_out": str(folder),
-            "polling_interval": 0.05,
+            "polling_interval": 0.1,
         }
         app.conf.broker_url = "filesystem://localhost"  # Kombu warns if there is no host
         app.conf.broker_transport = f"{__name__}:FolderTransport"
