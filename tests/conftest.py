@@ -189,6 +189,11 @@ THOROUGH = re.compile(
     | test_a_part_is_killed\[postgres | test_things_change_while_a_bots_match_is_running\[postgres
     | test_the_disk_fills_up\[postgres | test_a_worker_is_killed_mid_build\[postgres
     | test_messages_come_twice_and_two_schedulers_run\[sqlite
+    | test_compose_installs_games_from_the_package_index
+    | test_data_from_each_release_opens_whole\[postgres-0004
+    | test_the_final_from_deadline_to_grade_sheet\[postgres
+    | test_a_game_of_points_from_the_ladder_to_the_grade_sheet\[postgres
+    | test_a_match_that_keeps_failing_is_set_aside_and_can_be_retried\[postgres
     """,
     re.VERBOSE,
 )

@@ -4,14 +4,22 @@ import shutil
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support import need
 from tests.support.site import PASSWORD
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=180_000)
 DESKTOP, PHONE = {"width": 1200, "height": 800}, {"width": 375, "height": 740}
+GRAVE_FINDINGS = """async () => {
+  const isMild = ({ impact }) => impact === "minor" || impact === "moderate";
+  const rules = Object.fromEntries(
+    axe._audit.rules.filter(isMild).map(({ id }) => [id, { enabled: false }])
+  );
+  const { violations } = await axe.run({ rules, reporter: "no-passes" });
+  return violations.filter((each) => !isMild(each)).map((each) => [each.id, each.nodes[0].html]);
+}"""
 
 
 class Visitor:
@@ -19,7 +27,9 @@ class Visitor:
 
     def __init__(self, browser, url):
         self.url, self.complaints, self.other_sites = url, [], []
-        self.page = page = browser.new_context(viewport=DESKTOP, base_url=url).new_page()
+        # Without a graphics card, a spinner that turns takes most of a core.
+        context = browser.new_context(viewport=DESKTOP, base_url=url, reduced_motion="reduce")
+        self.page = page = context.new_page()
         page.on("pageerror", lambda error: self.complaints.append(str(error)))
         page.on("console", self._hear)
         page.on(
@@ -75,13 +85,9 @@ class Visitor:
             assert page.evaluate("document.documentElement.scrollWidth") <= size["width"], (
                 f"{name} is too wide"
             )
-            findings = Axe().run(page).response["violations"]
-            grave = [
-                (each["id"], each["nodes"][0]["html"])
-                for each in findings
-                if each["impact"] in ("serious", "critical")
-            ]
-            assert not grave, name
+            if not page.evaluate("'axe' in window"):
+                page.evaluate(AXE_SCRIPT)
+            assert not page.evaluate(GRAVE_FINDINGS), name
             if folder := os.environ.get("SCREENSHOTS"):
                 page.screenshot(path=Path(folder, f"{name}-{look}.png"), full_page=True)
 

@@ -20,8 +20,7 @@ def site(tmp_path_factory):
     with Site(folder, lease_seconds=LEASE) as site:
         site.packages = folder / "packages"
         site.cli.environment["PYTHONPATH"] = odd_games.install(site.packages)
-        for slug in ("battle", "durak"):
-            site.set_contest(slug, is_paused=True)
+        site.pause_the_first_contests()
         site.token = site.user("teacher", is_organiser=True)
         site.start("scheduler", "worker", "tables", "site")
         yield site

@@ -22,8 +22,7 @@ Write a bot that **beats `greedy`**, alone or in a pair. Hand in a page on how i
 
 def test_from_a_new_contest_to_its_front_page(tmp_path, visit):
     with Site(tmp_path) as site:
-        for contest in ("battle", "durak"):
-            site.set_contest(contest, is_paused=True)
+        site.pause_the_first_contests()
         token = site.user("teacher", is_organiser=True)
         site.start("serve")
         teacher = visit(site.url)
@@ -43,6 +42,7 @@ def test_from_a_new_contest_to_its_front_page(tmp_path, visit):
         teacher.inspect("new-contest")
         teacher.click("Create the contest")
         teacher.sees("max_turns=12")
+        site.make_quick(games=12)
 
         site.set_contest("ai-101", deadline=time.time() + 9.2 * 86400)
         site.upload(token, "mine", bots.source(), "ai-101")

@@ -30,7 +30,7 @@ def server(tmp_path_factory):
     log = folder / "log"
     with log.open("w") as file:
         process = Cli(folder, REFEREE_DATA=folder / "data").start(
-            "serve", "--port", port, stdout=file, stderr=file
+            "serve", "--port", port, "--workers", 2, stdout=file, stderr=file
         )
     try:
         api = Api(f"http://127.0.0.1:{port}")
@@ -257,6 +257,13 @@ def test_someone_running_a_class(server, organiser, visit):
     organiser.inspect("new-contest")
     organiser.fill({"Seats": "3"})
     organiser.click("Create the contest")
+    organiser.sees("Bring in a roster")
+    overview = page.url
+    organiser.click("House bots")
+    organiser.click("search")
+    organiser.click("Withdraw")
+    organiser.sees("withdrawn")
+    page.goto(overview)
 
     organiser.click("Bring in a roster")
     organiser.inspect("roster")
@@ -277,8 +284,6 @@ def test_someone_running_a_class(server, organiser, visit):
 
     organiser.click("House bots")
     organiser.inspect("house")
-    organiser.click("search")
-    organiser.click("Withdraw")
     pupil.sees("Ranked")
     page.goto("/contests/class-9b/entrants")
     organiser.fill({"Until, in Europe/Lisbon": "2099-06-03T17:00"})

@@ -45,7 +45,7 @@ def test_matches_ratings_and_the_kit(packages, each_back_end):
 def test_on_the_server(packages, tmp_path, visit):
     with Site(tmp_path) as site:
         site.cli.environment["PYTHONPATH"] = packages
-        site.make_quick()
+        site.pause_the_first_contests()
         site.user("teacher", is_organiser=True)
         site.start("serve")
         teacher = visit(site.url)
@@ -55,6 +55,7 @@ def test_on_the_server(packages, tmp_path, visit):
         teacher.fill({"Title": "Poker", "Game": "kuhn", "Ladder: games": "64"})
         teacher.click("Create the contest")
         teacher.click("Rules of kuhn")
+        site.make_quick(games=64)
         teacher.sees("the higher card takes the pot")
         teacher.page.goto("/contests/poker/upload")
         teacher.upload("caller", bots.source())

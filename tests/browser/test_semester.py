@@ -67,8 +67,7 @@ run(lambda turn: min(turn.legal, key=len))
 def scene(tmp_path):
     with running_campus() as campus, Site(tmp_path, **campus.settings) as site:
         site.user("teacher", is_organiser=True)
-        for slug in ("battle", "durak"):
-            site.set_contest(slug, is_paused=True)
+        site.pause_the_first_contests()
         site.start("serve")
         yield campus, site
     assert "Traceback" not in site.log.read_text()
@@ -80,16 +79,21 @@ def set_up_the_course(teacher):
     teacher.fill({"User name": "teacher", "Password": PASSWORD})
     teacher.click("Log in", "button")
     teacher.fill({"Title": "Cards 101", "Game": "durak", "Deadline": "2099-06-01T17:00"})
-    teacher.fill({"Ladder: games": "120", "Final: games": "90", "Grading games": "90"})
+    teacher.fill({"Ladder: games": "8", "Final: games": "8", "Grading games": "90"})
     teacher.click("Create the contest")
+    teacher.sees("Bring in a roster")
+    overview = page.url
+    for bot in ("search", "greedy"):  # the rubric asks only about `random`
+        teacher.click("House bots")
+        teacher.click(bot)
+        teacher.click("Withdraw")
+        teacher.sees("withdrawn")
+        page.goto(overview)
     teacher.click("Bring in a roster")
     roster = {"name": "grades.csv", "mimeType": "text/csv", "buffer": ROSTER.encode()}
     page.get_by_label("CSV file").set_input_files(roster)
     teacher.click("Preview")
     teacher.click("Confirm the ticked rows")
-    teacher.click("House bots")
-    teacher.click("search")
-    teacher.click("Withdraw")
 
     page.goto("/contests/cards-101/rubric")
     teacher.fill({"Points for a bot that passes its check": "40", "Late days": "1"})
@@ -115,6 +119,7 @@ def test_from_canvas_to_canvas(scene, visit):
         student.click("Upload a bot")
         student.upload(f"{name}-bot", code)
         expect(student.page.locator("h1")).to_contain_text("active")
+        student.page.goto("about:blank")  # a version's page asks for news every second
         return student
 
     author = hand_in("author", ORIGINAL)

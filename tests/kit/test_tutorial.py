@@ -11,7 +11,7 @@ def test_the_tutorial_from_new_to_submitted(tmp_path):
     blocks = re.findall(r"(?ms)^```(sh|python)\n(.*?)^```", (ROOT / "docs/tutorial.md").read_text())
     printed = ""
     with Site(tmp_path) as site:
-        site.make_quick()
+        site.pause_the_first_contests()
         environment = os.environ | {
             "PATH": f"{site.cli.program.parent}:{os.environ['PATH']}",
             "REFEREE_TOKEN": site.user("first"),

@@ -80,7 +80,7 @@ def test_compose_has_no_default_secret():
 
 def ask_postgres(stack, query):
     ready = "exec -T postgres pg_isready --host=127.0.0.1"
-    wait_for(lambda: stack(ready, check=False).returncode == 0, "PostgreSQL", 60)
+    wait_for(lambda: stack(ready, check=False).returncode == 0, "PostgreSQL", 90, pause=2)
     psql = "exec -T postgres psql --username=referee --quiet --tuples-only --set=ON_ERROR_STOP=1"
     return stack(psql, query.encode()).stdout.decode().strip()
 
@@ -109,16 +109,18 @@ def test_compose_opens_the_volume_of_the_first_release(stack, tmp_path):
 
 @pytest.mark.timeout(900)
 def test_compose_from_up_to_ranked_to_restored_with_a_worker_on_another_host(stack, referee):
-    stack.settings["GAMES"] = "open_spiel"
+    stack.settings["GAMES"] = "./docs/examples"
     stack("build")
-    stack("up --detach --scale worker=2")
+    stack("up --detach --scale worker=0")  # until the ladders have been made short
     wait_for(stack.is_up, "the site")
-    assert b"openspiel:hearts" in stack("exec -T site referee games").stdout
+    assert b"spades" in stack("exec -T site referee games").stdout
     assert re.search(rb"/join/\S+", stack("logs site").stdout)
     stack.admin("add-user first --organiser", PASSWORD.encode())
     token = stack.admin("token first").decode().strip()
     for bot in (2, 3, 5, 6):  # all house bots but `random`, which keeps the ladders short
         assert stack.ask("POST", f"bots/{bot}/withdraw", token).ok
+    assert stack.ask("PATCH", "contests/battle", token, json={"ladder_games": 96}).ok
+    stack("up --detach --scale worker=2")
     version = stack.upload(token, "mine", tiny_bots.C.encode(), file_name="bot.c")
     assert stack.verdict(version, token)["status"] == "active"
     wait_for(lambda: any(row["version"] == version for row in stack.board()), "a rank", 180)
@@ -156,12 +158,18 @@ def test_compose_from_up_to_ranked_to_restored_with_a_worker_on_another_host(sta
         worker.communicate()
 
 
+def test_compose_installs_games_from_the_package_index(stack):
+    stack.settings |= {"GAMES": "open_spiel", "IMAGE": "referee-test-server-openspiel"}
+    stack("build")
+    assert b"openspiel:hearts" in stack("run --rm -T --no-deps migrate games").stdout
+
+
 def assert_healthy_and_closed(stack):
     def states():
         lasting = (each for name, each in stack.containers() if name != "migrate")
         return [each["State"]["Health"]["Status"] for each in lasting]
 
-    wait_for(lambda: states() == ["healthy"] * 7, "health")
+    wait_for(lambda: states() == ["healthy"] * 7, "health", pause=3)
     for name, container in stack.containers():
         host, mounts = container["HostConfig"], container["Mounts"]
         has_socket = any("docker.sock" in each["Destination"] for each in mounts)

@@ -36,8 +36,7 @@ def test_a_checkout_and_an_installed_copy_serve_the_wheel_that_is_built(wheel, i
 
 def test_the_printed_commands_lead_from_nothing_to_an_active_bot(tmp_path, system_python, referee):
     with Site(tmp_path / "site") as site:
-        for contest in ("battle", "durak"):
-            site.set_contest(contest, is_paused=True)
+        site.pause_the_first_contests()
         token = site.user("first")
         site.start("serve")
         page = requests.get(f"{site.url}/contests/durak", timeout=30).text

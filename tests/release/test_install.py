@@ -18,7 +18,7 @@ def assert_works(cli):
     cli.environment["REFEREE_DATA"] = str(cli.folder / "data")
     cli("admin", "add-user", "first", typed=PASSWORD)
     store = Store(cli.folder)
-    store.make_quick()
+    store.pause_the_first_contests()
     store.database.engine.dispose()
     token, port = cli("admin", "token", "first").stdout.strip(), free_port()
     server, api = (

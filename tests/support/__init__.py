@@ -25,7 +25,7 @@ def need_program(name):
     return need(shutil.which(name), f"`{name}`")
 
 
-def wait_for(condition, what, seconds=90):
+def wait_for(condition, what, seconds=90, pause=0):
     deadline = time.monotonic() + seconds
     while True:
         asked = time.monotonic()
@@ -33,7 +33,7 @@ def wait_for(condition, what, seconds=90):
             return result
         assert time.monotonic() < deadline, f"Waited {seconds} s for {what}."
         # A costly question is asked less often, or it would slow what it waits for.
-        time.sleep(min(0.05 + 10 * (time.monotonic() - asked), 0.3))
+        time.sleep(pause or min(0.05 + 10 * (time.monotonic() - asked), 0.3))
 
 
 def _own_ports():

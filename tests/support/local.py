@@ -2,6 +2,7 @@
 
 import io
 import re
+from unittest.mock import patch
 
 from jinja2 import MemcachedBytecodeCache
 from sqlalchemy import select
@@ -13,6 +14,7 @@ from referee_server.services.matches.queue import UNFINISHED
 from referee_server.tasks.scheduler import Scheduler
 from referee_server.tasks.worker import Worker
 from tests.support import bots
+from tests.support.shortcuts import check_host_once
 from tests.support.site import PASSWORD, Store
 
 
@@ -105,7 +107,8 @@ class Local(Store):
 
     def make_worker(self):
         worker = Worker(self.settings, self.database, Role.MATCHES)
-        worker.check_host()
+        with patch("referee_server.tasks.worker.prove_confinement", check_host_once):
+            worker.check_host()
         return worker
 
     @classmethod

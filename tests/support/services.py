@@ -54,6 +54,8 @@ class Postgres:
             "",
             "-h",
             "127.0.0.1",
+            "--fsync=off",  # tests kill the server, but never the machine
+            "--autovacuum=off",  # which would keep visiting each finished test's database
         ]
 
         def is_up():
@@ -70,10 +72,10 @@ class Postgres:
         self.process = getattr(self, "process", None) or subprocess.Popen(["true"])
         wait_for(is_up, "PostgreSQL")
 
-    def new_database(self, encoding="UTF8"):
+    def new_database(self, encoding="UTF8", template="template0"):
         self._made += 1
         with psycopg.connect(self.url("postgres"), autocommit=True) as connection:
-            how = f"ENCODING {encoding} LOCALE 'C' TEMPLATE template0"
+            how = f"ENCODING {encoding} LOCALE 'C' TEMPLATE {template}"
             connection.execute(f"CREATE DATABASE site{self._made} {how}")
         return self.url(f"site{self._made}")
 

@@ -133,8 +133,7 @@ def test_a_damaged_copy_is_made_again_and_no_bot_is_blamed(site, index):
 def test_the_command_line_reproduces_a_running_contest(tmp_path, index):
     index.add_wheel("cards", "1.0")
     with Site(tmp_path) as site:
-        for slug in ("battle", "durak"):
-            site.set_contest(slug, is_paused=True)
+        site.pause_the_first_contests()
         token = site.user("teacher", is_organiser=True)
         site.start("serve")
         assert site.ask("PATCH", "contests/battle", token, json={"packages": "cards"}).ok

@@ -66,6 +66,7 @@ def test_an_entrants_challenges_run_one_at_a_time_and_give_way_to_the_ladder(eac
 
 
 def test_an_older_upload_is_checked_only_while_it_could_matter(each_site):
+    each_site.set_contest("battle", is_paused=True)
     site, entrant = each_site, each_site.person("first")
     sent = [entrant.upload(code) for code in (GOOD + "#", GOOD + "##", GOOD, BROKEN)]
     site.settle()
@@ -79,6 +80,7 @@ def test_an_older_upload_is_checked_only_while_it_could_matter(each_site):
 
 
 def test_an_unchecked_upload_never_plays_without_its_check(site):
+    site.set_contest("battle", is_paused=True)
     entrant = site.person("first")
     sent = [entrant.upload(BROKEN), entrant.upload(GOOD)]
     site.settle()
@@ -213,6 +215,7 @@ def test_a_damaged_cache_costs_no_fault(site):
 
 
 def test_a_cancelled_check_can_be_tried_again(site):
+    site.set_contest("battle", is_paused=True)
     entrant = site.person("first")
     version = entrant.upload()
     match = claim(site).id
