@@ -26,6 +26,7 @@ from referee_server.services.contests.times import in_words, time_left
 from referee_server.services.entries import entrants, own_teams
 from referee_server.services.stages import marks
 from referee_server.web import charts, manual, markdown, starting
+from referee_server.web.qr_code import qr_code
 
 
 def page_number(name: str = "page") -> int:
@@ -101,5 +102,6 @@ def set_up(app: Flask) -> None:
         whole=lambda value: _minus(str(round(value))),
         making_in_words=making_in_words,
         language=lambda name: LANGUAGES[name].title if name in LANGUAGES else "Other",
+        qr_code=qr_code,
         embedded=lambda value: Markup(embedded(value)),
     )
