@@ -66,6 +66,7 @@ def test_every_awkward_input_gets_its_result_and_the_last_good_version_plays_on(
 
 
 def test_a_compilers_error_is_the_reason(site):
+    site.set_contest("battle", is_paused=True)
     need_program("gcc")
     entrant = site.person("first")
     number = entrant.upload("int main() { return oops; }", file_name="bot.c")
@@ -74,6 +75,7 @@ def test_a_compilers_error_is_the_reason(site):
 
 
 def test_the_order_of_upload_decides_not_the_order_of_checking(site):
+    site.set_contest("battle", is_paused=True)
     entrant = site.person("first")
     earlier, later = entrant.upload(GOOD), entrant.upload(OTHER)
     site.settle()
@@ -81,6 +83,7 @@ def test_the_order_of_upload_decides_not_the_order_of_checking(site):
 
 
 def test_the_same_files_are_the_same_version_and_a_failed_one_is_checked_again(site):
+    site.set_contest("battle", is_paused=True)
     entrant = site.person("first")
     good, broken = entrant.upload(GOOD), entrant.upload(BROKEN)
     site.settle()

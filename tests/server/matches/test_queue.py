@@ -46,6 +46,7 @@ def test_a_match_that_keeps_failing_is_set_aside_and_can_be_retried(each_site):
 
 
 def test_a_toolchain_that_the_server_lacks_is_named(site, monkeypatch):
+    site.set_contest("battle", is_paused=True)
     entrant = site.person("first")
     number = entrant.upload(tiny_bots.GO, file_name="bot.go")
     monkeypatch.setattr(
