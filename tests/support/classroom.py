@@ -69,10 +69,13 @@ class SimulatedWorker:
             match = queue.claim(db, Role.MATCHES, lease_seconds=3600)
             return match and Claim(self._site.database, match, self._stock)
 
+    def games_of(self, match, deals):
+        return _games(match, deals)
+
     def finish(self, claim):
         with claim.storing() as (db, match):
             if match.kind != MatchKind.TRIAL:
-                games = list(_games(match, min(match.deals, self.most_deals)))
+                games = list(self.games_of(match, min(match.deals, self.most_deals)))
                 store_result(db, match, pack_result(match.lineup, games, {}), seconds=1)
                 return
             version = match.participants[0].version

@@ -13,7 +13,7 @@ from referee.match.table import Table, new_record
 from tests.support import bots
 
 
-class _Function(Seat):
+class FunctionSeat(Seat):
     def __init__(self, bot):
         self.bot = bot
 
@@ -37,7 +37,7 @@ def games_against_greedy(game, bot, games, seed="0", players=None):
         sides = seating(2, len(teams), number // 2, number % 2)
         is_ours = {seat: not sides[side] for side, team in enumerate(teams) for seat in team}
         names = ["ours" if is_ours[seat] else "greedy" for seat in range(rules.players)]
-        seats = {seat: _Function(bot if ours else greedy) for seat, ours in is_ours.items()}
+        seats = {seat: FunctionSeat(bot if ours else greedy) for seat, ours in is_ours.items()}
         records.append(Table(find_game(game), deal, new_record(rules, deal, names), seats).play())
     return records
 

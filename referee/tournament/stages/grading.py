@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from referee.tournament.ratings.outcomes import mean_worth
 from referee.tournament.ratings.scores import MeanScore, mean_score_of
-from referee.tournament.stages.stage import Booking, Pairing, Stage
+from referee.tournament.stages.stage import Booking, Pairing, Stage, gaps_in
 from referee.tournament.thresholds import MeasuredScore, looks_between, measure_of
 
 Pair = tuple[str, str]
@@ -83,7 +83,7 @@ class Grading(Stage[Grade]):
         for (name, house_bot), deals in self._deals_for.items():
             lineup = (name, *[house_bot] * (self.seats - 1))
             bookings = filter(self.counts, self._by_pair.get((name, house_bot), []))
-            for gap in _gaps(bookings, deals):
+            for gap in gaps_in(bookings, range(deals)):
                 yield Pairing(lineup, len(gap), seeds.get(name, self.seed), gap.start)
 
     def standings(self) -> list[Grade]:
@@ -115,7 +115,7 @@ class Grading(Stage[Grade]):
 
     def _measure(self, pair: Pair, deals: int) -> MeasuredScore | None:
         played = (each for each in self._by_pair.get(pair, []) if each.is_played)
-        if _gaps(played, deals) or not (totals := self._totals(pair, deals)):
+        if gaps_in(played, range(deals)) or not (totals := self._totals(pair, deals)):
             return None
         worth = self._worth(pair, deals)
         return measure_of(totals, self.seats, worth, self.scale, len(self._looks))
@@ -131,14 +131,3 @@ class Grading(Stage[Grade]):
 
 def _pair_of(booking: Booking) -> Pair:
     return booking.lineup[0], booking.lineup[1]
-
-
-def _gaps(bookings: Iterator[Booking], deals: int) -> list[range]:
-    """The first deals that none of the matches has. A match may stop short of its own."""
-    gaps = []
-    reached = 0
-    for booking in bookings:
-        gaps.append(range(reached, min(booking.first_deal, deals)))
-        reached = max(reached, booking.first_deal + booking.deals)
-    gaps.append(range(reached, deals))
-    return [gap for gap in gaps if gap]

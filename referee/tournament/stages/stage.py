@@ -1,7 +1,7 @@
 """What every stage is given, and what it answers. A stage knows each bot by one name."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
@@ -61,10 +61,23 @@ class Booking:
     first_deal: int = 0
     points_by_deal: Sequence[float] = ()
     """The first bot's wins, or its scores in a game of points. Only grading keeps them."""
+    totals_by_deal: Sequence[Sequence[float]] = ()
+    """The same for each in the lineup. Only a cup keeps them."""
 
     @property
     def games(self) -> int:
         return self.deals * len(self.lineup)
+
+
+def gaps_in(bookings: Iterable[Booking], deals: range) -> list[range]:
+    """The deals that none of the matches has. They come in order, and any may stop short."""
+    gaps = []
+    reached = deals.start
+    for booking in bookings:
+        gaps.append(range(reached, min(booking.first_deal, deals.stop)))
+        reached = max(reached, booking.first_deal + booking.deals)
+    gaps.append(range(reached, deals.stop))
+    return [gap for gap in gaps if gap]
 
 
 @dataclass(frozen=True, kw_only=True)

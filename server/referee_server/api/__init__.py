@@ -24,6 +24,7 @@ for _subject in (
     "announcements",
     "similar",
     "coaching",
+    "cups",
 ):
     import_module(f"{__name__}.{_subject}")
 

@@ -4,6 +4,7 @@ from referee_server.db.announcements import Announcement
 from referee_server.db.base import Base
 from referee_server.db.bots import Bot, Chunk, Submission, Version, rated_name, version_id_of
 from referee_server.db.contests import Contest, Entrant, Member, PackageSet, StaffMember, TeamOffer
+from referee_server.db.cups import StoredCup
 from referee_server.db.engine import Database, now, writing
 from referee_server.db.kinds import (
     InvitationKind,
@@ -53,6 +54,7 @@ __all__ = [
     "StaffMember",
     "StaffRole",
     "StageKind",
+    "StoredCup",
     "StoredStage",
     "Study",
     "StudyState",

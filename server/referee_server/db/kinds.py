@@ -6,6 +6,7 @@ from enum import StrEnum
 class StageKind(StrEnum):
     LADDER = "ladder"
     FINAL = "final"
+    CUP = "cup"
 
 
 class MatchKind(StrEnum):
@@ -14,6 +15,7 @@ class MatchKind(StrEnum):
     LADDER = "ladder"
     FINAL = "final"
     GRADING = "grading"
+    CUP = "cup"
     CHALLENGE = "challenge"
     LIVE = "live"
 

@@ -60,6 +60,8 @@ class Match(Base):
     """Each distinct outcome of a whole deal, and its count."""
     points_by_deal: Mapped[list[float] | None] = mapped_column(deferred=True)
     """The finalist's wins or scores, in a grading match."""
+    totals_by_deal: Mapped[list[Any] | None] = mapped_column(deferred=True)
+    """The same for each in the lineup, in a cup's match."""
     fit_number: Mapped[int | None]
     """The first fit that had it."""
 

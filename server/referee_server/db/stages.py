@@ -9,7 +9,7 @@ from referee_server.db.kinds import StageKind
 
 
 class StoredStage(Base):
-    """A ladder or a final: matches under one set of rules, and the last fit of their results."""
+    """A ladder, a final or a cup: matches under one set of rules, and their last fit."""
 
     __tablename__ = "stages"
     id: Mapped[Id]

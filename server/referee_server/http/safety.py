@@ -134,6 +134,8 @@ def _origin(url: str) -> str:
 
 def _add_headers(response: Response) -> Response:
     response.headers.update(_HEADERS)
-    if not request.path.startswith(("/static/", "/viewer/", "/avatars/")):
+    if request.endpoint == "evening.state":  # a phone keeps it, and asks whether it has changed
+        response.headers["Cache-Control"] = "private, no-cache"
+    elif not request.path.startswith(("/static/", "/viewer/", "/avatars/")):
         response.headers["Cache-Control"] = "no-store"
     return response

@@ -23,7 +23,7 @@ from referee_server.db import (
     writing,
 )
 from referee_server.services.coaching import studies
-from referee_server.services.contests import contests
+from referee_server.services.cups import knock_out
 from referee_server.services.matches import queue
 from referee_server.services.matches.broker import make_celery, wake
 from referee_server.services.operations import health, housekeeping
@@ -39,7 +39,11 @@ _TIDY_SECONDS = 600
 _REST_FACTOR = 3
 """A stage is planned no more often than once in so many times as long as its last plan took."""
 _COMPLAINT_SECONDS = 60
-_ADVANCE = {StageKind.LADDER: ladder.advance, StageKind.FINAL: final.advance}
+_ADVANCE = {
+    StageKind.LADDER: ladder.advance,
+    StageKind.FINAL: final.advance,
+    StageKind.CUP: knock_out.advance,
+}
 _IS_UNRATED = exists().where(
     Match.stage_id == StoredStage.id, Match.fit_number.is_(None), Match.state == MatchState.DONE
 )
@@ -122,16 +126,22 @@ class Scheduler:
 
     def _tend(self, db: Session, contest: Contest) -> None:
         rule_changes.follow(db, contest)
-        for kind, advance in _ADVANCE.items():
-            if not (stage := contests.current(db, contest, kind)):
-                continue
-            if stage.id not in self._examined and (not stage.is_over or plans.is_stale(db, stage)):
-                rule_changes.examine(db, stage)
-                self._examined.add(stage.id)
-            if time.monotonic() >= self._rested_at[stage.id] and plans.is_stale(db, stage):
-                started = time.monotonic()
-                advance(db, stage, max(1, health.fit_workers(db, self._settings, Role.MATCHES)))
-                self._rested_at[stage.id] = started + _REST_FACTOR * (time.monotonic() - started)
+        current = select(StoredStage.id).filter_by(contest_id=contest.id, is_current=True)
+        for kind in _ADVANCE:
+            for number in db.scalars(current.filter_by(kind=kind)).all():
+                if stage := db.get(StoredStage, number):  # a cup may just have been deleted
+                    self._advance(db, stage)
+
+    def _advance(self, db: Session, stage: StoredStage) -> None:
+        number = stage.id
+        if number not in self._examined and (not stage.is_over or plans.is_stale(db, stage)):
+            rule_changes.examine(db, stage)
+            self._examined.add(number)
+        if time.monotonic() >= self._rested_at[number] and plans.is_stale(db, stage):
+            started = time.monotonic()
+            workers = max(1, health.fit_workers(db, self._settings, Role.MATCHES))
+            _ADVANCE[stage.kind](db, stage, workers)
+            self._rested_at[number] = started + _REST_FACTOR * (time.monotonic() - started)
 
     def _wake_idle_workers(self, db: Session) -> None:
         moment = now(db)

@@ -16,6 +16,7 @@ _SUBJECTS = """
     manual starting organise.announcing
     source organise.similar coaching
     organise.dashboard organise.gradebooks
+    evening organise.cups
 """
 
 

@@ -23,6 +23,7 @@ from referee_server.services.contests import packages
 from referee_server.services.contests.changes import as_logged
 from referee_server.services.contests.contests import days_late
 from referee_server.services.contests.times import in_words, time_left
+from referee_server.services.cups import cups
 from referee_server.services.entries import entrants, own_teams
 from referee_server.services.stages import marks
 from referee_server.web import charts, manual, markdown, starting
@@ -80,6 +81,7 @@ def set_up(app: Flask) -> None:
         own_days_late=_own_days_late,
         teams_inviting=lambda contest: own_teams.open_invitations(db(), contest, access().user),
         has_analysis=lambda version: bool(analyses.latest_request(db(), version)),
+        cups_begun=lambda contest: cups.begun(db(), contest),
         page_url=_page_url,
         interval_scale=charts.interval_scale,
     )

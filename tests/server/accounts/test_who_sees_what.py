@@ -11,10 +11,10 @@ import time
 import zipfile
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import delete, select
 
 from referee.kit.greedy import greedy
-from referee_server.db import Base, Match, MatchGames, Study
+from referee_server.db import Base, Match, MatchGames, StoredCup, StoredStage, Study
 from referee_server.services.matches.results import unpack
 from tests.support import bots
 from tests.support.coaching import analysed, games_against_greedy
@@ -70,8 +70,32 @@ def scene(tmp_path_factory):
     site.set_contest("battle", deadline=time.time())
     site.settle()
     assert owner.api("POST", "contests/class/tables", json={"opponents": [7]}).status_code == 201
+    add_cups(site)
     add_the_coachs_findings(site)
     return site, people
+
+
+def add_cups(site):
+    """Of the owner's bot and a house bot. One is just short of its podium; one is unplayed."""
+    (lineup,) = site.read(select(Match.lineup).filter_by(kind="grading").limit(1))
+    settings = {"contest_id": 1, "source": "ladder", "places": 4, "deals": 1, "shows_owners": False}
+    settings |= {"seed": "the cup's seed", "seeds": lineup}
+    settings["standings"] = [{"version": each, "elo": 0, "interval": [0, 1]} for each in lineup]
+
+    def add(db, **columns):
+        stage = StoredStage(contest_id=1, kind="cup", rules=db.get(StoredStage, 1).rules)
+        db.add(StoredCup(stage=stage, **settings, **columns))
+
+    with site.changing() as db:
+        add(db, key="begun", title=MARKUP)
+    site.schedule()
+    site.worker.drain()
+    site.schedule()
+    with site.changing() as db:
+        db.execute(delete(Study))  # nobody need chart its games
+        cup = db.get(StoredCup, 1)
+        cup.step = cup.reached = len(cup.outcome["steps"]) - 2
+        add(db, key="secret-key", title="SECRET-CUP")
 
 
 def add_the_coachs_findings(site):
@@ -109,6 +133,9 @@ def addresses(site, method):
         "page": ["tutorial"],
         "wheel_file": ["old.whl"],
         "language": ["python"],
+        "key": ["begun"],
+        "tie": [1],
+        "step": [99],
     }
     # A ladder's many matches between the same bots would all show the same.
     matches = {
@@ -147,6 +174,7 @@ SEES = {
     "owner": INSIDE + MEMBERS + PERSONAL,
     "organiser": [*INSIDE, *MEMBERS, *PERSONAL, "Revision 1", '"kind":"final"', '"kind":"grading"'],
 }
+SEES["organiser"] += ['"kind":"cup"', '"kind":"podium"', "SECRET-CUP", "secret-key"]
 SEES |= {"officer": [], "assistant": SEES["organiser"], "head": SEES["organiser"]}
 
 
@@ -234,8 +262,10 @@ ASSISTANTS = (
     "api.set_override",
     "api.disqualify",
     "api.reinstate",
+    "evening.rehearse_step",
 )
 HEADS = (*ASSISTANTS, "api.", "settings.", "rubric.", "house.", "staff.", "retiring.", "finals.")
+HEADS += ("cups.", "evening.")
 MAY_USE = {
     "visitor": (),
     "stranger": (),

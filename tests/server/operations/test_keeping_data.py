@@ -11,7 +11,7 @@ from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import select, text
 
-from referee_server.db import Base, Match, Study
+from referee_server.db import Base, Match, StoredCup, Study
 from referee_server.tasks import studying
 from tests.support import ROOT, bots, wait_for
 from tests.support.cli import Cli
@@ -129,6 +129,24 @@ def test_a_stored_analysis_and_review_are_shown_and_a_half_made_one_is_finished(
     assert half_made.state == "running"
     site.worker.drain()
     assert site.read(select(Study.state).filter_by(id=half_made.id)) == ["done"]
+
+
+def test_a_stored_evening_goes_on_from_where_it_was(tmp_path):
+    shutil.copytree(ROOT / "tests/server/released/0005", tmp_path / "data")
+    site = Local(tmp_path)
+    (cup,) = site.read(select(StoredCup))
+    url = f"/evening/{cup.key}"
+    state = site.visitor.get(f"{url}/state").json
+    assert (
+        state["tie"]["result"]["in_words"] == "Level after deal 3. rival-bot won on extra deal 2."
+    )
+    assert site.visitor.get(state["tie"]["game_url"]).json["review"]["chances"]
+    presenter = Person(site.app, "presenter")
+    state = presenter.get(f"{url}/presenter/state").json
+    while next_url := state["presenter"]["next_url"]:
+        state = presenter.post(next_url).json
+    podium = [each["bot"]["name"] for each in state["podium"]]
+    assert podium == ["outsider-bot", "rival-bot", "first-bot"]
 
 
 def test_data_from_a_newer_release_is_refused_untouched(tmp_path):

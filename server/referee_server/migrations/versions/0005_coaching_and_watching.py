@@ -9,6 +9,7 @@ down_revision = "0004"
 
 def upgrade() -> None:
     _studies()
+    _cups()
 
 
 def _studies() -> None:
@@ -35,5 +36,36 @@ def _studies() -> None:
         sa.Column("findings", sa.JSON(none_as_null=True)),
         sa.Column("error", sa.Text()),
         sa.UniqueConstraint("match_id", "game"),
+        sqlite_autoincrement=True,
+    )
+
+
+def _cups() -> None:
+    op.add_column("matches", sa.Column("totals_by_deal", sa.JSON(none_as_null=True)))
+    op.create_table(
+        "cups",
+        sa.Column("id", sa.Integer(), primary_key=True),
+        sa.Column(
+            "contest_id", sa.Integer(), sa.ForeignKey("contests.id"), nullable=False, index=True
+        ),
+        sa.Column("stage_id", sa.Integer(), sa.ForeignKey("stages.id"), nullable=False),
+        sa.Column("key", sa.Text(), nullable=False, unique=True),
+        sa.Column("title", sa.Text(), nullable=False),
+        sa.Column("source", sa.Text(), nullable=False),
+        sa.Column("revision_number", sa.Integer()),
+        sa.Column("places", sa.Integer(), nullable=False),
+        sa.Column("deals", sa.Integer(), nullable=False),
+        sa.Column("shows_owners", sa.Boolean(), nullable=False),
+        sa.Column("created_at", sa.Double(), nullable=False),
+        sa.Column("seed", sa.Text(), nullable=False),
+        sa.Column("standings", sa.JSON(), nullable=False),
+        sa.Column("seeds", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("outcome", sa.JSON(none_as_null=True)),
+        sa.Column("step", sa.Integer(), nullable=False),
+        sa.Column("reached", sa.Integer(), nullable=False),
+        sa.Column("turn", sa.Integer(), nullable=False),
+        sa.Column("move", sa.Integer(), nullable=False),
+        sa.Column("shown_games", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("finished_at", sa.Double()),
         sqlite_autoincrement=True,
     )

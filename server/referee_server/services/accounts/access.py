@@ -16,6 +16,7 @@ from referee_server.db import (
     Revision,
     StaffMember,
     StaffRole,
+    StoredCup,
     User,
     Version,
     Watchers,
@@ -138,7 +139,10 @@ class Access:
             raise Refused("This contest's games are not open to everyone.", 403)
 
     def visible_matches(self) -> ColumnElement[bool]:
-        """The matches that they may see. A final's are as private as its standings."""
+        """The matches that they may see. A final's are as private as its standings.
+
+        A cup's are hidden until its podium has been shown.
+        """
         if self.is_organiser:
             return true()
         published = select(Revision.id).where(
@@ -146,8 +150,11 @@ class Access:
             Revision.last_match_id >= Match.id,
             Revision.published_at.is_not(None),
         )
-        is_open = Match.kind.not_in((MatchKind.FINAL, MatchKind.GRADING))
-        return or_(is_open, published.exists(), Match.contest_id.in_(self.roles))
+        is_open = Match.kind.not_in((MatchKind.FINAL, MatchKind.GRADING, MatchKind.CUP))
+        shown = select(StoredCup.stage_id).where(StoredCup.finished_at.is_not(None))
+        return or_(
+            is_open, published.exists(), Match.stage_id.in_(shown), Match.contest_id.in_(self.roles)
+        )
 
     def contests(self) -> list[Contest]:
         return list(filter(self.sees, self.db.scalars(select(Contest).order_by(Contest.id))))

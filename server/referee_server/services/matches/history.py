@@ -42,7 +42,9 @@ def latest_to_study(
     They can all be watched, and were played under the same rules, which are still installed.
     """
     is_against_bots = Match.kind.not_in((MatchKind.TRIAL, MatchKind.LIVE))
-    query = matches_of(access, [version]).where(is_against_bots, *conditions).limit(games)
+    is_for_good = Match.kind != MatchKind.CUP  # a cup can be deleted
+    query = matches_of(access, [version]).where(is_against_bots, is_for_good, *conditions)
+    query = query.limit(games)
     found: list[Match] = []
     for match in access.db.scalars(query).all():
         is_alike = not found or match.rules.agrees_with(found[0].rules)

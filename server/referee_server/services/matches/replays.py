@@ -39,6 +39,11 @@ def games_of(access: Access, match: Match) -> list[SavedGame]:
     return [_named(game, names) for game in unpack(access.db.get_one(MatchGames, match.id).packed)]
 
 
+def public_game(db: Session, match: Match, number: int) -> SavedGame:
+    """Without its private parts. The caller decides who may see it."""
+    return _named(unpack(db.get_one(MatchGames, match.id).packed)[number - 1], names_in(match))
+
+
 def numbered_lines(db: Session, match_id: int, names: dict[str, str]) -> bytes:
     """Its games without their private parts, each with the `match` and its `number` in that."""
     games = unpack(db.get_one(MatchGames, match_id).packed)

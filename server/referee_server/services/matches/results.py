@@ -46,8 +46,8 @@ class PackedResult(NamedTuple):
     games: int
     packed_games: bytes
     outcomes: list[Any]
-    points_by_deal: list[float]
-    """The first bot's wins, or its scores in a game of points."""
+    totals_by_deal: list[list[float]]
+    """Each bot's wins, or its scores in a game of points."""
     seconds_each: list[float]
     tallies: list[_Tally]
     mean_scores: list[StoredMeanScore | None]
@@ -74,7 +74,7 @@ def pack_result(
         games=len(games),
         packed_games=pack([_public(game) for game in games]),
         outcomes=list(outcomes.items()),
-        points_by_deal=[_taken(name_of_place(0), deal) for deal in deals.values()],
+        totals_by_deal=[[_taken(name, deal) for name in rated] for deal in deals.values()],
         seconds_each=[round(each.used_ns / 1e9, 3) for each in used.values()],
         tallies=[_tally(name, games) for name in rated],
         mean_scores=[_mean_score(name, list(deals.values()), worth) for name in rated],
@@ -92,7 +92,9 @@ def store_result(db: Session, match: Match, result: PackedResult, seconds: float
     match.games = result.games
     match.outcomes = result.outcomes
     if match.kind == MatchKind.GRADING:
-        match.points_by_deal = result.points_by_deal
+        match.points_by_deal = [totals[0] for totals in result.totals_by_deal]
+    if match.kind == MatchKind.CUP:
+        match.totals_by_deal = result.totals_by_deal
     db.add(MatchGames(match_id=match.id, packed=result.packed_games))
     for each in match.participants:
         each.points, each.faults, each.first_fault, each.first_loss = result.tallies[each.place]

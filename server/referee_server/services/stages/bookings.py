@@ -39,6 +39,7 @@ def booked_matches(db: Session, stage: StoredStage) -> list[BookedMatch]:
         Match.seconds_each,
         Match.outcomes,
         Match.points_by_deal,
+        Match.totals_by_deal,
         Match.fit_number,
         Match.is_for_spare_time,
     )
@@ -57,6 +58,7 @@ def booked_matches(db: Session, stage: StoredStage) -> list[BookedMatch]:
             seed=row.seed,
             first_deal=row.first_deal,
             points_by_deal=row.points_by_deal or (),
+            totals_by_deal=row.totals_by_deal or (),
         )
         is_queued = row.state in (MatchState.WAITING, MatchState.RUNNING)
         is_fitted = row.fit_number is not None

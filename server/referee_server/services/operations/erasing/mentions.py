@@ -18,6 +18,7 @@ from referee_server.db import (
     Override,
     Participant,
     Revision,
+    StoredCup,
     User,
     Version,
 )
@@ -66,9 +67,11 @@ def clear_log(
 
 
 def clear_staffs_words(db: Session, renaming: Renaming) -> None:
-    """Wherever staff wrote of them: in announcements, and in notes and reasons for others."""
+    """Wherever staff wrote of them: in announcements, cups' titles, notes and reasons."""
     for announcement in db.scalars(select(Announcement)):
         announcement.text = renaming.in_text(announcement.text)
+    for cup in db.scalars(select(StoredCup)):
+        cup.title = renaming.in_text(cup.title)
     for override in db.scalars(select(Override)):
         override.note = renaming.in_text(override.note)
     for entrant in db.scalars(select(Entrant).where(Entrant.disqualified_for != "")):

@@ -1,0 +1,88 @@
+"""The game that is shown of each tie."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from referee.coach.best_game import TieGame, drama, short_list
+from referee.match.records import SavedGame
+from referee.tournament.stages.ties import Tie
+from referee.viewer.frames import frames_of
+from referee_server.db import Match, MatchGames, StoredCup, Study
+from referee_server.db.cups import ListedGame, StoredTie
+from referee_server.services.matches import replays
+from referee_server.services.matches.results import unpack
+from referee_server.services.stages.bookings import BookedMatch
+
+_KNOWN_AT_THE_DEAL = ("names", "side_names", "teams", "tables", "notices", "reason", "sides")
+
+
+def short_list_of(db: Session, tie: Tie, matches: Sequence[BookedMatch]) -> list[ListedGame]:
+    assert tie.result
+    winner = tie.result.winner
+    listed: list[ListedGame] = []
+    games: list[TieGame] = []
+    for match in matches:
+        booking = match.booking
+        if not (tie.has(booking) and booking.first_deal < tie.result.deals):
+            continue
+        counted = (tie.result.deals - booking.first_deal) * tie.seats
+        for place, stored in enumerate(unpack(db.get_one(MatchGames, match.id).packed)[:counted]):
+            record = SavedGame.from_json(stored)
+            teams = record.edition.teams_at(len(record.seats))
+            sides = [tie.bots.index(booking.lineup[int(record.seats[team[0]])]) for team in teams]
+            lead = tie.leads[booking.first_deal + place // tie.seats]
+            winners_sides = [side for side, bot in enumerate(sides) if bot == winner]
+            games.append(TieGame(record, winners_sides, lead < 0 if winner else lead > 0))
+            listed.append(ListedGame(match=match.id, game=place + 1, sides=sides))
+    return [listed[place] for place in short_list(games)]
+
+
+def _findings(db: Session, game: ListedGame) -> dict[str, Any] | None:
+    return db.scalar(select(Study.findings).filter_by(match_id=game["match"], game=game["game"]))
+
+
+def by_bot(chances: Sequence[float], sides: Sequence[int]) -> list[float]:
+    """The two bots' chances, from those of a game's sides."""
+    totals = [0.0, 0.0]
+    for chance, bot in zip(chances, sides, strict=True):
+        totals[bot] += chance
+    return [round(each, 3) for each in totals]
+
+
+def choice(db: Session, cup: StoredCup, tie: StoredTie) -> int:
+    """A place in the short list: of the game that was shown, or else the best by today's charts."""
+    if (shown := cup.shown_games.get(str(tie["number"]))) is not None:
+        return int(shown)
+    assert tie["result"]
+    winner = tie["result"]["winner"]
+    dramas = []
+    for game in tie["short_list"]:
+        chances = (_findings(db, game) or {}).get("chances", ())
+        dramas.append(drama([by_bot(each, game["sides"])[winner] for each in chances]))
+    return dramas.index(max(dramas))
+
+
+def replay_of(db: Session, cup: StoredCup, tie: StoredTie) -> dict[str, Any]:
+    """With no notes, logs or costly moves, which stay their owners' own."""
+    game = tie["short_list"][choice(db, cup, tie)]
+    record = replays.public_game(db, db.get_one(Match, game["match"]), game["game"])
+    findings = _findings(db, game)
+    review = findings and findings | {"costly_moves": []}
+    return frames_of(record) | {"review": review, "sides": game["sides"], "is_cut": False}
+
+
+def cut_after(replay: dict[str, Any], move: int) -> dict[str, Any]:
+    """Only what has been on the presenter's screen. The game's winner is the tie's."""
+    cut = {key: replay[key] for key in _KNOWN_AT_THE_DEAL if key in replay}
+    cut |= {key: [] for key in ("winners", "seat_scores", "side_scores", "faults", "notes", "logs")}
+    if "frames" in replay:
+        cut["frames"] = replay["frames"][: move + 1]
+    else:
+        cut["moves"] = replay["moves"][:move]
+    review = replay["review"]
+    if review:
+        review = review | {"chances": review["chances"][: move + 1], "turning_points": []}
+    return cut | {"deal": "", "verdict": "", "review": review, "is_cut": True}

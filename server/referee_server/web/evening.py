@@ -1,0 +1,161 @@
+"""A cup's evening: for anybody who has its link, and for its presenter."""
+
+import hashlib
+from functools import lru_cache
+from typing import Any
+
+import orjson
+from flask import Blueprint, Response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from referee_server.db import Database, StoredCup, writing
+from referee_server.http import scenes
+from referee_server.http.context import access, db, full_url, site
+from referee_server.http.scenes import Scene
+from referee_server.services.cups import best_games, cups, evening
+from referee_server.services.refusals import Refused
+
+blueprint = Blueprint("evening", __name__, url_prefix="/evening/<key>")
+_MOST_MOVES = 10**9
+
+
+def _as_json(value: object) -> Response:
+    return Response(orjson.dumps(value), mimetype="application/json")
+
+
+def _number(name: str) -> int:
+    number = request.values.get(name, -1, int)
+    if not 0 <= number < _MOST_MOVES:
+        raise Refused(f"This request needs a whole number as its `{name}`.", 400)
+    return number
+
+
+def _page(template: str, cup: StoredCup, **values: Any) -> str:
+    follow_url = full_url("evening.follow", key=cup.key)
+    return render_template(f"evening/{template}.html", follow_url=follow_url, **values)
+
+
+@blueprint.get("")
+def follow(key: str) -> str:
+    cup = cups.with_key(db(), key)
+    shown = orjson.loads(_polled(cup)[0])
+    return _page("follow", cup, state=shown, state_url=url_for(".state", key=cup.key))
+
+
+@blueprint.get("/state")
+def state(key: str) -> Response:
+    """Every phone asks every second or two, so this reads one row, and no session."""
+    body, tag = _polled(cups.with_key(db(), key))
+    response = Response(body, mimetype="application/json")
+    response.set_etag(tag)
+    response.make_conditional(request)
+    return response
+
+
+def _polled(cup: StoredCup) -> tuple[bytes, str]:
+    return _state_and_tag(site().database, cup.id, (cup.turn, cup.move, scenes.freshness()))
+
+
+@lru_cache(maxsize=16)
+def _state_and_tag(_database: Database, cup_id: int, _stamp: object) -> tuple[bytes, str]:
+    cup = db().get_one(StoredCup, cup_id)
+    body = orjson.dumps(Scene(cup, cup.step).for_spectators())
+    return body, hashlib.sha256(body).hexdigest()[:16]
+
+
+@blueprint.get("/games/<int:tie>")
+def game(key: str, tie: int) -> Response:
+    cup = cups.with_key(db(), key)
+    is_under_way = evening.step_of_game(cup, tie, cup.reached) == cup.reached
+    replay = scenes.replay_of(cup, tie)
+    if is_under_way:
+        replay = best_games.cut_after(replay, cup.move if cup.step == cup.reached else 0)
+    if "after" in request.args:
+        frames = replay.get("frames", [])[_number("after") + 1 :]
+        replay = {"frames": frames, "review": replay["review"], "is_cut": replay["is_cut"]}
+    return _as_json(replay)
+
+
+@blueprint.get("/games/<int:tie>/watch")
+def watch(key: str, tie: int) -> str:
+    cup = cups.with_key(db(), key)
+    evening.step_of_game(cup, tie, cup.reached - 1)
+    scene = Scene(cup, cup.reached)
+    shown = scene.tie(evening.tie_numbered(cup, tie))
+    replay = scenes.replay_of(cup, tie)
+    return _page("game", cup, state=scene.for_spectators(), tie=shown, replay=replay)
+
+
+@blueprint.get("/result")
+def result(key: str) -> ResponseReturnValue:
+    cup = cups.with_key(db(), key)
+    if not cup.finished_at:
+        return redirect(url_for(".follow", key=cup.key))
+    shown = Scene(cup, cup.reached).for_spectators()
+    return _page("result", cup, state=shown, share_url=full_url("evening.result", key=cup.key))
+
+
+def _for_staff(key: str) -> StoredCup:
+    access().logged_in()
+    cup = cups.with_key(db(), key)
+    access().staff(cup.contest)
+    return cup
+
+
+def _for_presenter(key: str) -> StoredCup:
+    """Revealing is like publishing, so assistants only rehearse."""
+    cup = _for_staff(key)
+    access().owner(access().contest(cup.contest.slug))
+    return cup
+
+
+def _presenters_page(cup: StoredCup, **values: Any) -> str:
+    return _page("presenter", cup, exit_url=url_for("cups.page", slug=cup.contest.slug), **values)
+
+
+@blueprint.get("/presenter")
+def presenter(key: str) -> str:
+    cup = _for_presenter(key)
+    state_url = url_for(".presenters_state", key=cup.key)
+    return _presenters_page(cup, state=Scene(cup, cup.step).for_presenter(), state_url=state_url)
+
+
+@blueprint.get("/presenter/state")
+def presenters_state(key: str) -> Response:
+    cup = _for_presenter(key)
+    return _as_json(Scene(cup, cup.step).for_presenter())
+
+
+@blueprint.post("/presenter/step")
+def step(key: str) -> Response:
+    _for_presenter(key)
+    with writing(db()):
+        cup = cups.with_key(db(), key)
+        evening.go(db(), access().logged_in(), cup, _number("turn"), _number("to"))
+    return _as_json(Scene(cup, cup.step).for_presenter())
+
+
+@blueprint.post("/presenter/move")
+def move(key: str) -> Response:
+    _for_presenter(key)
+    with writing(db()):
+        evening.note_move(cups.with_key(db(), key), _number("turn"), _number("move"))
+    return Response(status=204)
+
+
+@blueprint.get("/presenter/games/<int:tie>")
+def whole_game(key: str, tie: int) -> Response:
+    cup = _for_staff(key)
+    evening.step_of_game(cup, tie)
+    return _as_json(scenes.replay_of(cup, tie))
+
+
+@blueprint.get("/rehearsal")
+def rehearsal(key: str) -> str:
+    cup = _for_staff(key)
+    return _presenters_page(cup, state=scenes.rehearsed(cup, 0), state_url=None)
+
+
+@blueprint.post("/rehearsal/step")
+def rehearse_step(key: str) -> Response:
+    return _as_json(scenes.rehearsed(_for_staff(key), _number("to")))

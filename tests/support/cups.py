@@ -1,0 +1,123 @@
+"""A cup in a classroom. Its games are real ones, between functions, so no process is started."""
+
+from functools import partial
+
+from sqlalchemy import select
+
+from referee.coach.casebook import casebook_of
+from referee.coach.review import charted
+from referee.games.points import side_of
+from referee.kit.greedy import greedy
+from referee.kit.local import at_random
+from referee.match.deals import Deal, seating
+from referee.match.table import Table, new_record
+from referee_server.db import Match, MatchKind, Study
+from referee_server.services.coaching import studies
+from referee_server.services.matches.replays import public_game
+from referee_server.services.matches.results import name_of_place
+from tests.support.classroom import Classroom, SimulatedWorker
+from tests.support.coaching import FunctionSeat, in_process
+
+NAMES = ["ada", "bo", "cy", "di", "ed", "flo", *(f"student{number}" for number in range(7, 100))]
+
+
+def middling(version_id, turn):
+    """All versions are equally good, but each has its own luck."""
+    is_careful = (turn.random.random() + version_id * 0.618) % 1 < 0.3
+    return greedy(turn) if is_careful else at_random(turn)
+
+
+class CupWorker(SimulatedWorker):
+    def bot_of(self, version_id):
+        return partial(middling, version_id)
+
+    def games_of(self, match, deals):
+        return (
+            self._real_games(match, deals)
+            if match.kind == MatchKind.CUP
+            else super().games_of(match, deals)
+        )
+
+    def _real_games(self, match, deals):
+        rules = match.rules
+        for number in range(match.first_deal, match.first_deal + deals):
+            deal = Deal(rules.game_class, rules.players, match.seed, number)
+            for rotation in range(rules.sides):
+                order = seating(rules.sides, rules.sides, number, rotation)
+                places = [order[side_of(rules.teams, seat)] for seat in range(rules.players)]
+                record = new_record(rules, deal, list(map(name_of_place, places)))
+                seats = [FunctionSeat(self.bot_of(match.lineup[place])) for place in places]
+                yield Table(rules.game_class, deal, record, dict(enumerate(seats))).play()
+
+
+class Evening:
+    """One cup, as its presenter and a spectator with no account use it."""
+
+    def __init__(self, room, made, slug="class"):
+        self.room = room
+        self.id = made["id"]
+        self.url = f"/evening/{made['key']}"
+        self.api = f"contests/{slug}/cups/{self.id}"
+
+    def described(self):
+        return self.room.organiser.json(self.api)
+
+    def state(self):
+        return self.room.visitor.get(f"{self.url}/state").json
+
+    def presenters(self):
+        return self.room.organiser.get(f"{self.url}/presenter/state").json
+
+    def rehearsed(self, step=999):
+        return self.room.organiser.json(f"{self.api}/steps/{step}")
+
+    def step(self, by=1):
+        """Returns the presenter's new state."""
+        now = self.presenters()
+        to = now["presenter"]["step"] + by
+        return self.room.asks("POST", f"{self.api}/step", turn=now["turn"], to=to)
+
+    def walk(self):
+        """The presenter's state at each step, from the present one to the podium."""
+        yield (state := self.presenters())
+        while state["presenter"]["next_url"]:
+            to = state["presenter"]["step"] + 1
+            yield (state := self.room.asks("POST", f"{self.api}/step", turn=state["turn"], to=to))
+
+    def step_to(self, kind):
+        return next(state for state in self.walk() if state["kind"] == kind)
+
+
+class CupRoom(Classroom):
+    """With a ladder that has rated its entrants."""
+
+    def __init__(self, folder, entrants=6, game="battle", players=None, **contest):
+        rules = {"game": game} | ({"players": players} if players else {})
+        super().__init__(folder, rules=rules, **contest)
+        self.make_quick(8)
+        for name in NAMES[:entrants]:
+            self.upload(name)
+        self.settle()
+
+    def make_worker(self):
+        return CupWorker(self)
+
+    def make_cup(self, source="ladder", places=4, deals=4, **settings):
+        made = self.asks(
+            "POST", "contests/class/cups", source=source, places=places, deals=deals, **settings
+        )
+        return Evening(self, made)
+
+    def finished_cup(self, *, charts=False, **settings):
+        cup = self.make_cup(**settings)
+        self.settle()
+        if charts:
+            self.chart_games()
+        return cup
+
+    def chart_games(self, playouts=200):
+        with self.changing() as db:
+            for study in db.scalars(select(Study).where(studies.IS_UNFINISHED)).all():
+                record = public_game(db, db.get(Match, study.match_id), study.game)
+                book = casebook_of({study.game: record}, None)
+                studies.finish(db, study, charted(book, study.game, [], in_process(book), playouts))
