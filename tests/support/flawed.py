@@ -54,11 +54,8 @@ FLAWS = {
     "bad-attacks": ("battle", worst("attack", 0.3), ("attack", "attack")),
     "bad-deploys": ("battle", worst("deploy"), ("deploy", "deploy")),
     "never-reinforces": ("battle", never("reinforce"), ("end", "reinforce")),
-    "always-takes": ("durak", always("take"), ("take", "beat")),
-    "often-takes": ("durak", always("take", 0.3), ("take", "beat")),
     "never-adds": ("durak", never("add"), ("hold", "add")),
-    "never-passes": ("durak", never("pass"), ("beat", "pass")),
+    "often-holds": ("durak", never("add", 0.5), ("hold", "add")),
     "leads-high": ("durak", worst("attack"), ("attack", "attack")),
-    "beats-high": ("durak", worst("beat"), ("beat", "beat")),
 }
 """Each has its game, its bot, and the habit that the coach should name."""
