@@ -7,7 +7,7 @@ from referee.cli.effort import Effort
 from referee.cli.errors import Failure
 from referee.cli.game_sources import GameSource
 from referee.cli.options import usable_cores
-from referee.coach.analysis import costly_moves, usual_playouts
+from referee.coach.analysis import analyse, usual_playouts
 from referee.coach.casebook import casebook_of
 from referee.coach.picks import Picks
 from referee.games.errors import NotProvided
@@ -29,10 +29,10 @@ def picked_games(source: GameSource, typed: str | None, kinds: Collection[str]) 
     latest: dict[str, dict[int, SavedGame]] = {}
     for number, record in source.games():
         if bot in record.seats:
-            picks.add(number, record)
+            is_new = picks.add(number, record)
             if not kinds:
                 picked.add(number)
-            if "costly" in kinds:
+            if "costly" in kinds and is_new:
                 keep_latest(latest.setdefault(record.game, {}), number, record)
     if "lost" in kinds:
         picked.update(number for deal in picks.lost_deals for number in deal["games"])
@@ -48,4 +48,5 @@ def _with_costly_moves(games: dict[int, SavedGame], bot: str) -> list[int]:
     if not book.can_judge:
         raise NotProvided(book.game, "imagine", "its moves can't be judged")
     with Effort(usable_cores()).spent_on(book, usual_playouts(book)) as (laboratory, playouts):
-        return [move["game"] for move in costly_moves(book, laboratory, playouts)]
+        analysis = analyse(book, Picks(bot), laboratory, playouts)
+    return [move["game"] for move in analysis["costly_moves"]]

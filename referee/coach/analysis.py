@@ -1,5 +1,6 @@
 """A bot's games, analysed as a whole."""
 
+from collections import defaultdict
 from random import Random
 
 from referee.coach.casebook import Casebook
@@ -8,7 +9,7 @@ from referee.coach.findings import Analysis, JudgedMove
 from referee.coach.habits import HabitSearch, suspects_among
 from referee.coach.picks import Picks
 from referee.coach.playouts import Laboratory
-from referee.coach.swaps import Swap, swaps_in
+from referee.coach.swaps import Swap, first_word, swaps_in
 from referee.games.dealing import defines
 
 MOST_GAMES = 2000
@@ -55,7 +56,6 @@ def analyse(
     rng = Random(seed)
     swaps = swaps_in(book, laboratory, int(playouts * _FOR_SCOUTING), rng)
     search = MoveSearch(book, laboratory, rng)
-    analysis["costly_moves"] = _losing_moves(search, swaps, playouts)
     suspects = suspects_among(book, swaps)
     analysis["habits_tried"] = len(suspects)
     found = HabitSearch(book, laboratory, rng).clear_habits(suspects, int(playouts * _FOR_HABITS))
@@ -64,32 +64,40 @@ def analyse(
         share = int(playouts * _FOR_EXAMPLES / len(found))
         habit["examples"] = search.costliest(suspect.swaps, _EXAMPLES, share, search.game_of)
         analysis["habits"].append(habit)
+    examples = [move for habit in analysis["habits"] for move in habit["examples"]]
+    share = int(playouts * _FOR_COSTLY_MOVES)
+    analysis["costly_moves"] = _losing_moves(search, swaps, examples, share)
     return analysis
 
 
-def costly_moves(
-    book: Casebook, laboratory: Laboratory, playouts: int, seed: str = ""
+def _losing_moves(
+    search: MoveSearch, swaps: list[Swap], examples: list[JudgedMove], playouts: int
 ) -> list[JudgedMove]:
-    """Those that `analyse` would give, without the rest of its work."""
-    rng = Random(seed)
-    swaps = swaps_in(book, laboratory, int(playouts * _FOR_SCOUTING), rng)
-    return _losing_moves(MoveSearch(book, laboratory, rng), swaps, playouts)
-
-
-def _losing_moves(search: MoveSearch, swaps: list[Swap], playouts: int) -> list[JudgedMove]:
     """In the games that were lost, the moves on which the chance of winning fell most."""
     book = search.book
-
-    def is_in_a_lost_game(swap: Swap) -> bool:
+    known = {(move["game"], move["move"] - 1) for move in examples}
+    by_kind = defaultdict(list)
+    for swap in swaps:
         decision = book.decisions[swap.decision]
-        return book.cases[decision.game].is_lost_by(decision.seat)
+        is_known = (decision.game, decision.at) in known
+        if book.cases[decision.game].is_lost_by(decision.seat) and not is_known:
+            by_kind[swap.is_advised, first_word(swap.played)].append(swap)
 
-    def unlikeliness(swap: Swap) -> tuple[bool, int]:
-        """One move decides most near the end of a game."""
+    def distance(swap: Swap) -> float:
+        """One move tends to decide most near the end of a game, but an early one may too."""
         decision = book.decisions[swap.decision]
-        return not swap.is_advised, len(book.cases[decision.game].record.moves) - decision.at
+        return (len(book.cases[decision.game].record.moves) - decision.at) * search.rng.random()
 
-    likely = sorted(filter(is_in_a_lost_game, swaps), key=unlikeliness)
-    share = int(playouts * _FOR_COSTLY_MOVES)
-    moves = search.costliest(likely, _COSTLY_MOVES, share, search.game_of)
-    return [move for move in moves if move["is_clear"]]
+    # The kinds take turns, since a rare one, such as a bid, may be what matters.
+    turn = {
+        swap: place
+        for group in by_kind.values()
+        for place, swap in enumerate(sorted(group, key=distance))
+    }
+    likely = sorted(turn, key=lambda swap: (not swap.is_advised, turn[swap]))
+    found = search.costliest(likely, _COSTLY_MOVES, playouts, search.game_of)
+    found += [move for move in examples if book.cases[move["game"]].is_lost_by(move["seat"])]
+    worst_of_game: dict[int, JudgedMove] = {}
+    for move in search.notable(found):
+        worst_of_game.setdefault(move["game"], move)
+    return list(worst_of_game.values())[:_COSTLY_MOVES]

@@ -12,6 +12,7 @@ from referee.games.points import Teams, points_for_winning, side_of
 from referee.match.broken_rules import blamed_on
 from referee.match.records import DamagedGame, SavedGame
 from referee.match.replay import Replay
+from referee.match.scoring import Scale
 
 MOST_DECISIONS = 30_000
 """More would only spread the same playouts more thinly."""
@@ -62,10 +63,13 @@ class Casebook:
         return defines(self.rules, "imagine")
 
     @property
+    def scale(self) -> Scale | None:
+        return next(iter(self.cases.values())).record.edition.scale
+
+    @property
     def unit(self) -> str | None:
         """What a score counts, or None if only winning does."""
-        scale = next(iter(self.cases.values())).record.edition.scale
-        return scale.unit if scale else None
+        return self.scale.unit if self.scale else None
 
 
 def casebook_of(games: Mapping[int, SavedGame], bot: str | None) -> Casebook:

@@ -1,6 +1,7 @@
 """The chance of winning through one game, as someone who sees all the cards would put it."""
 
 import math
+from collections.abc import Sequence
 from random import Random
 
 import numpy as np
@@ -21,15 +22,22 @@ _MOST_TURNING_POINTS = 5
 
 
 def chances_in(
-    book: Casebook, game: int, laboratory: Laboratory, playouts: int, rng: Random
+    book: Casebook,
+    game: int,
+    laboratory: Laboratory,
+    playouts: int,
+    rng: Random,
+    marked: Sequence[int] = (),
 ) -> Chances:
+    """With few playouts some positions are skipped, but never those round a marked move."""
     case = book.cases[game]
     moves = len(case.record.moves)
     result = points_for_winning(case.teams, case.record.winners)
     if not moves:
         return np.array([result])
     positions = min(max(playouts // _FEWEST_PLAYOUTS, 2), _MOST_POSITIONS)
-    looked_at = range(0, moves, math.ceil(moves / positions))
+    round_marks = {at for move in marked for at in (move - 1, move) if at < moves}
+    looked_at = sorted({*range(0, moves, math.ceil(moves / positions)), *round_marks})
     each = min(max(playouts // len(looked_at), _FEWEST_PLAYOUTS), _MOST_PLAYOUTS)
     outlooks = [Outlook(game, at, each, rng.getrandbits(64)) for at in looked_at]
     smooth = _smoothed(np.array([rows[0] for rows in laboratory(outlooks)]), each)

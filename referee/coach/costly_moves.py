@@ -11,6 +11,8 @@ from referee.coach.noise import margin
 from referee.coach.playouts import WAVERING, Laboratory, Results
 from referee.coach.swaps import Swap
 
+_LEAST_COST = 0.05
+"""Of the gap between a win and a loss."""
 _HEATS = 4
 _FEWEST_ROUNDS = 2
 _MOST_ROUNDS = 400
@@ -49,7 +51,9 @@ class MoveSearch:
             self._judged(swap, rows, len(winners))
             for swap, rows in zip(winners, self._tried(winners, pairs), strict=True)
         ]
-        return sorted((move for move in judged if _cost(move) > 0), key=_cost, reverse=True)
+        judged.sort(key=_cost, reverse=True)
+        # A habit needs an example even if no single move of it stands out.
+        return [move for move in judged if _cost(move) > 0] or judged[:1]
 
     def _tried(self, swaps: Sequence[Swap], pairs: int) -> list[Results]:
         if not swaps:
@@ -74,6 +78,13 @@ class MoveSearch:
             worth_better=round(fmean(row[1] for row in rows), 3),
             is_clear=fmean(gains) > margin(error, sum(map(bool, gains)), looked_at),
         )
+
+    def notable(self, moves: Sequence[JudgedMove]) -> list[JudgedMove]:
+        """Those whose cost is both clear and large enough to matter, the costliest first."""
+        scale = self.book.scale
+        least = _LEAST_COST * (2 * scale.spread if scale else 1)
+        kept = [move for move in moves if move["is_clear"] and _cost(move) >= least]
+        return sorted(kept, key=_cost, reverse=True)
 
     def game_of(self, swap: Swap) -> int:
         return self.book.decisions[swap.decision].game

@@ -22,9 +22,15 @@ class Picks:
         self.bot = bot
         self.games = 0
         self.faults: list[FaultedGame] = []
+        self._courses: set[int] = set()
         self._deals: dict[tuple[str, ...], _DealSoFar] = defaultdict(_DealSoFar)
 
-    def add(self, number: int, record: SavedGame) -> None:
+    def add(self, number: int, record: SavedGame) -> bool:
+        """False if it repeats an earlier game, as when files are joined. It is then left out."""
+        course = hash((record.deal or number, *record.seats, *record.moves))
+        if course in self._courses:
+            return False
+        self._courses.add(course)
         self.games += 1
         seats = {seat for seat, name in enumerate(record.seats) if name == self.bot}
         fault = next((each for each in record.faults if each["seat"] in seats), None)
@@ -41,6 +47,7 @@ class Picks:
         deal.seats_left -= seats
         # A fault says nothing about how the bot plays those cards.
         deal.is_lost &= not fault and seats.isdisjoint(record.winners)
+        return True
 
     @property
     def lost_deals(self) -> list[LostDeal]:

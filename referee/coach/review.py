@@ -30,9 +30,9 @@ def review(
         swaps.sort(key=lambda swap: (not swap.is_advised, -swap.decision))
         search = MoveSearch(book, laboratory, rng)
         share = int(playouts * _FOR_COSTLY_MOVES)
-        moves = search.costliest(swaps, _COSTLY_MOVES, share, lambda swap: swap.decision)
-    clear = [move for move in moves if move["is_clear"]]
-    return charted(book, game, clear, laboratory, int(playouts * _FOR_CHANCES), seed)
+        found = search.costliest(swaps, _COSTLY_MOVES, share, lambda swap: swap.decision)
+        moves = search.notable(found)
+    return charted(book, game, moves, laboratory, int(playouts * _FOR_CHANCES), seed)
 
 
 def charted(
@@ -44,7 +44,9 @@ def charted(
     seed: str = "",
 ) -> GameReview:
     """A review of a game whose moves have been judged already."""
-    chances = chances_in(book, game, laboratory, playouts, Random(seed))
+    chances = chances_in(
+        book, game, laboratory, playouts, Random(seed), [move["move"] for move in marked]
+    )
     return GameReview(
         unit=book.unit,
         judge=judge_of(book),

@@ -5,9 +5,18 @@ from typing import NamedTuple
 from referee.basics.text import shortened
 from referee.coach.findings import Analysis, GameReview, Habit, JudgedMove
 from referee.coach.swaps import ANY_MOVE
+from referee.match.faults import FaultKind
 
 _MOST_LISTED = 5
 _LONGEST_MOVE = 80
+_FAULTS: dict[str, str] = {
+    FaultKind.START: "It did not start.",
+    FaultKind.CRASH: "It crashed.",
+    FaultKind.TIMEOUT: "It ran out of time.",
+    FaultKind.ILLEGAL: "It made an illegal move.",
+    FaultKind.MEMORY: "It used too much memory.",
+    FaultKind.OUTPUT: "It printed too much.",
+}
 
 
 class Position(NamedTuple):
@@ -60,7 +69,8 @@ def move_in_words(move: JudgedMove, unit: str | None) -> str:
         return f"It played “{played}”, where “{better}” looks better."
     low, high = move["worth_played"], move["worth_better"]
     if unit:
-        return f"It played “{played}”, which cost {high - low:.3g} {unit} against “{better}”."
+        cost = f"{high - low:,.0f}" if high - low >= 10 else f"{high - low:.2f}"
+        return f"It played “{played}”, which cost {cost} {unit} against “{better}”."
     return (
         f"It played “{played}”, which left its chance of winning at {low:.0%}. With “{better}” it"
         f" would have been {high:.0%}."
@@ -79,6 +89,8 @@ def _habits(analysis: Analysis) -> list[Observation]:
     if not analysis["judge"]:
         why = f"The game {analysis['game']} has no `imagine`, so its moves can't be judged."
         return [Observation(why)]
+    if not analysis["habits_tried"]:
+        return [Observation("Nothing is clear, because it made too few choices in these games.")]
     if not analysis["habits"]:
         return [
             Observation(
@@ -103,10 +115,11 @@ def _habit(habit: Habit, unit: str | None) -> str:
         what = f"It plays “{played}” when “{better}” is better"
     low, high = habit["interval"]
     digits = 3 if habit["cost"] < 0.1 else 2 if habit["cost"] < 10 else 0
-    worth = f"{unit} a game" if unit else "points a game, where a win is 1 point"
+    worth = "" if unit else ", and a win is worth 1 point"
     return (
-        f"{what}. This costs {habit['cost']:.{digits}f} {worth} (between {low:.{digits}f} and"
-        f" {high:.{digits}f}). It comes up {habit['times']:g} times in a game, on average."
+        f"{what}. This costs {habit['cost']:.{digits}f} {unit or 'points'} a game (between"
+        f" {low:.{digits}f} and {high:.{digits}f}){worth}. It comes up {habit['times']:g} times in"
+        " a game, on average."
     )
 
 
@@ -124,17 +137,23 @@ def _costly_moves(analysis: Analysis) -> Observation:
 def _lost_deals(analysis: Analysis) -> Observation:
     deals = analysis["lost_deals"]
     positions = tuple(
-        Position(f"The same cards were played in {len(deal['games'])} games.", deal["games"][0])
-        for deal in deals[-_MOST_LISTED:]
+        Position(_lost_again(deal["games"][1:]), deal["games"][0]) for deal in deals[-_MOST_LISTED:]
     )
     lost = f"It lost {len(deals):,} deal{'s' * (len(deals) != 1)} from every seat"
     return Observation(f"{lost}, so bad cards were not to blame.{_more(len(deals))}", positions)
 
 
+def _lost_again(games: list[int]) -> str:
+    where = f"game {games[0]}" if len(games) == 1 else f"games {', '.join(map(str, games))}"
+    return f"It lost the same deal again in {where}, with the seats changed."
+
+
 def _faults(analysis: Analysis) -> Observation:
     faults = analysis["faults"]
     positions = tuple(
-        Position(f"The fault was: {fault['kind']}.", fault["game"], fault["move"], fault["seat"])
+        Position(
+            _FAULTS.get(fault["kind"], "It faulted."), fault["game"], fault["move"], fault["seat"]
+        )
         for fault in faults[-_MOST_LISTED:]
     )
     faulted = f"It faulted in {len(faults):,} game{'s' * (len(faults) != 1)}."

@@ -29,16 +29,24 @@ def import_bot(path: str | os.PathLike[str], /, **parameters: object) -> Chooser
     if path == "random" and not Path(path).exists():  # that sample does without the kit
         checked_parameters(at_random, parameters)
         return partial(at_random)
-    folder, program = _folder_and_program(path)
-    home = _Home(folder, program)
-    choose = home.start()
+    bot = _Imported(*_folder_and_program(path), is_named_by_file=Path(path).is_file())
+    return partial(bot, **checked_parameters(bot.choose, parameters)) if parameters else bot
 
-    def bot(turn: Turn, /, **values: object) -> str:
-        with home:
-            return choose(turn, **values)
 
-    bot.__name__ = program.stem if Path(path).is_file() else folder.name  # for saved games
-    return partial(bot, **checked_parameters(choose, parameters)) if parameters else bot
+class _Imported:
+    def __init__(self, folder: Path, program: Path, is_named_by_file: bool) -> None:
+        self._made_from = folder, program, is_named_by_file
+        self._home = _Home(folder, program)
+        self.choose = self._home.start()
+        self.__name__ = program.stem if is_named_by_file else folder.name  # for saved games
+
+    def __call__(self, turn: Turn, /, **values: object) -> str:
+        with self._home:
+            return self.choose(turn, **values)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        """Another process that is sent the bot imports it afresh."""
+        return _Imported, self._made_from
 
 
 def _folder_and_program(given: str | os.PathLike[str]) -> tuple[Path, Path]:
@@ -48,7 +56,8 @@ def _folder_and_program(given: str | os.PathLike[str]) -> tuple[Path, Path]:
 
         samples = {each.name: each for each in shipped("sample_bots").iterdir()}
         if str(given) not in samples:
-            raise FileNotFoundError(f"There is no file, folder or sample bot {given}.")
+            hint = ' Give parameters as in import_bot("my_bot", depth=3).' * ("=" in str(given))
+            raise FileNotFoundError(f"There is no file, folder or sample bot {given}.{hint}")
         path = samples[str(given)]
     if path.is_dir():
         return path, _program_in(path)

@@ -65,6 +65,9 @@ def recorded_game(
 ) -> RecordedGame:
     """Play one game with a bot in each seat, and keep its moves."""
     rules = find_game(game) if isinstance(game, str) else game
+    for bot in seats:
+        if not callable(bot):
+            raise TypeError(f"A bot is a function here, such as import_bot({str(bot)!r}) gives.")
     players = len(seats)
     chosen = rules.read_options(options or {})
     rng = Random(seed)

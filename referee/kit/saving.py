@@ -5,6 +5,7 @@ import math
 import os
 from collections.abc import Iterable
 from functools import cache, partial
+from numbers import Integral, Real
 from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
@@ -53,7 +54,7 @@ def _random_play(
     return RandomPlay(low, high, str(rules.unit), mean, spread or (high - low) / 2)
 
 
-def save_games(path: str | os.PathLike[str], games: Iterable[RecordedGame]) -> None:
+def save_games(path: str | os.PathLike[str], games: RecordedGame | Iterable[RecordedGame]) -> None:
     """For `referee replay`, `rate`, `debug` and `analyse`. It replaces only other such games."""
     if (file := Path(path)).is_file():
         with file.open(encoding="utf-8-sig", errors="replace") as before:
@@ -62,7 +63,8 @@ def save_games(path: str | os.PathLike[str], games: Iterable[RecordedGame]) -> N
             raise FileExistsError(f"{path} holds something else, so it is not overwritten.")
     names: dict[int, str] = {}
     # A list, so that no bot is freed while its id is in use, and an error loses no earlier file.
-    lines = [json.dumps(_fields(game, names)) + "\n" for game in list(games)]
+    listed = [games] if isinstance(games, RecordedGame) else list(games)
+    lines = [json.dumps(_fields(game, names)) + "\n" for game in listed]
     file.write_text("".join(lines), encoding="utf-8", newline="\n")
 
 
@@ -103,11 +105,15 @@ def _fields(game: RecordedGame, names: dict[int, str]) -> dict[str, object]:
 
 def _parameters(bot: Chooser) -> dict[str, Value]:
     given = bot.keywords if isinstance(bot, partial) else {}
-    return {
-        name: value
-        for name, value in sorted(given.items())
-        if isinstance(value, int | str) or (isinstance(value, float) and math.isfinite(value))
-    }
+    values: dict[str, Value] = {}
+    for name, value in sorted(given.items()):
+        if isinstance(value, int | str):
+            values[name] = value
+        elif isinstance(value, Integral):  # such as numpy's
+            values[name] = int(value)
+        elif isinstance(value, Real) and math.isfinite(value):
+            values[name] = float(value)
+    return values
 
 
 def _free_name(bot: Chooser, taken: Iterable[str]) -> str:

@@ -30,19 +30,22 @@ class Variant(NamedTuple):
 
 
 def variants_in(given: str) -> list[Variant]:
-    """One for each combination of the values. A path that exists is never taken apart."""
+    bot, settings = taken_apart(given)
+    path = locate(bot)
+    return [Variant(path, parameters) for parameters in settings]
+
+
+def taken_apart(given: str) -> tuple[str, list[dict[str, Value]]]:
+    """The bot, and each combination of its values. A path that exists is never taken apart."""
     bot, _, typed = given.rpartition(":")
     is_drive = len(bot) == 1 and (typed.startswith(("/", "\\")) or "=" not in typed)
     if not bot or is_drive or os.path.exists(given):  # noqa: PTH110, as Path's raises if too long
-        return [Variant(locate(given), {})]
-    path = locate(bot)
+        return given, [{}]
     values = _values_by_name(typed)
     if (total := math.prod(map(len, values.values()))) > MOST_VARIANTS:
         raise BadBot(f"That is {total:,} combinations of values; the limit is {MOST_VARIANTS:,}.")
-    return [
-        Variant(path, dict(sorted(zip(values, combination, strict=True))))
-        for combination in product(*values.values())
-    ]
+    combinations = product(*values.values())
+    return bot, [dict(sorted(zip(values, each, strict=True))) for each in combinations]
 
 
 def _values_by_name(typed: str) -> dict[str, list[Value]]:

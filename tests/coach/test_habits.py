@@ -94,10 +94,11 @@ def test_a_game_of_points_with_partners_is_judged_in_its_own_scores(plug_ins):
     def overbids(turn):
         return turn.moves("bid")[-1] if turn.moves("bid") else greedy(turn)
 
-    analysis = analysed(games_against_greedy("spades", overbids, 16), 1000)
+    analysis = analysed(games_against_greedy("spades", overbids, 16), 2000)
     habit = analysis["habits"][0]
     assert (habit["played"], habit["better"], analysis["unit"]) == ("bid", "bid", "points")
     assert habit["cost"] > 10
+    assert analysis["costly_moves"][0]["played"].startswith("bid")
 
 
 def test_a_game_with_no_imagine_still_has_its_lost_deals(plug_ins):

@@ -1,3 +1,4 @@
+import pickle
 import sys
 from pathlib import Path
 from types import ModuleType
@@ -31,6 +32,11 @@ def version(folder, word):
         "data.txt": word,
     }
     return write_folder(folder / word, files)
+
+
+def test_a_bot_can_be_sent_to_another_process(tmp_path):
+    sent = pickle.loads(pickle.dumps(import_bot(version(tmp_path, "old"))))
+    assert sent(None) == ("old",) * 5 + (1,)
 
 
 def test_versions_side_by_side_keep_their_own_modules_data_and_globals(tmp_path, monkeypatch):

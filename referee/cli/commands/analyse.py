@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from referee.basics.system import system
-from referee.cli.bots_games import BotsGames, bot_named, choices_of, games_of
+from referee.cli.bots_games import BotsGames, bot_named, choices_of, folder_of, games_of
 from referee.cli.effort import SECONDS, Effort
 from referee.cli.errors import Failure
 from referee.cli.files.outputs import VIEWER, check_outputs, write
@@ -89,7 +89,10 @@ def command(
     names = source.names()
     name = bot_named(bot, names) if bot else source.own_bot
     if number := number or source.own_game:
-        _review(number, _numbered(source, number), name, effort, seed, html, as_json)
+        record = _numbered(source, number)
+        if game and game.strip().casefold() != record.game.casefold():
+            raise Failure(f"Game {number:,} is one of {record.game}, not {game}.")
+        _review(number, record, name, effort, seed, html, as_json)
         return
     if not name:
         raise Failure(f"Say whose games to analyse, with --bot NAME. {choices_of(names)}")
@@ -105,8 +108,7 @@ def command(
         if position.move is None:
             return [watch]
         place = f"{source.arguments(position.game)} --seat {position.seat} --move {position.move}"
-        folder = bot if bot and Path(bot).exists() else name
-        return [watch, f"referee debug {system.as_typed(folder)} {place}"]
+        return [watch, f"referee debug {system.as_typed(folder_of(bot, name))} {place}"]
 
     if as_json:
         say_json(analysis)
@@ -149,7 +151,7 @@ def _review(
     if as_json:
         say_json({**review, "sides": side_names(record)})
     elif not html:
-        say_review(review, side_names(record), record.moves)
+        say_review(review, record, has_judged=book.can_judge)
     if html:
         write(html, VIEWER, [as_page([Shown(number, record, review_for_viewer(review))]).encode()])
         remark(f"Wrote {html}.")

@@ -88,13 +88,17 @@ def command(
             unchecked[game.record.game] += 1
             first_reasons.setdefault(game.record.game, f"{game.where}: {game.other_rules}.")
         if html and count <= MOST_GAMES:
+            if move and move > len(game.record.moves) + 1:
+                moves = counted(len(game.record.moves), "move")
+                raise Failure(f"Game {game.number:,} has only {moves}.")
             kept.append(Shown(game.number, game.record, opens_at=move - 1 if move else 0))
         elif not (html or quiet):
             _tell(game)
     if html:
         write(html, VIEWER, [as_page(kept).encode()])
         more = " Use --number for a later one." if count > len(kept) else ""
-        say(f"Wrote {counted(len(kept), 'game')} of {count:,} to {html}.{more}")
+        of_all = "" if wanted and not more else f" of {count:,}"
+        say(f"Wrote {counted(len(kept), 'game')}{of_all} to {html}.{more}")
     if unchecked:
         reasons = " ".join(
             f"{games:,} of {name}, from {first_reasons[name]}"

@@ -7,6 +7,9 @@ from html import escape
 from referee.cli.output.terminal import counted, say, say_table
 from referee.coach.findings import Analysis, GameReview
 from referee.coach.words import Position, move_in_words, sections, whose_judgement
+from referee.match.records import SavedGame
+from referee.match.replay import Replay
+from referee.viewer.outcome import seat_names, side_names
 
 _WIDTH = 100
 
@@ -48,22 +51,24 @@ def say_analysis(
         _say_wrapped(whose_judgement(analysis["judge"]))
 
 
-def say_review(review: GameReview, sides: list[str], moves: list[str]) -> None:
+def say_review(review: GameReview, record: SavedGame, *, has_judged: bool) -> None:
+    names = seat_names(record)
+    sides = side_names(record)
     costly = {move["move"]: move for move in review["costly_moves"]}
+    steps = [("", "the deal"), *((names[seat], move) for seat, move, _ in Replay(record).steps())]
     rows = [
-        [number, move, *(f"{chance:.0%}" for chance in chances), "costly" * (number in costly)]
-        for number, (move, chances) in enumerate(
-            zip(["the deal", *moves], review["chances"], strict=True)
-        )
+        [number, *step, *(f"{chance:.0%}" for chance in chances), "costly" * (number in costly)]
+        for number, (step, chances) in enumerate(zip(steps, review["chances"], strict=True))
     ]
     say("The chance of winning after each move, with all the cards known.")
-    say_table(["", "move", *sides, ""], rows, left=(1, len(sides) + 2))
+    say_table(["", "by", "move", *sides, ""], rows, left=(1, 2, len(sides) + 3))
     say("\nCostly moves, judged on what the seat could know", bold=True)
     for number, move in costly.items():
-        _say_wrapped(
-            f"Move {number}, seat {move['seat']}. {move_in_words(move, review['unit'])}", 2
-        )
-    if not costly:
+        words = move_in_words(move, review["unit"])
+        _say_wrapped(f"Move {number}, by {names[move['seat']]}. {words}", 2)
+    if not has_judged:
+        _say_wrapped(f"The game {record.game} has no `imagine`, so its moves can't be judged.", 2)
+    elif not costly:
         say("  No move's cost is clear.")
     say()
     _say_wrapped(whose_judgement(review["judge"]))

@@ -4,6 +4,8 @@ from dataclasses import replace
 
 import pytest
 
+from referee.cli.bots_games import bot_named
+from referee.cli.errors import Failure
 from referee.kit.greedy import greedy
 from tests.support import SAMPLES
 from tests.support.coaching import games_against_greedy, save
@@ -18,7 +20,7 @@ def records(tmp_path):
     seat = played[4].seats.index("ours")
     fault = {"seat": seat, "kind": "crash", "at": 0}
     played[4] = replace(played[4], moves=[], faults=[fault], winners=[1 - seat])
-    save(played, tmp_path / "my games.jsonl")
+    save(played + played[:6], tmp_path / "my games.jsonl")
     return played
 
 
@@ -44,6 +46,29 @@ def test_the_findings_are_the_same_on_any_cores_and_their_commands_work(referee,
     picked = referee("replay", "my games.jsonl", "--bot", "ours", "--pick", "lost", "--pick=faults")
     numbers = [int(number) for number in re.findall(r"(?m)^Game (\d+):", picked.stdout)]
     assert numbers == sorted([5, *(number for deal in lost for number in deal)])
+
+
+NAMES = ["bot", "bot#2", "Zoë", "my:risk=0", "my:risk=0.5,tag=007", "one:depth=2"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("bot", "bot"),
+        ("BOT#2", "bot#2"),
+        ("src/zoë.py", "Zoë"),
+        ("./my/:tag=007,risk=0.50", "my:risk=0.5,tag=007"),
+        ("one", "one:depth=2"),
+    ],
+)
+def test_a_bot_is_named_as_match_was_given_it(typed, meant):
+    assert bot_named(typed, NAMES) == meant
+
+
+@pytest.mark.parametrize("typed", ["old/bot", "my", "my:risk=0.5", "one.old"])
+def test_a_doubtful_name_is_never_guessed(typed):
+    with pytest.raises(Failure, match="The bots are"):
+        bot_named(typed, NAMES)
 
 
 def test_one_game(referee, records):
