@@ -8,7 +8,7 @@ from typing import Any, ClassVar, Self
 
 from referee.games.chance import Chance
 from referee.games.errors import NotProvided, RuleError
-from referee.games.layout import Gesture, Layout, fields
+from referee.games.layout import Gesture, Layout, Preview, fields
 from referee.games.options import OPENING, OPENING_MOVES, Option, Options, Value
 
 Card = Any  # a string or a number
@@ -118,6 +118,11 @@ class Game(ABC):
     def gesture(cls, seat: int, move: str) -> Gesture:
         """How a person makes the move. Usually they click what its last word names."""
         return Gesture(move.split()[-1:], move[:1].upper() + move[1:])
+
+    @classmethod
+    def preview(cls, seat: int, view: View, move: str) -> Preview:
+        """What the move will do, as far as that seat can know."""
+        return Preview(cls.gesture(seat, move).label)
 
     def copy(self) -> Self:
         """An independent copy. A quicker one of your own need not think about `chance`."""

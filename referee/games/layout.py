@@ -25,6 +25,14 @@ class Gesture(NamedTuple):
     """For its button, which is also shown when several moves have the same clicks."""
 
 
+class Preview(NamedTuple):
+    """What a person is told of a move before they make it."""
+
+    words: str
+    parts: Sequence[Part] = ()
+    """Drawn over the middle of the table. A move that has any must be confirmed."""
+
+
 def marked(face: Face, mark: str) -> Part:
     """A card that stands out, for use in place of a face. The marks are trump, lost and gone."""
     return {"face": face, "mark": mark}
@@ -45,9 +53,26 @@ def pile(cards: Iterable[Face | Part], label: str = "", key: str | None = None) 
     return {"kind": "pile", "cards": list(cards), "label": label, "key": key}
 
 
+def heap(
+    count: int, label: str = "", top: Iterable[Face | Part] = (), under: Iterable[Face | Part] = ()
+) -> Part:
+    """A stock or a discard heap of `count` cards, of which those `top` and `under` are face up."""
+    return {"kind": "heap", "count": count, "label": label, "top": list(top), "under": list(under)}
+
+
 def trick(played: Iterable[tuple[int, Face | Part]], label: str = "") -> Part:
     """Cards that were played, each given with the seat that played it."""
     return {"kind": "trick", "played": [list(each) for each in played], "label": label}
+
+
+def duel(cards: Iterable[Iterable[Face | Part]], totals: Iterable[str], sign: str) -> Part:
+    """One pair of a fight: each side's cards, what they come to, and the sign between those."""
+    return {"cards": list(map(list, cards)), "totals": list(totals), "sign": sign}
+
+
+def fight(seats: Iterable[int], keys: Iterable[str], duels: Iterable[Part]) -> Part:
+    """Cards of two seats that meet pair by pair. They come from the piles with those keys."""
+    return {"kind": "fight", "seats": list(seats), "keys": list(keys), "duels": list(duels)}
 
 
 def row(parts: Iterable[Part], label: str = "", *, small: bool = False) -> Part:
@@ -63,6 +88,11 @@ def grid(cells: Iterable[Iterable[Face]], keys: Iterable[Iterable[str | None]] =
 def counter(label: str, value: object = None) -> Part:
     """A number with its name, such as tricks or chips. With no value it is a plain badge."""
     return {"kind": "counter", "label": label, "value": value}
+
+
+def meter(label: str, value: float, most: float) -> Part:
+    """A number with a bar, which is full at `most`. It shows at a glance who is doing well."""
+    return {"kind": "meter", "label": label, "value": value, "most": most}
 
 
 def text(lines: str) -> Part:

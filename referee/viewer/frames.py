@@ -4,6 +4,7 @@ from typing import Any
 
 import orjson
 
+from referee.basics.text import printable
 from referee.match.records import DamagedGame, SavedGame
 from referee.match.replay import Replay
 from referee.viewer.changes import changes_between
@@ -70,6 +71,7 @@ def _replayed(record: SavedGame) -> dict[str, Any]:
         )
     changed = [OTHER_RULES] if replay.rules_have_changed else []
     return {
+        "summary": printable(str(replay.rules.summary)),
         "tables": [list(map(orjson.loads, areas)) for areas in first],
         "frames": frames,
         "notices": changed + presenter.notices,

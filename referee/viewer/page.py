@@ -13,7 +13,12 @@ from referee.viewer.frames import frames_of
 
 ASSETS = Path(__file__).parent / "assets"
 MOST_GAMES = 200
-_MODULES = ("dom", "cards", "parts", "table", "timeline", "moves", "chances", "viewer")
+_STYLES = ("theme", "cards", "table", "viewer")
+# They are joined into one script, so no two may give a name to different things.
+_MODULES = """
+    dom art cards parts matching motion table timeline remarks chances screen move-list controls
+    viewer
+""".split()  # noqa: SIM905
 _PAGE = """<!doctype html>
 <html lang="en">
 <head>
@@ -26,7 +31,11 @@ _PAGE = """<!doctype html>
 <style>{style}</style>
 </head>
 <body>
-<main><h1>Replay</h1><div id="viewer"></div>{findings}</main>
+<main>
+<div class="viewer-heading"><h1>Replay</h1>{to_findings}</div>
+<div id="viewer"></div>
+<div class="below-viewer lessons">{findings}</div>
+</main>
 <script type="application/json" id="replays">{data}</script>
 <script type="module">{script}</script>
 </body>
@@ -40,6 +49,8 @@ class Shown(NamedTuple):
     review: dict[str, object] | None = None
     """The coach's."""
     opens_at: int = 0
+    no_chart: str = ""
+    """How to get the chart, if it has none."""
 
 
 def embedded(value: object) -> str:
@@ -53,12 +64,14 @@ def _hash(text: str) -> str:
 
 def as_page(games: list[Shown], findings: str = "") -> str:
     """A web page that replays the games. `findings` is HTML, which goes below the viewer."""
-    style = "".join((ASSETS / f"{name}.css").read_text("utf-8") for name in ("theme", "table"))
+    styles = "".join((ASSETS / f"{name}.css").read_text("utf-8") for name in _STYLES)
+    style = re.sub(r"(?m)^@import .*\n", "", styles)
     modules = "".join((ASSETS / f"{name}.js").read_text("utf-8") for name in _MODULES)
     script = re.sub(r"(?m)^import .*\n|^export ", "", modules)
     replays = [
-        frames_of(record) | {"number": number, "review": review, "opens_at": opens_at}
-        for number, record, review, opens_at in games
+        frames_of(record)
+        | {"number": number, "review": review, "opens_at": opens_at, "no_chart": no_chart}
+        for number, record, review, opens_at, no_chart in games
     ]
     return _PAGE.format(
         style=style,
@@ -67,4 +80,5 @@ def as_page(games: list[Shown], findings: str = "") -> str:
         script_hash=_hash(script),
         data=embedded(replays),
         findings=findings,
+        to_findings="<p>The coach's findings are below the table.</p>" if findings else "",
     )

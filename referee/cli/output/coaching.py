@@ -80,11 +80,11 @@ def analysis_as_html(analysis: Analysis, games: Collection[int]) -> Iterator[str
     for title, observations in sections(analysis):
         yield f"<h2>{escape(title)}</h2>"
         for text, positions in observations:
-            yield f"<p>{escape(text)}</p><ul>"
+            yield f'<div class="lesson"><p>{escape(text)}</p><ul>'
             for position in positions:
                 if position.game in games:
                     link = f'<a href="{escape(position.address)}">{escape(_place(position))}</a>'
                     yield f"<li>{link}. {escape(position.text)}</li>"
-            yield "</ul>"
+            yield "</ul></div>"
     if analysis["judge"]:
         yield f"<p>{escape(whose_judgement(analysis['judge']))}</p>"

@@ -21,6 +21,19 @@ def fight(
     return sorted(we_lose, reverse=True), sorted(they_lose, reverse=True)
 
 
+def units_that_meet(
+    attackers: Sequence[int], defenders: Sequence[int], added: Sequence[int] = ()
+) -> list[tuple[list[int], int]]:
+    """The same fight pair by pair, for people: the cards that attack as one, and what they meet."""
+    if len(defenders) == 1:
+        units = [[*attackers]]
+    elif added:
+        units = sorted([[*added], [sum(attackers) - sum(added)]], key=sum, reverse=True)
+    else:
+        units = [[card] for card in attackers]
+    return list(zip(units, defenders, strict=False))
+
+
 def _card_for_card(
     attackers: Sequence[int], defenders: Sequence[int]
 ) -> tuple[list[int], list[int]]:

@@ -1,66 +1,67 @@
 """How a table of Battle is drawn, and what a person clicks on it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
-from referee.games import Event, View
-from referee.games.battle.fights import numbers_in
-from referee.games.layout import (
-    Face,
-    Gesture,
-    Layout,
-    Part,
-    counter,
-    marked,
-    noted,
-    pile,
-    row,
-    trick,
-)
+from referee.games import Event, View, layout
+from referee.games.battle.fights import numbers_in, units_that_meet
+from referee.games.layout import Face, Gesture, Layout, Part
 
-_COURT = {11: "J", 12: "Q", 13: "K"}
+COURT = {11: "J", 12: "Q", 13: "K"}
 
 
 def table_layout(seat: int | None, view: View, event: Event | None) -> Layout:
+    armies = view["seats"]
+    sizes = [sum(len(each["cards"]) for each in army["front"] + army["base"]) for army in armies]
+    lost = len(view["removed"])
+    dealt = (sum(sizes) + lost) // len(armies)
     seats = []
-    for owner, army in enumerate(view["seats"]):
+    for owner, army in enumerate(armies):
         # The front faces the middle, and the watcher sits below that.
         lines = ("front", "base") if owner == (seat or 0) else ("base", "front")
-        rows = []
+        parts = [layout.meter("card" if sizes[owner] == 1 else "cards", sizes[owner], dealt)]
         for line in lines:
-            if piles := [_pile(owner, each["pile"], *each["cards"]) for each in army[line]]:
-                rows.append(row(piles, line, small=line == "base"))
-        seats.append(rows)
-    if sum(map(bool, seats)) > 1 and seats[view["active"]]:
-        left = view["attacks_left"]
-        seats[view["active"]].append(counter(f"{left} attack{'' if left == 1 else 's'} left"))
+            piles = [_pile(owner, each["pile"], *each["cards"]) for each in army[line]]
+            parts.append(layout.row(piles, line, small=line == "base"))
+        if not sizes[owner]:
+            parts.append(layout.counter("out"))
+        elif owner == view["active"] and sum(map(bool, sizes)) > 1:
+            left = view["attacks_left"]
+            parts.append(layout.counter(f"{left} attack{'' if left == 1 else 's'} left"))
+        seats.append(parts)
     if event and "lost" in event:
-        enemy = numbers_in(event["move"])[1]
-        middle = [_side(event, 0, event["seat"]), counter("attacks"), _side(event, 1, enemy)]
+        middle = drawn_fight(event["seat"], event["move"], *event["cards"])
     else:
-        middle = [counter(f"{len(view['removed'])} cards lost so far")]
-    return Layout([parts or [counter("out")] for parts in seats], [row(middle)])
+        middle = layout.row([])
+    return Layout(seats, [middle, layout.heap(lost, f"Lost: {lost}")])
 
 
 @lru_cache(maxsize=1024)  # a replay draws each pile for every watcher at every move
 def _pile(owner: int, number: int, *cards: int | None) -> Part:
-    faces = [None if card is None else _card(card) for card in cards]
-    return pile(faces, f"pile {number}", key=f"{owner}:{number}")
+    return layout.pile(map(drawn_card, cards), f"pile {number}", key=f"{owner}:{number}")
 
 
-def _card(value: int, mark: str = "") -> Face | Part:
-    if value in _COURT:
-        return noted(_COURT[value], str(value), mark)
-    return marked(value, mark) if mark else value
+def drawn_card(value: int | None, mark: str = "") -> Face | Part:
+    if value in COURT:
+        return layout.noted(COURT[value], str(value), mark)
+    return layout.marked(value, mark) if mark else value
 
 
-def _side(fight: Event, side: int, owner: int) -> Part:
-    lost = list(fight["lost"][side])
-    played = []
-    for value in fight["cards"][side]:
-        played.append((owner, _card(value, "lost" if value in lost else "")))
-        if value in lost:
-            lost.remove(value)
-    return trick(played)
+def drawn_fight(seat: int, move: str, ours: Sequence[int], theirs: Sequence[int]) -> Part:
+    pile, enemy, target, *added = numbers_in(move)
+    duels = [_duel(*pair) for pair in units_that_meet(ours, theirs, added)]
+    return layout.fight([seat, enemy], [f"{seat}:{pile}", f"{enemy}:{target}"], duels)
+
+
+def _duel(unit: list[int], defender: int) -> Part:
+    total = sum(unit)
+    cards = [
+        [drawn_card(value, "lost" if total <= defender else "") for value in unit],
+        [drawn_card(defender, "lost" if total >= defender else "")],
+    ]
+    working = f"{'+'.join(map(str, unit))} = {total}" if len(unit) > 1 else str(total)
+    sign = ">" if total > defender else "<" if total < defender else "="
+    return layout.duel(cards, [working, str(defender)], sign)
 
 
 def gesture(seat: int, move: str) -> Gesture | None:

@@ -10,7 +10,7 @@ from typing import Any, ClassVar, Self, TypedDict
 from referee.games import Event, Game, Option, Options, View
 from referee.games.battle import greedy
 from referee.games.battle.fights import fight, numbers_in
-from referee.games.layout import Gesture, Layout
+from referee.games.layout import Gesture, Layout, Preview
 
 FRONT_SIZE = 3
 ATTACKS_A_TURN = 4
@@ -355,6 +355,12 @@ class Battle(Game):
         from referee.games.battle.layout import gesture
 
         return gesture(seat, move) or super().gesture(seat, move)
+
+    @classmethod
+    def preview(cls, seat: int, view: View, move: str) -> Preview:
+        from referee.games.battle.previews import preview
+
+        return preview(seat, view, move, cls.cards(len(view["seats"])))
 
 
 def _exposed(seat: int, events: Sequence[Event]) -> dict[int, list[int]]:

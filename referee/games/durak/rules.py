@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 
 from referee.games import Event, Game, Option, Options, View
 from referee.games.durak.cards import CARDS, SUITS, strengths
-from referee.games.layout import Layout
+from referee.games.layout import Layout, Preview
 
 HAND_SIZE = 7
 
@@ -266,3 +266,9 @@ class Durak(Game):
         from referee.games.durak.layout import table_layout  # no bot needs it
 
         return table_layout(seat, view)
+
+    @classmethod
+    def preview(cls, seat: int, view: View, move: str) -> Preview:
+        from referee.games.durak.layout import preview
+
+        return preview(view, move)

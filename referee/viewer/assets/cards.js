@@ -1,7 +1,9 @@
+import { cardArt, suitSign } from "./art.js";
 import { el } from "./dom.js";
 
 const SUITS = { C: ["♣", "clubs"], D: ["♦", "diamonds"], H: ["♥", "hearts"], S: ["♠", "spades"] };
 const SPOKEN = { J: "jack", Q: "queen", K: "king", A: "ace" };
+const drawnFaces = new Map();
 
 // A card is a face, or { face, mark, note }. A face is a code such as "TH", other text, a number or null.
 export function readCard(value) {
@@ -12,19 +14,42 @@ export function readCard(value) {
   const shown = rank === "T" ? "10" : rank;
   const [sign, suitName] = SUITS[suit];
   const colour = "DH".includes(suit) ? "red" : "";
-  return { key: text, text: shown, spoken: `${SPOKEN[rank] ?? shown} of ${suitName}`, sign: `${sign}\uFE0E`, colour, mark, note };
+  return { key: text, text: shown, spoken: `${SPOKEN[rank] ?? shown} of ${suitName}`, suit, sign: `${sign}\uFE0E`, colour, mark, note };
+}
+
+// Cards with no suit go from cool colours to warm ones as they get stronger.
+function tierOf(text) {
+  if (/^[JQK]$/.test(text)) return `tier-${text}`;
+  return `tier-${text >= 8 ? "high" : text >= 5 ? "middle" : "low"}`;
+}
+
+function drawFace({ text, suit, colour }) {
+  if (!/^(\d\d|.?)$/u.test(text)) return el("span.card.worded", {}, el("span.rank", {}, text));
+  return el(
+    `span.card.${suit ? colour : `suitless.${tierOf(text)}`}.${text.length > 1 ? "two-figures" : ""}`,
+    {},
+    cardArt(text, suit),
+    el("span.rank", {}, text),
+    suit && [suitSign(suit, "suit"), suitSign(suit, "large-suit")],
+  );
 }
 
 export function card(value, otherMark = "") {
-  const { text, spoken, sign, colour = "", mark, note } = readCard(value);
-  if (text === null) return el("span.card.back", { role: "img", "aria-label": "face down" });
-  const fitsTheCorner = /^(\d\d|.?)$/u.test(text);
-  const label = [spoken || "blank", note, (mark || otherMark) && `(${mark || otherMark})`];
-  return el(
-    `span.card.${colour}.${mark || otherMark}.${fitsTheCorner ? "" : "worded"}`,
-    { role: "img", "aria-label": label.filter(Boolean).join(" ") },
-    el("span.rank", {}, text),
-    sign && el("span.suit", {}, sign),
-    note !== "" && el("span.value", {}, note),
-  );
+  const read = readCard(value);
+  const { key, spoken, note } = read;
+  if (key === null) return el("span.card.back", { role: "img", "aria-label": "face down" });
+  if (!drawnFaces.has(key)) drawnFaces.set(key, drawFace(read));
+  const drawn = drawnFaces.get(key).cloneNode(true);
+  const mark = read.mark || otherMark;
+  if (mark) drawn.classList.add(mark);
+  if (note !== "") drawn.append(el("span.value", {}, note));
+  drawn.dataset.face = key;
+  drawn.setAttribute("role", "img");
+  drawn.setAttribute("aria-label", [spoken || "blank", note, mark && `(${mark})`].filter(Boolean).join(" "));
+  return drawn;
+}
+
+// "Play QS" becomes "Play Q♠".
+export function withSuitSigns(words) {
+  return words.replace(/\b[2-9TJQKA][CDHS]\b/g, (code) => readCard(code).text + readCard(code).sign);
 }

@@ -1,48 +1,74 @@
-// The coach's chart: each side's chance of winning through a game, with the moves to jump to.
-import { el } from "./dom.js";
+// The coach's chart: each side's chance of winning through a game.
+import { el, percent, shape } from "./dom.js";
 
-function shape(tag, attributes) {
-  const element = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, value);
-  return element;
+// The sides lie in bands, the first at the bottom as its seat is, so that together they fill the height.
+function drawBands(chances, colours) {
+  const edge = (side) => chances.map((row, frame) => `${frame},${1 - row.slice(0, side).reduce((sum, each) => sum + each, 0)}`);
+  const sides = [...chances[0].keys()];
+  return [
+    sides.map((side) => shape("polygon", { class: `side-${colours[side]}`, points: [...edge(side), ...edge(side + 1).reverse()].join(" ") })),
+    sides.slice(1).map((side) => shape("polyline", { points: edge(side).join(" ") })),
+  ];
 }
 
-const percent = (chance) => `${Math.round(chance * 100)}%`;
-
-// The sides lie in bands, one on top of another, so that together they fill the height.
-function drawBands(chances) {
-  const edge = (side) => chances.map((row, frame) => `${frame},${row.slice(0, side).reduce((sum, each) => sum + each, 0)}`);
-  return chances[0].map((_, side) => shape("polygon", { class: `side-${side % 6}`, points: [...edge(side), ...edge(side + 1).reverse()].join(" ") }));
+// The turning points and the costly moves, in order. Costly moves may be known before the chart is.
+export function momentsOf({ review, names, side_names: sides }) {
+  const turns = (review?.turning_points ?? []).map(({ move, side, before, after }) => (
+    { move, kind: "turning", side, title: `${sides[side]} climbs from ${percent(before)} to ${percent(after)}`, text: "" }
+  ));
+  const slips = (review?.costly_moves ?? []).map(({ move, seat, text }) => ({ move, kind: "costly", title: `A costly move by ${names[seat]}`, text }));
+  return [...turns, ...slips].sort((one, other) => one.move - other.move);
 }
 
-export class ChanceChart {
-  constructor({ review, side_names: sides }, go) {
-    const last = Math.max(1, review.chances.length - 1);
-    const upright = (frame, kind) => shape("line", { class: kind, x1: frame, x2: frame, y1: 0, y2: 1 });
-    const picture = shape("svg", { viewBox: `0 0 ${last} 1`, preserveAspectRatio: "none", "aria-hidden": "true" });
-    this.chances = review.chances;
-    this.cursor = upright(0, "cursor");
-    this.figures = sides.map(() => el("strong"));
-    picture.append(...drawBands(review.chances), ...review.costly_moves.map(({ move }) => upright(move, "costly")), this.cursor);
-    picture.addEventListener("click", (event) => {
-      const { left, width } = picture.getBoundingClientRect();
-      go(Math.round(((event.clientX - left) / width) * last));
-    });
-    const jump = (move, text) => el("li", {}, el("button.quiet", { type: "button", onclick: () => go(move) }, `Move ${move}`), " ", text);
-    const turns = review.turning_points.map(({ move, side, before, after }) => [move, `${sides[side]} climbs from ${percent(before)} to ${percent(after)}.`]);
-    const slips = review.costly_moves.map(({ move, text }) => [move, text]);
-    this.element = el(
-      "section.chances",
-      { "aria-label": "Chance of winning" },
-      el("p.legend", {}, "Chance of winning: ", sides.map((name, side) => el(`span.side-${side % 6}`, {}, `${name} `, this.figures[side]))),
-      picture,
-      el("ul", {}, [...turns, ...slips].sort(([a], [b]) => a - b).map(([move, text]) => jump(move, text))),
-      el("p.judge", {}, `The house bot ${review.judge} played each position out many times. The chart knows all the cards; a move is judged only on what its seat could know.`),
-    );
+export const momentSign = ({ kind, side }) => el(`span.moment-sign.${kind}.side-${side ?? 0}`, { "aria-hidden": "true" }, kind === "costly" ? "?" : "▲");
+
+// The picture alone. What lies after the present move is veiled.
+export class ChanceStrip {
+  constructor({ review: { chances } }, colours = [...chances[0].keys()]) {
+    this.last = Math.max(1, chances.length - 1);
+    const picture = shape("svg", { viewBox: `0 0 ${this.last} 1`, preserveAspectRatio: "none", "aria-hidden": "true" }, drawBands(chances, colours));
+    this.element = el(".chance-strip", {}, picture, el(".to-come"));
   }
 
   show(frame) {
-    for (const end of ["x1", "x2"]) this.cursor.setAttribute(end, frame);
+    this.element.style.setProperty("--at", frame / this.last);
+  }
+}
+
+// The picture with its figures, and with marks to jump to.
+export class ChanceChart {
+  constructor(replay, go) {
+    const { review, side_names: sides } = replay;
+    this.chances = review.chances;
+    this.strip = new ChanceStrip(replay);
+    this.figures = sides.map(() => el("strong"));
+    const { last, element: plot } = this.strip;
+    const tip = el(".chart-tip", { "aria-hidden": "true" });
+    const moments = momentsOf(replay);
+
+    function frameAt({ clientX }) {
+      const { left, width } = plot.getBoundingClientRect();
+      return Math.round(Math.min(Math.max((clientX - left) / width, 0), 1) * (review.chances.length - 1));
+    }
+
+    function tell(frame, words) {
+      const best = review.chances[frame].indexOf(Math.max(...review.chances[frame]));
+      tip.style.setProperty("--at", frame / last);
+      tip.textContent = `Move ${frame} · ${words ?? `${sides[best]} ${percent(review.chances[frame][best])}`}`;
+    }
+
+    plot.addEventListener("pointerdown", (event) => go(frameAt(event)));
+    plot.addEventListener("pointermove", (event) => (event.buttons ? go(frameAt(event)) : tell(frameAt(event))));
+    // The list of key moments has the same jumps for the keyboard.
+    const marks = moments.map((moment) =>
+      el(`span.chart-mark.${moment.kind}`, { "--at": moment.move / last, onclick: () => go(moment.move), onpointerenter: () => tell(moment.move, moment.title) }, momentSign(moment)),
+    );
+    const legend = sides.map((name, side) => el(`span.side-${side}`, {}, `${name} `, this.figures[side]));
+    this.element = el("section.chances", { "aria-label": "Chance of winning" }, el("p.legend", {}, "Chance of winning: ", legend), el(".plot", {}, plot, marks, tip));
+  }
+
+  show(frame) {
+    this.strip.show(frame);
     this.figures.forEach((figure, side) => (figure.textContent = percent(this.chances[frame][side])));
   }
 }

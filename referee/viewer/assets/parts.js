@@ -3,13 +3,15 @@ import { card, readCard } from "./cards.js";
 import { el } from "./dom.js";
 
 const LONGEST_UNWRAPPED_LINE = 100;
+const MOST_FANNED = 13;
 const caption = (label) => label !== "" && label !== null && el("span.caption", {}, label);
 const widest = (rows) => rows.reduce((most, row) => Math.max(most, row.length), 1);
 
-// The page's security policy forbids a style attribute, but allows this.
-function sized(element, columns) {
-  element.style.setProperty("--columns", columns);
-  return element;
+// `data-place` says where a card lies, which is all that motion.js knows of it besides its face.
+function laid(value, place) {
+  const drawn = card(value);
+  drawn.dataset.place = place;
+  return drawn;
 }
 
 function plainValue(value) {
@@ -19,42 +21,64 @@ function plainValue(value) {
   return el("dl.plain", {}, rows);
 }
 
-function square(value, key) {
+function square(value, key, place) {
   const { text, spoken, sign = "", colour = "", mark } = readCard(value);
   const words = (text ?? "") + sign;
   const label = [key, spoken || "empty"].filter((word) => word != null).join(": ");
-  const drawn = el(`span.square.${colour}.${mark}.${words && "filled"}`, { role: "img", "aria-label": label }, el("span", {}, words));
-  drawn.style.setProperty("--letters", Math.min([...words].length || 1, 8));
-  return drawn;
+  const piece = words && el(`span.piece.${colour}.${mark}`, { "data-place": place, "data-face": words, "--letters": Math.min([...words].length, 8) }, words);
+  return el("span.square", { role: "img", "aria-label": label }, piece);
+}
+
+function duel({ cards, totals, sign }, seats, keys, table) {
+  const unit = (side) => el(".unit", {}, cards[side].map((each) => el("span.slot", {}, laid(each, `pile ${keys[side]}`))));
+  const total = (side) => el(`span.total.side-${table.colours[seats[side]]}`, {}, totals[side]);
+  return el(".duel", {}, el(".units", {}, unit(0), unit(1)), el(".sums", {}, total(0), el("span.sign", {}, sign), total(1)));
 }
 
 const KINDS = {
-  hand({ cards, hidden }, { clickable }) {
-    const faceDown = Array.from({ length: hidden }, () => card(null));
-    return el(".hand", {}, cards.map((each) => clickable(readCard(each).key, card(each))), faceDown);
+  hand({ cards, hidden }, { clickable }, place) {
+    const all = [...cards, ...Array(hidden).fill(null)];
+    const lean = (at) => (all.length > MOST_FANNED ? 0 : (at - (all.length - 1) / 2) / Math.max(3, all.length / 2));
+    const slots = all.map((each, at) => el("span.slot", { "--lean": lean(at).toFixed(2) }, clickable(readCard(each).key, laid(each, place))));
+    return el(".hand", { "--count": all.length || 1 }, slots);
   },
 
-  pile({ cards, label, key }, { clickable }) {
-    const drawn = cards.length ? cards.map((each) => card(each)) : el("span.card.empty");
+  pile({ cards, label, key }, { clickable }, place) {
+    const drawn = cards.length ? cards.map((each) => laid(each, key == null ? place : `pile ${key}`)) : el("span.card.empty");
     return clickable(key, el("span.pile", {}, el("span.pile-cards", {}, drawn), caption(label)));
   },
 
-  trick({ played, label }, { names }) {
+  heap({ count, label, top, under }, _, place) {
+    const faceDown = count - top.length - under.length;
+    const body = el(`span.card.${faceDown > 0 ? "back" : "empty"}`, { "--depth": Math.min(Math.max(faceDown, 0) / 30, 1) });
+    const layer = (name, cards) => cards.length > 0 && el(`span.${name}`, {}, cards.map((each) => laid(each, place)));
+    return el("span.heap", { "data-count": count }, el("span.heap-cards", {}, layer("under", under), body, layer("on-top", top)), caption(label));
+  },
+
+  trick({ played, label }, { names, colours }, place) {
     const runs = [];
     for (const [seat, face] of played) {
       if (runs.at(-1)?.seat !== seat) runs.push({ seat, cards: [] });
-      runs.at(-1).cards.push(card(face));
+      runs.at(-1).cards.push(laid(face, `${place} ${seat}`));
     }
-    const spots = runs.map(({ seat, cards }) => el(".spot", {}, el(".spot-cards", {}, cards), caption(names[seat])));
+    const spots = runs.map(({ seat, cards }) => el(`.spot.side-${colours[seat]}`, {}, el(".spot-cards", {}, cards), caption(names[seat])));
     return el(".trick", {}, el(".side-by-side", {}, spots), caption(label));
   },
 
-  row: ({ parts, label, small }, table) =>
-    el(`.row.${small ? "small-cards" : ""}`, {}, caption(label), el(".side-by-side", {}, parts.map((part) => drawPart(part, table)))),
+  fight({ seats, keys, duels }, table) {
+    const label = `${table.names[seats[0]]} against ${table.names[seats[1]]}`;
+    return el(".fight", { role: "group", "aria-label": label }, duels.map((each) => duel(each, seats, keys, table)));
+  },
 
-  grid({ cells, keys }, { clickable }) {
-    const rows = cells.map((row, y) => el(".squares", {}, row.map((value, x) => clickable(keys[y]?.[x], square(value, keys[y]?.[x])))));
-    return sized(el(".board", { tabindex: 0, role: "group", "aria-label": "Board" }, rows), widest(cells));
+  row({ parts, label, small }, table, place) {
+    const drawn = parts.map((part, at) => drawPart(part, table, `${place}.${at}`));
+    return el(`.row.${small ? "small-cards" : ""}`, { "--count": parts.length || 1 }, caption(label), el(".side-by-side", {}, drawn));
+  },
+
+  grid({ cells, keys }, { clickable }, place) {
+    const drawRow = (row, y) => row.map((value, x) => clickable(keys[y]?.[x], square(value, keys[y]?.[x], `${place} ${x} ${y}`)));
+    const rows = cells.map((row, y) => el(".squares", {}, drawRow(row, y)));
+    return el(".board", { tabindex: 0, role: "group", "aria-label": "Board", "--columns": widest(cells) }, rows);
   },
 
   counter({ label, value }) {
@@ -62,17 +86,20 @@ const KINDS = {
     return el("span.badge", {}, label, value !== null && [" ", el("b", {}, amount)]);
   },
 
+  meter: ({ label, value, most }) =>
+    el("span.gauge", { "--full": most > 0 ? Math.min(value / most, 1) : 0 }, el("span", {}, el("b", {}, value), " ", label), el("span.gauge-bar", {}, el("i"))),
+
   text({ text }) {
     const columns = widest(text.split("\n"));
-    return sized(el(`pre.lines.${columns > LONGEST_UNWRAPPED_LINE ? "wrapped" : ""}`, { tabindex: 0 }, text), columns);
+    return el(`pre.lines.${columns > LONGEST_UNWRAPPED_LINE ? "wrapped" : ""}`, { tabindex: 0, "--columns": columns }, text);
   },
 
-  fields: ({ value }) => el(".fields", { tabindex: 0 }, plainValue(value)),
+  fields: ({ value }) => el(".listed", { tabindex: 0 }, plainValue(value)),
 };
 
-// `table` has the seats' names, and clickable(key, element), which may put a button round the element.
-export function drawPart(part, table) {
-  return KINDS[part.kind](part, table);
+// `table` has the seats' names and colours, and clickable(key, element), which may put a button round the element.
+export function drawPart(part, table, place) {
+  return KINDS[part.kind](part, table, place);
 }
 
 // The keys of all that could be clicked.

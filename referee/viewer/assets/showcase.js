@@ -1,47 +1,58 @@
 // A game that plays by itself inside any box, with no controls and no keys.
-import { ChanceChart } from "./chances.js";
 import { el } from "./dom.js";
-import { drawTable } from "./table.js";
-import { Timeline } from "./timeline.js";
+import { ReplayScreen } from "./screen.js";
 
-const STEP_MS = 900;
+const RESULT_MS = 4000;
 
 // `replay` is what referee.viewer.frames.frames_of gives. `onEnd` is called each time that the game ends.
 export function showcase(element, replay, { loop = false, speed = 1, onEnd = () => {} } = {}) {
-  const timeline = new Timeline(replay);
-  const chart = replay.review?.chances ? new ChanceChart(replay, () => {}) : null;
-  const [board, caption] = [el(""), el("p.story")];
-  let frame = 0;
+  const screen = new ReplayScreen(replay, { narrowest: 10 });
+  const { last } = screen.timeline;
   let timer = null;
+  let hasEnded = false;
 
-  function show(wanted) {
-    frame = wanted;
-    const isOver = frame === timeline.last;
-    const table = { names: replay.names, teams: replay.teams, seat: null, faulted: [], winners: isOver ? replay.winners : [] };
-    board.replaceChildren(drawTable(timeline.areasAt(frame, null), table));
-    caption.textContent = isOver ? replay.verdict : replay.frames[frame].text;
-    chart?.show(frame);
-    if (!isOver) return;
-    if (!loop) pause();
+  function pause() {
+    clearTimeout(timer);
+  }
+
+  function after(wait, action) {
+    pause();
+    timer = setTimeout(action, wait);
+  }
+
+  function show(frame) {
+    const wait = screen.show(frame, null, speed);
+    after(wait, frame < last ? () => show(frame + 1) : end);
+  }
+
+  function end() {
+    pause();
+    hasEnded = true;
+    if (loop) after(RESULT_MS, play);
     onEnd();
   }
 
-  function pause() {
-    clearInterval(timer);
+  function play() {
+    if (screen.frame < last) show(screen.frame + 1);
+    else if (!hasEnded) end();
+    else if (loop) {
+      hasEnded = false;
+      show(0);
+    }
   }
 
-  function play() {
-    pause();
-    if (loop || frame < timeline.last) timer = setInterval(() => show(frame < timeline.last ? frame + 1 : 0), STEP_MS / speed);
+  function finish() {
+    screen.show(last, null);
+    if (!hasEnded) end();
   }
 
   function destroy() {
     pause();
+    screen.table.destroy();
     element.replaceChildren();
   }
 
-  element.replaceChildren(el(".showcase", {}, board, caption, chart?.element.querySelector("svg")));
+  element.replaceChildren(el(".showcase", {}, screen.element));
   show(0);
-  play();
-  return { pause, play, finish: () => frame === timeline.last || show(timeline.last), destroy };
+  return { pause, play, finish, destroy };
 }

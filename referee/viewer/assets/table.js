@@ -1,51 +1,172 @@
-// Draws a whole table. Its areas are the parts in the middle, and then those in front of each seat.
-import { el } from "./dom.js";
+// A whole table, as large as its box allows. A scene is what it shows:
+//   areas    the parts in the middle, and then those in front of each seat
+//   names, teams, and optionally colours, faulted, winners, scores and chances, by seat
+//   seat     who is watching, or null; next, who must move; mover, who just did
+//   clickable(key, element, owner), for live play
+import { el, percent, prefersStillness } from "./dom.js";
+import { survey } from "./matching.js";
+import { Motion } from "./motion.js";
 import { drawPart } from "./parts.js";
 
-const TEAM_COLOURS = 4;
+const WIDEST_CARD = 190;
+const ON_THE_PLATE = ["counter", "meter"];
 
-function seatBadges(table, seat) {
-  const team = table.teams.findIndex((each) => each.includes(seat));
-  const isPartner = seat !== table.seat && table.teams[team]?.includes(table.seat);
+// Each seat's side: its team, or itself.
+export function sidesOf({ names, teams }) {
+  return names.map((_, seat) => (teams.length ? teams.findIndex((team) => team.includes(seat)) : seat));
+}
+
+function seatBadges(scene, seat) {
+  const team = scene.teams.findIndex((each) => each.includes(seat));
+  const isPartner = seat !== scene.seat && scene.teams[team]?.includes(scene.seat);
   return [
-    team >= 0 && el(`span.badge.team-${team % TEAM_COLOURS}`, {}, `team ${team + 1}${isPartner ? ", partner" : ""}`),
-    table.faulted.includes(seat) && el("span.badge.bad", {}, "faulted"),
-    table.scores?.[seat] && el("span.badge.final-score", {}, table.scores[seat]),
-    table.winners?.includes(seat) && el("span.badge.gold", {}, "wins"),
+    team >= 0 && el("span.badge", {}, `team ${team + 1}${isPartner ? ", partner" : ""}`),
+    scene.faulted?.includes(seat) && el("span.badge.bad", {}, "faulted"),
+    scene.scores?.[seat] && el("span.badge.outcome.final-score", {}, scene.scores[seat]),
+    scene.winners?.includes(seat) && el("span.badge.outcome.wins", {}, "wins"),
   ];
 }
 
-// The other seats in the order of play, then the middle, then the watcher's own seat.
-export function drawTable([middle, ...seats], table) {
-  const { names, clickable = (key, element) => element } = table;
-  const drawn = (parts, owner) => parts.map((part) => drawPart(part, { names, clickable: (key, element) => clickable(key, element, owner) }));
+function drawParts(parts, scene, owner) {
+  const { names, colours = sidesOf(scene), clickable = (_, element) => element } = scene;
+  const table = { names, colours, clickable: (key, element) => clickable(key, element, owner) };
+  return parts.map((part, at) => drawPart(part, table, `${owner}/${at}`));
+}
 
-  function drawSeat(seat) {
-    const parts = seats[seat] ?? [];
-    const counters = drawn(parts.filter((part) => part.kind === "counter"), seat);
-    return el(
-      `.seat.${seat === table.next ? "to-move" : ""}.${seat === table.seat ? "own" : ""}`,
-      {},
-      el(".seat-name", {}, el("strong", {}, names[seat]), counters, seatBadges(table, seat)),
-      drawn(parts.filter((part) => part.kind !== "counter"), seat),
-    );
-  }
-
-  const near = table.seat ?? 0;
-  const others = names.slice(1).map((_, step) => (near + step + 1) % names.length);
+function drawSeat(scene, seat) {
+  const parts = scene.areas[seat + 1] ?? [];
+  const name = scene.names[seat];
+  const chance = scene.chances?.[seat];
+  const isLeading = chance > Math.min(...(scene.chances ?? [])) && chance === Math.max(...scene.chances);
+  const token = chance === undefined
+    ? el("span.token", { "aria-hidden": "true" }, name.match(/\d+$|[\p{L}\p{N}]/u)?.[0].toUpperCase())
+    : el(`span.token.odds.${isLeading ? "leading" : ""}`, { "--chance": chance, title: "Chance of winning" }, percent(chance));
+  const facts = [drawParts(parts.filter((part) => ON_THE_PLATE.includes(part.kind)), scene, seat), seatBadges(scene, seat)];
+  const states = [seat === scene.next && "to-move", seat === scene.seat && "own", scene.winners?.includes(seat) && "winner"];
   return el(
-    `.felt.${names.length > 2 ? "crowded" : ""}`,
-    {},
-    el(".seats", {}, others.map(drawSeat)),
-    el(".middle", {}, drawn(middle, null)),
-    el(".seats", {}, drawSeat(near)),
+    `.seat.side-${(scene.colours ?? sidesOf(scene))[seat]}.${states.filter(Boolean).join(".")}`,
+    { "data-seat": seat, role: "group", "aria-label": `Seat ${seat}${seat === scene.next ? ", to move" : ""}` },
+    el(".nameplate", {}, token, el("strong", { title: name }, name), el(".seat-facts", {}, facts)),
+    el(".holdings", {}, drawParts(parts.filter((part) => !ON_THE_PLATE.includes(part.kind)), scene, seat)),
   );
 }
 
-export function drawScores(sides) {
-  return sides.length ? el("dl.scores", {}, sides.map(([name, score]) => [el("dt", {}, name), el("dd", {}, score)])) : "";
+// The seats along each edge, from left to right or from top to bottom. Play goes to the right.
+function seating(count, near, isWide) {
+  const order = Array.from({ length: count }, (_, step) => (near + step) % count);
+  const beside = !isWide || count < 4 ? 0 : count < 10 ? 1 : 2;
+  const below = !isWide || count < 6 ? 1 : Math.floor((count - 2 * beside) / 2);
+  const south = order.splice(0, below);
+  const east = order.splice(0, beside).reverse();
+  const west = order.splice(order.length - beside);
+  return { north: order.reverse(), west, east, south };
 }
 
-export function drawNotices(notices) {
-  return notices.map((text) => el("p.remark.warn", {}, text));
+function drawFelt(scene, isWide) {
+  const count = scene.names.length;
+  const edges = seating(count, scene.seat ?? 0, isWide);
+  const across = (seats) => (isWide ? seats.length : Math.min(seats.length, seats.length === 4 ? 2 : 3));
+  const edge = (name) => edges[name].length > 0 && el(`.seats.${name}`, { "--across": across(edges[name]) }, edges[name].map((seat) => drawSeat(scene, seat)));
+  const company = count <= 2 ? "two-seats" : count <= 5 ? "few-seats" : "many-seats";
+  return el(
+    `.felt.${company}.${isWide ? "landscape" : "portrait"}.${edges.west.length ? "ringed" : ""}`,
+    {},
+    edge("north"),
+    edge("west"),
+    el(".middle", {}, drawParts(scene.areas[0], scene, null)),
+    edge("east"),
+    edge("south"),
+  );
+}
+
+export class Table {
+  #samples = [];
+  #usualWidth = null;
+  #size = "";
+
+  // If cards of `narrowest` pixels still don't fit, the box grows.
+  constructor(box, { narrowest = 30 } = {}) {
+    this.box = box;
+    this.narrowest = narrowest;
+    box.classList.add("table-box");
+    this.observer = new ResizeObserver(() => requestAnimationFrame(() => this.#refit()));
+    this.observer.observe(box);
+  }
+
+  // Typical scenes of the game, so that the cards can keep one size through it.
+  expect(samples) {
+    this.#samples = samples;
+    this.#usualWidth = null;
+  }
+
+  // `motion` is "deal", "move" or nothing. Returns how many milliseconds it takes.
+  show(scene, motion = null, speed = 1) {
+    const isMoving = motion && !prefersStillness() && this.box.clientWidth > 0;
+    const before = isMoving && motion === "move" && this.felt ? survey(this.felt) : null;
+    this.scene = scene;
+    if (this.#usualWidth === null) this.#measure();
+    this.#fit(scene, this.#usualWidth);
+    if (this.#overflows()) this.box.style.minHeight = `${this.felt.scrollHeight}px`;
+    this.#size = this.#sizeNow();
+    if (!isMoving) return 0;
+    const moving = new Motion(this.felt, speed);
+    if (before) moving.move(before, survey(this.felt), scene.mover);
+    else moving.deal(survey(this.felt));
+    if (scene.winners) moving.revealResult();
+    return moving.length;
+  }
+
+  // Lays parts over the middle without drawing the rest again.
+  preview(parts) {
+    this.felt.querySelector(".previewed")?.remove();
+    if (parts?.length) this.felt.querySelector(".middle").append(el(".previewed", {}, el("span.caption", {}, "Preview"), drawParts(parts, this.scene, null)));
+  }
+
+  destroy() {
+    this.observer.disconnect();
+    this.scene = null;
+  }
+
+  #sizeNow() {
+    return `${this.box.clientWidth} ${this.box.clientHeight}`;
+  }
+
+  #refit() {
+    if (!this.scene || this.#size === this.#sizeNow()) return;
+    const focused = [...this.box.querySelectorAll("button")].indexOf(document.activeElement);
+    this.#usualWidth = null;
+    this.show(this.scene);
+    this.box.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
+  }
+
+  #measure() {
+    this.box.style.minHeight = "";
+    const { clientWidth, clientHeight } = this.box;
+    this.isWide = clientWidth > clientHeight * 1.15 && clientWidth > 480;
+    const widest = Math.max(this.narrowest, Math.min(WIDEST_CARD, clientWidth / 5, clientHeight / 4));
+    this.#usualWidth = (this.#samples.length ? this.#samples : [this.scene]).reduce((width, sample) => this.#fit(sample, width), widest);
+  }
+
+  #overflows() {
+    return this.felt.scrollHeight > this.felt.clientHeight + 1 || this.felt.scrollWidth > this.felt.clientWidth + 1;
+  }
+
+  // Draws the scene with the widest cards that fit, up to `widest`, and returns their width.
+  #fit(scene, widest) {
+    this.felt = drawFelt(scene, this.isWide);
+    this.box.replaceChildren(this.felt);
+    const fits = (width) => {
+      this.box.style.setProperty("--unit", `${width}px`);
+      return !this.#overflows();
+    };
+    let [low, high] = [this.narrowest, Math.floor(widest)];
+    if (fits(high)) return high;
+    while (high - low > Math.max(1, low / 25)) {
+      const width = Math.floor((low + high) / 2);
+      if (fits(width)) low = width;
+      else high = width;
+    }
+    fits(low);
+    return low;
+  }
 }

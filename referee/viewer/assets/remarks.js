@@ -1,6 +1,13 @@
 // What needs no rules: the remarks on a game, and the plain moves of one that can't be replayed.
 import { el } from "./dom.js";
-import { drawNotices, drawScores } from "./table.js";
+
+export function drawScores(sides) {
+  return sides.length ? el("dl.scores", {}, sides.map(([name, score]) => [el("dt", {}, name), el("dd", {}, score)])) : "";
+}
+
+export function drawNotices(notices) {
+  return notices.map((text) => el("p.remark.warn", {}, text));
+}
 
 // The faults, notes and logs for which isWanted(entry, isFault) holds.
 export function drawRemarks({ names, faults, notes, logs }, isWanted) {
