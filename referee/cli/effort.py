@@ -18,6 +18,8 @@ class Effort:
     jobs: int
     playouts: int | None = None
     seconds: float = SECONDS
+    fewest: int = FEWEST_PLAYOUTS
+    """It makes this many playouts even if they take too long."""
 
     @contextmanager
     def spent_on(self, book: Casebook, usual: int) -> Iterator[tuple[Laboratory, int]]:
@@ -34,6 +36,6 @@ class Effort:
         with progress_bar() as show, laboratory_for(book, self.jobs, advance) as laboratory:
             if not playouts:
                 affordable = playouts_within(self.seconds, usual, book, laboratory)
-                playouts = max(affordable, min(FEWEST_PLAYOUTS, usual))
+                playouts = max(affordable, min(self.fewest, usual))
                 done = 0
             yield laboratory, playouts

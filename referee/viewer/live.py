@@ -11,9 +11,10 @@ from referee.games import Event
 from referee.match.records import SavedGame
 from referee.match.replay import Replay
 from referee.viewer.outcome import seat_scores, side_scores, verdict
-from referee.viewer.presenter import Presenter
+from referee.viewer.presenter import Presenter, Scene, scene
 
 _TOLD_MOVES = 40
+_MOST_SCENES = 24
 
 
 class SeatWindow:
@@ -31,13 +32,23 @@ class SeatWindow:
         self._followed = 0
         self._latest: Event | None = None
         self._told: deque[str] = deque(maxlen=_TOLD_MOVES)
+        start = self._presenter.areas(self._game, seat, None)
+        # The seat's own latest move, and those that it has heard of since.
+        self._scenes: deque[Scene] = deque([scene(start, "The game begins.", None)], _MOST_SCENES)
 
     def question(self) -> dict[str, Any]:
         """For when the seat must move."""
         self._catch_up()
         legal = list(self._game.legal)
         gestures = [list(self._presenter.gesture(self._seat, move)) for move in legal]
-        return self._shown() | {"legal": legal, "gestures": gestures}
+        previews = list(map(list, self._presenter.previews(self._game)))
+        hint = self._presenter.hint(self._game)
+        return self._shown() | {
+            "legal": legal,
+            "gestures": gestures,
+            "previews": previews,
+            "hint": hint,
+        }
 
     def ending(self) -> dict[str, Any]:
         self._catch_up()
@@ -53,9 +64,17 @@ class SeatWindow:
     def _catch_up(self) -> None:
         for at, step in islice(self._steps, len(self._record.moves) - self._followed):
             is_own = step.seat == self._seat and at >= self._presenter.opening
+            self._latest = step.event or self._latest
+            areas = self._presenter.areas(self._game, self._seat, self._latest)
+            if is_own:
+                self._scenes.clear()
             if step.event or is_own:
                 self._told.append(self._presenter.sentence(at, step))
-            self._latest = step.event or self._latest
+                self._scenes.append(scene(areas, self._told[-1], int(step.seat)))
+            else:
+                # A scene of its own would betray that the move was made, as with Durak's `hold`.
+                last = self._scenes.pop()
+                self._scenes.append(scene(areas, last["text"], last["mover"]))
         self._followed = len(self._record.moves)
 
     def _shown(self) -> dict[str, Any]:
@@ -69,6 +88,7 @@ class SeatWindow:
         return {
             "view": view,
             "areas": list(map(orjson.loads, areas)),
+            "scenes": list(self._scenes),
             "told": [*self._told, *told_faults],
             "faulted": [fault["seat"] for fault in faults],
             "notices": self._presenter.notices,

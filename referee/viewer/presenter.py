@@ -2,19 +2,32 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any, TypedDict
 
 import orjson
 
 from referee.basics.text import printable
 from referee.games import Event, Game, View, layout
-from referee.games.dealing import opening_length
-from referee.games.layout import Gesture
+from referee.games.dealing import defines, opening_length
+from referee.games.layout import Gesture, Preview
 from referee.games.shapes import WrongShape, check_parts
 from referee.match.replay import Replay, Step
 from referee.viewer.reasons import public_reason
 
 Areas = list[bytes]
 """A table: the parts in its middle, and then those in front of each seat, each list as JSON."""
+
+
+class Scene(TypedDict):
+    """A whole table, for a page that plays a few moves out."""
+
+    areas: list[Any]
+    text: str
+    mover: int | None
+
+
+def scene(areas: Areas, text: str, mover: int | None) -> Scene:
+    return Scene(areas=list(map(orjson.loads, areas)), text=text, mover=mover)
 
 
 class Presenter:
@@ -79,6 +92,29 @@ class Presenter:
                 raise WrongShape("gave a label that is not text")
             return Gesture([printable(str(key)) for key in clicks], printable(label or move))
         return Gesture([], move)
+
+    def previews(self, game: Game) -> list[Preview]:
+        """One for each legal move, or none if the game has no words of its own for them."""
+        if defines(self._rules, "preview"):
+            with self._forgiving("preview", "moves are only named"):
+                view = game.view(game.seat)
+                return [self._sound(game.preview(game.seat, view, move)) for move in game.legal]
+        return []
+
+    def _sound(self, preview: Preview) -> Preview:
+        if not (isinstance(preview, Preview) and isinstance(preview.words, str)):
+            raise WrongShape("gave no Preview")
+        parts = orjson.loads(orjson.dumps(list(preview.parts)))
+        check_parts(parts, len(self._names))
+        return Preview(printable(preview.words), parts)
+
+    def hint(self, game: Game) -> str | None:
+        """The move that `greedy` would make, which it finds from the seat's own view."""
+        if defines(self._rules, "move_values"):
+            with self._forgiving("move_values", "there are no hints"):
+                values = list(game.move_values(game.seat, game.view(game.seat), list(game.legal)))
+                return game.legal[values.index(max(values))]
+        return None
 
     @contextmanager
     def _forgiving(self, method: str, consequence: str) -> Iterator[None]:

@@ -3,12 +3,13 @@ from pathlib import Path
 
 import click
 
+from referee.basics.system import system
 from referee.cli.errors import FAILED, Failure
 from referee.cli.files.outputs import VIEWER, check_outputs, write
 from referee.cli.files.saved_games import CheckedGame, checked_games
 from referee.cli.game_sources import SavedFile
-from referee.cli.options import FILE_TO_READ, FILE_TO_WRITE
-from referee.cli.output.terminal import counted, indented, say
+from referee.cli.options import FILE_TO_READ, FILE_TO_WRITE, Number
+from referee.cli.output.terminal import counted, indented, remark, say
 from referee.cli.picking import KINDS, picked_games
 from referee.match.replay import Replay
 from referee.viewer.frames import OTHER_RULES, why_not_replayed
@@ -48,6 +49,13 @@ _MOST_REASONS = 5
     metavar="OUT",
     help=f"Write a viewer that opens offline, with up to {MOST_GAMES} games.",
 )
+@click.option(
+    "--chart-seconds",
+    type=Number(0, 10**6),
+    default=3,
+    metavar="S",
+    help="Spend about this long on the first games' chances of winning. [default: 3]",
+)
 @click.option("--quiet", "-q", is_flag=True, help="Only check the games.")
 def command(
     file: Path,
@@ -56,6 +64,7 @@ def command(
     kinds: tuple[str, ...],
     move: int | None,
     html: Path | None,
+    chart_seconds: float,
     quiet: bool,
 ) -> None:
     """Play saved games through the rules, and show them.
@@ -95,10 +104,15 @@ def command(
         elif not (html or quiet):
             _tell(game)
     if html:
+        from referee.cli.charts import with_charts  # the coach is slow to import
+
+        kept = with_charts(kept, chart_seconds, system.as_typed(str(file)))
         write(html, VIEWER, [as_page(kept).encode()])
         more = " Use --number for a later one." if count > len(kept) else ""
         of_all = "" if wanted and not more else f" of {count:,}"
         say(f"Wrote {counted(len(kept), 'game')}{of_all} to {html}.{more}")
+        if chart_seconds and (bare := sum(not game.review for game in kept)):
+            remark(f"{counted(bare, 'game')} got no chart. --chart-seconds gives them more time.")
     if unchecked:
         reasons = " ".join(
             f"{games:,} of {name}, from {first_reasons[name]}"

@@ -9,7 +9,7 @@ const EMBLEMS = {
   C: "M0,-10.5 C5,-10.5 6.5,-5 2.8,-1.6 C7,-4.5 10.3,-1.5 10.3,2.2 C10.3,7.5 3.2,8.8 1,3.8 Q1.3,9 4,10.5 L-4,10.5 Q-1.3,9 -1,3.8 C-3.2,8.8 -10.3,7.5 -10.3,2.2 C-10.3,-1.5 -7,-4.5 -2.8,-1.6 C-6.5,-5 -5,-10.5 0,-10.5Z",
   star: "M0,-10 L2.8,-3.5 L9.6,-3 L4.4,1.6 L6,8.4 L0,4.8 L-6,8.4 L-4.4,1.6 L-9.6,-3 L-2.8,-3.5Z",
 };
-const BOTH_SIDES = (...heights) => heights.flatMap((y) => [[36, y], [64, y]]);
+const BOTH_SIDES = (...heights) => heights.flatMap((y) => [[35, y], [65, y]]);
 const CENTRED = (...heights) => heights.map((y) => [50, y]);
 const PIPS = {
   2: CENTRED(32, 108),
@@ -79,7 +79,7 @@ function court(rank) {
 
 function pips(rank, suit) {
   if (rank === "A") return [shape("circle", { class: "halo", cx: 50, cy: 70, r: 30 }), painted("pip", placed(suit, 50, 70, 2.1))];
-  const size = rank > 8 ? 0.92 : 1.05;
+  const size = rank > 6 ? 0.88 : 1;
   return painted("pip", PIPS[rank].map(([x, y]) => placed(suit, x, y, y > 70 ? -size : size)).join(""));
 }
 

@@ -8,6 +8,7 @@ from flask import Blueprint, Response, render_template, send_file, url_for
 
 from referee.basics.shipped import shipped
 from referee.games import RuleError, find_game
+from referee.viewer.example_turn import example_turn
 from referee.viewer.rulebook import rules_of
 from referee_server.services.refusals import Refused
 from referee_server.web.markdown import as_page
@@ -75,5 +76,14 @@ def game(name: str) -> str:
         rules = find_game(name)
     except RuleError as error:
         raise Refused(str(error), 404) from error
+    # The example goes after the first paragraph, unless that is inside something else.
     text = as_page(rules_of(rules), _address_of)
-    return render_template("manual/page.html", title=f"The rules of {rules.name}", text=text)
+    found = re.match(r"(?s)<h1.*?</h1>\s*(<p>.*?</p>)?", text)
+    cut = found.end() if found else 0
+    return render_template(
+        "manual/rules.html",
+        game=rules.name,
+        opening=text[:cut],
+        turn=example_turn(rules),
+        rest=text[cut:],
+    )

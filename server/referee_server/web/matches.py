@@ -47,6 +47,7 @@ def game(number: int, game: int) -> str:
     ]
     review = reviews.for_viewer(access(), found, game)
     replay = frames_of(record) | {"number": game, "rotations": rotations, "review": review}
+    replay["own_seats"] = replays.own_seats(access(), found, record)
     return render_template(
         "matches/game.html", match=found, contest=found.contest, game=game, replay=replay
     )

@@ -6,6 +6,7 @@ from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from wtforms import FieldList, SelectField
 
+from referee.games import RuleError, find_game
 from referee_server.db import Role, writing
 from referee_server.http.context import access, db, site, wake
 from referee_server.services.entries import bots
@@ -55,8 +56,18 @@ def choose(slug: str) -> ResponseReturnValue:
 def table(number: int) -> str:
     found = tables.table_for(db(), access().logged_in(), number)
     return render_template(
-        "tables/table.html", state=tables.state_of(found), contest=found.match.contest
+        "tables/table.html",
+        state=tables.state_of(found),
+        contest=found.match.contest,
+        summary=_summary_of(found.match.rules.game),
     )
+
+
+def _summary_of(game: str) -> str:
+    try:
+        return find_game(game).summary
+    except RuleError:  # a finished game can be looked at after its plug-in has gone
+        return ""
 
 
 @blueprint.route("/tables/<int:number>/state", methods=["GET", "POST"])

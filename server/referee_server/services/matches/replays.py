@@ -76,6 +76,17 @@ def game_for(access: Access, match: Match, number: int) -> SavedGame:
     return game
 
 
+def own_seats(access: Access, match: Match, game: SavedGame) -> list[int]:
+    """The seats of their own bots, or the one that they sat in. House bots come last."""
+    names = names_in(match)
+    own = [each for each in match.participants if access.owns(each.version.bot)]
+    own.sort(key=lambda each: each.version.bot.is_house)
+    wanted = [names[name_of_place(each.place)] for each in own]
+    if access.user and access.user.id == match.user_id:
+        wanted.insert(0, names[PERSON])
+    return [seat for name in wanted for seat, each in enumerate(game.seats) if each == name]
+
+
 def log_for(access: Access, match: Match, place: int) -> str:
     if place >= len(match.participants):
         raise Refused("This match has no such bot.", 404)

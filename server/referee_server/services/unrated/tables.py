@@ -30,6 +30,7 @@ from referee_server.services.refusals import Refused
 
 IDLE_MINUTES = 10
 _OPEN = (Match.kind == MatchKind.LIVE, Match.state != MatchState.DONE)
+_FOR_A_TURN = ("legal", "gestures", "previews")
 _LISTS = ("told", "faulted", "notices", "seat_scores", "side_scores")
 
 
@@ -111,7 +112,9 @@ def state_of(table: LiveTable) -> dict[str, Any]:
         "turn": shown.get("turn", 0),
         "teams": match.rules.edition.teams,
         "areas": _areas(shown),
-        **{key: shown.get(key, []) if is_your_turn else [] for key in ("legal", "gestures")},
+        **{key: shown.get(key, []) if is_your_turn else [] for key in _FOR_A_TURN},
+        "hint": shown.get("hint") if is_your_turn else None,
+        "scenes": shown.get("scenes", []) if table.move is None else [],
         **{key: shown.get(key, []) for key in _LISTS},
         **{key: shown.get(key) for key in ("view", "winners", "scores", "verdict")},
     }
