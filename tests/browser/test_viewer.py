@@ -17,7 +17,7 @@ def test_the_offline_viewer_draws_the_cards_of_the_rules_own_views(
     record = random_game(find_game(game), ["<b>", *map(str, range(1, seats))])
     record.notes = [{"seat": 0, "at": 0, "text": "</script><i>"}]
     (tmp_path / "saved.jsonl").write_bytes(record.as_line() * 2)
-    referee("replay", "saved.jsonl", "--html", "out.html")
+    referee("replay", "saved.jsonl", "--html", "out.html", "--chart-seconds", 0)
     move = len(record.moves) // 2
     replay = Replay(record)
     for _ in zip(range(move), replay.steps(), strict=False):
@@ -50,7 +50,7 @@ def test_a_game_whose_plug_in_is_gone_among_others(referee, tmp_path, visit):
     fault = {"seat": 1, "kind": "crash", "at": 2, "detail": "<b>why</b>"}
     gone = replace(record, game="gone", moves=["<i>a</i>", "b"], winners=[0], faults=[fault])
     (tmp_path / "saved.jsonl").write_bytes(gone.as_line() + record.as_line())
-    referee("replay", "saved.jsonl", "--html", "out.html", status=1)
+    referee("replay", "saved.jsonl", "--html", "out.html", "--chart-seconds", 0, status=1)
     watcher = visit(f"file://{tmp_path}")
     page = watcher.page
     page.goto(f"file://{tmp_path}/out.html")
