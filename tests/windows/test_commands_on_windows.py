@@ -53,7 +53,7 @@ def test_from_a_new_bot_to_its_replays(windows, wine, referee):
     assert b"\r" not in saved.read_bytes()
     saved.write_bytes(b"\xef\xbb\xbf" + saved.read_bytes().replace(b"\n", b"\r\n"))  # by Notepad
     assert "4 games checked" in windows("replay", "saved.jsonl").stdout
-    windows("replay", "saved.jsonl", "--html", "games.html")
+    windows("replay", "saved.jsonl", "--html", "games.html", "--chart-seconds", "0")
     assert "мой бот" in (windows.folder / "games.html").read_text()
     assert "мой бот" in windows("rate", "*.jsonl").stdout
 

@@ -143,7 +143,7 @@ export class Table {
     this.box.style.minHeight = "";
     const { clientWidth, clientHeight } = this.box;
     this.isWide = clientWidth > clientHeight * 1.15 && clientWidth > 480;
-    const widest = Math.max(this.narrowest, Math.min(WIDEST_CARD, clientWidth / 5, clientHeight / 4));
+    const widest = Math.max(this.narrowest, Math.min(WIDEST_CARD, clientWidth / (this.isWide ? 11 : 5.5), clientHeight / 4));
     this.#usualWidth = (this.#samples.length ? this.#samples : [this.scene]).reduce((width, sample) => this.#fit(sample, width), widest);
   }
 

@@ -32,7 +32,7 @@ def belongings(tmp_path_factory):
     (cli.folder / "alias").hardlink_to(cli.folder / "a.py")
     cli(*["match", "random", "greedy", "--games", "4", "--save", "games", "--logs", "own-logs"])
     cli(*f"{TOURNAMENT} --save robin --csv sheet".split())
-    cli("replay", "games", "--html", "viewer")
+    cli("replay", "games", "--html", "viewer", "--chart-seconds", "0")
     return cli.folder
 
 
@@ -90,7 +90,7 @@ def test_an_output_replaces_an_earlier_one_of_its_kind(cli):
         cli("match", "mine", "greedy", "--games", 2, "--save", file, "--logs", "own-logs")
         assert len(read_games(cli.folder / file)) == 2
     cli("check", "mine", "--save", "games")
-    cli("replay", "games", "--html", "viewer")
+    cli("replay", "games", "--html", "viewer", "--chart-seconds", "0")
     assert "mine" in (cli.folder / "viewer").read_text()
     cli("tournament", "mine", "greedy", "--games", 4, "--csv", "sheet", "--save", "/dev/null")
     assert "vs mine" in (cli.folder / "sheet").read_text()

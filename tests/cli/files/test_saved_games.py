@@ -121,7 +121,8 @@ def test_games_whose_rules_changed_or_went_are_still_shown(referee, games, odd, 
     assert all(move in gone.stdout for move in odd["bazaar"].games[0]["moves"])
     assert "1,500 coins" in gone.stdout
     assert "2 of 3 games could not be checked" in gone.stderr and gone.stderr.count("\n") == 1
-    assert "Wrote 3 games" in referee("replay", file, "--html", "out.html", status=1).stdout
+    flags = ("--html", "out.html", "--chart-seconds", 0)
+    assert "Wrote 3 games" in referee("replay", file, *flags, status=1).stdout
 
     packages = tmp_path / "packages"
     referee.environment["PYTHONPATH"] = odd_games.install(packages, "1500", "1499")
