@@ -41,7 +41,7 @@ def test_from_a_new_contest_to_its_front_page(tmp_path, visit):
         teacher.fill({"Ladder: games": "12"})
         teacher.inspect("new-contest")
         teacher.click("Create the contest")
-        teacher.sees("max_turns=12")
+        teacher.sees("Max turns: 12")
         site.make_quick(games=12)
 
         site.set_contest("ai-101", deadline=time.time() + 9.2 * 86400)

@@ -40,7 +40,7 @@ def test_the_printed_commands_lead_from_nothing_to_an_active_bot(tmp_path, syste
         token = site.user("first")
         site.start("serve")
         page = requests.get(f"{site.url}/contests/durak", timeout=30).text
-        commands = map(html.unescape, re.findall("<pre><code>(.*?)</code>", page))
+        commands = map(html.unescape, re.findall("<pre[^>]*><code>(.*?)</code>", page))
         install, _for_windows, login, check, match, submit = commands
         starter = requests.get(f"{site.url}/contests/durak/starters/python.zip", timeout=30)
         zipfile.ZipFile(io.BytesIO(starter.content)).extractall(tmp_path)

@@ -77,6 +77,13 @@ class StoredForecast(TypedDict):
     precision: float | None
 
 
+class EarlierOrder(TypedDict):
+    """The bots that had a place on a ladder, the best first, as they stood until some moment."""
+
+    until: float
+    bots: list[int]
+
+
 class StoredFit(TypedDict):
     standings: list[StoredStanding]
     retired: dict[str, Rating]
@@ -95,6 +102,8 @@ class StoredFit(TypedDict):
     """Each version's games at the latest point of its chart."""
     is_unplayable: NotRequired[bool]
     """Whether its rules were not installed when it was planned, so that nothing was queued."""
+    earlier_orders: NotRequired[list[EarlierOrder]]
+    """A ladder's, from the last day, the oldest first."""
 
 
 def empty_fit() -> StoredFit:

@@ -1,28 +1,11 @@
 import { card } from "../viewer/cards.js";
+import { keepFresh } from "./live.js";
 
 for (const word of document.querySelectorAll("[data-card]")) {
   const [, code, lost] = word.textContent.match(/^([2-9TJQKA][CDHS]|[JQK]|\d+|\?)(x?)$/) ?? [];
   if (code) word.replaceWith(card(code === "?" ? null : Number(code) || code, lost && "lost"));
 }
 
-// While the part of the page with the id "live" says so, fetch it again every so many seconds.
-async function keepFresh(shown = "") {
-  const live = document.getElementById("live");
-  if (!live?.dataset.live) return;
-  await new Promise((wake) => setTimeout(wake, live.dataset.live * 1000));
-  // Someone who is selecting text or using the keyboard in it should not lose their place.
-  const isInUse = () => live.querySelector(":focus-visible, :active") || !getSelection().isCollapsed;
-  if (!document.hidden && !isInUse()) {
-    const text = await fetch(location.href).then((answer) => (answer.ok ? answer.text() : ""), () => "");
-    const fresh = new DOMParser().parseFromString(text, "text/html").getElementById("live");
-    const html = fresh?.outerHTML.replace(/name="csrf_token" value=".*?"/g, "");
-    if (fresh && html !== shown && !isInUse()) {
-      live.replaceWith(fresh);
-      shown = html;
-    }
-  }
-  keepFresh(shown);
-}
 keepFresh();
 
 document.addEventListener("click", async ({ target }) => {

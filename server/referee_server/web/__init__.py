@@ -9,6 +9,7 @@ from referee_server.web import templating
 
 _SUBJECTS = """
     home avatars accounts joining campus contests uploads bots matches tables finals own_teams
+    watching
     organise.overview organise.people organise.status organise.settings organise.entrants
     organise.roster
     organise.house organise.teamwork organise.staff organise.disqualifying organise.retiring

@@ -6,15 +6,15 @@ from flask import Blueprint, Response, redirect, render_template, url_for
 from flask.typing import ResponseReturnValue
 
 from referee.tournament.ratings import Cell
-from referee_server.db import Bot, Version, VersionStatus, writing
+from referee_server.db import Bot, Version, VersionStatus, now, writing
 from referee_server.db.documents import Row
 from referee_server.http.arrival import arrival_time
 from referee_server.http.context import access, db, wake
 from referee_server.http.downloads import download_version
 from referee_server.services.entries import bots, entrants
-from referee_server.services.matches import history
+from referee_server.services.matches import highlights, history
 from referee_server.services.paging import page_of, slice_of
-from referee_server.services.stages import leaderboards
+from referee_server.services.stages import leaderboards, movement
 from referee_server.services.unrated import challenges
 from referee_server.web.charts import rating_chart
 from referee_server.web.forms import done
@@ -47,6 +47,7 @@ def bot(number: int) -> str:
     contest = found.contest
     active = bots.active_version(found)
     board = leaderboards.leaderboard(db(), contest)
+    ratings = {each.id: leaderboards.rating_of(board.fit, each) for each in found.versions}
     theirs = bots.bots_of(db(), entrants.entrant_of(db(), contest, access().user))
     challengers = [each for each in theirs if each is not found and bots.active_version(each)]
     return render_template(
@@ -54,11 +55,13 @@ def bot(number: int) -> str:
         bot=found,
         contest=contest,
         active=active,
-        rank=board.rank_of(active),
+        board=board,
+        row=next((each for each in board.rows if each["bot"] == found.id), None),
+        moves=movement.movements(board.fit, board.rows, now(db())),
+        best_wins=highlights.best_wins(access(), found, leaderboards.elos_in(board.fit)),
         gains={each.id: leaderboards.gain_of(board.fit, each) for each in found.versions},
-        ratings={
-            version.id: leaderboards.rating_of(board.fit, version) for version in found.versions
-        },
+        ratings=ratings,
+        first_rated=next((each for each in found.versions if ratings[each.id]), None),
         chart=rating_chart(
             history.rating_points(access(), found),
             {each.id: each.number for each in found.versions},
@@ -83,6 +86,7 @@ def version(number: int) -> str:
         bot=found.bot,
         contest=found.bot.contest,
         board=board,
+        moves=movement.movements(board.fit, board.rows, now(db())),
         rank=board.rank_of(found),
         rating=leaderboards.rating_of(board.fit, found),
         progress=leaderboards.gain_of(board.fit, found),

@@ -6,7 +6,7 @@ from flask import Blueprint, Response, render_template
 
 from referee.games.registry import is_plug_in
 from referee.match.bots import why_sample_cannot_play
-from referee_server.db import Contest, Role, now
+from referee_server.db import Contest, Revision, Role, now
 from referee_server.http.context import access, db, site
 from referee_server.http.downloads import download_games
 from referee_server.services.contests import announcements, contests
@@ -14,7 +14,9 @@ from referee_server.services.entries import bots, deadlines, entrants
 from referee_server.services.matches import history
 from referee_server.services.operations import health
 from referee_server.services.paging import page_of, slice_of
-from referee_server.services.stages import leaderboards, revisions, rule_changes
+from referee_server.services.stages import leaderboards, movement, rule_changes
+from referee_server.web.freshness import skip_if_unchanged
+from referee_server.web.match_filter import MatchFilter
 from referee_server.web.starting import starters_for
 from referee_server.web.templating import page_number
 
@@ -26,6 +28,7 @@ CROSSTABLE_SIZE = 25
 @blueprint.get("")
 def contest(slug: str) -> str:
     found = access().contest(slug)
+    skip_if_unchanged([found])
     at = now(db())
     entrant = entrants.entrant_of(db(), found, access().user)
     why_closed = contests.why_closed(found, entrant, at)
@@ -58,6 +61,7 @@ def _start(contest: Contest) -> dict[str, Any]:
 @blueprint.get("/leaderboard")
 def leaderboard(slug: str) -> str:
     found = access().contest(slug)
+    skip_if_unchanged([found])
     standings = _standings(found)
     return render_template(
         "contests/leaderboard.html",
@@ -68,11 +72,17 @@ def leaderboard(slug: str) -> str:
     )
 
 
+def published_final(contest: Contest) -> Revision | None:
+    return next((each for each in access().revisions(contest) if each.published_at), None)
+
+
 def _standings(contest: Contest) -> dict[str, Any]:
+    board = leaderboards.leaderboard(db(), contest)
     return {
         "contest": contest,
-        "board": leaderboards.leaderboard(db(), contest),
-        "final": revisions.latest(db(), contest, published=True),
+        "board": board,
+        "moves": movement.movements(board.fit, board.rows, now(db())),
+        "final": published_final(contest),
         "own_bots": bots.bots_of(db(), entrants.entrant_of(db(), contest, access().user)),
     }
 
@@ -101,8 +111,10 @@ def crosstable(slug: str) -> str:
 @blueprint.get("/matches")
 def matches(slug: str) -> str:
     found = access().contest(slug)
-    page = page_of(db(), history.matches_in(access(), found), page_number())
-    return render_template("contests/matches.html", contest=found, page=page)
+    chosen = MatchFilter.of_request(found)
+    query = history.matches_in(access(), found).where(*chosen.conditions())
+    page = page_of(db(), query, page_number())
+    return render_template("contests/matches.html", contest=found, page=page, chosen=chosen)
 
 
 @blueprint.get("/games.jsonl")

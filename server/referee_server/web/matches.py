@@ -28,6 +28,7 @@ def match(number: int) -> str:
         names=replays.names_in(found),
         page=slice_of(games, page_number(), GAMES_A_PAGE),
         verdict=verdict,
+        winners=lambda game: {game.seats[seat] for seat in game.winners},
     )
 
 

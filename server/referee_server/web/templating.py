@@ -25,8 +25,11 @@ from referee_server.services.contests.contests import days_late
 from referee_server.services.contests.times import in_words, time_left
 from referee_server.services.cups import cups
 from referee_server.services.entries import entrants, own_teams
+from referee_server.services.matches.outcomes import outcome_for
 from referee_server.services.stages import marks
 from referee_server.web import charts, manual, markdown, starting
+from referee_server.web.match_filter import FILTER_FIELDS
+from referee_server.web.option_words import options_in_words
 from referee_server.web.qr_code import qr_code
 
 
@@ -40,12 +43,18 @@ def _page_url(**changes: int) -> str:
         for name in ("page", "columns", "opponents", "versions", "revision")
         if name in request.args
     }
-    values: dict[str, Any] = {**(request.view_args or {}), **pages, **changes}
+    filters = {name: request.args[name] for name in FILTER_FIELDS if request.args.get(name)}
+    values: dict[str, Any] = {**filters, **(request.view_args or {}), **pages, **changes}
     return url_for(request.endpoint or "", **values)
 
 
 def _minus(number: str) -> str:
     return number.replace("-", "−")
+
+
+def _ordinal(number: int) -> str:
+    endings = {} if number % 100 in (11, 12, 13) else {1: "st", 2: "nd", 3: "rd"}
+    return f"{number}{endings.get(number % 10, 'th')}"
 
 
 def _lease() -> float:
@@ -82,6 +91,8 @@ def set_up(app: Flask) -> None:
         teams_inviting=lambda contest: own_teams.open_invitations(db(), contest, access().user),
         has_analysis=lambda version: bool(analyses.latest_request(db(), version)),
         cups_begun=lambda contest: cups.begun(db(), contest),
+        outcome_for=outcome_for,
+        options_in_words=options_in_words,
         page_url=_page_url,
         interval_scale=charts.interval_scale,
     )
@@ -99,6 +110,7 @@ def set_up(app: Flask) -> None:
         number=lambda value: f"{round(value, 1):,.12g}",
         points=lambda value: f"{value:,.12g}",
         days=lambda count: f"{count} day{'s' * (count != 1)}",
+        ordinal=_ordinal,
         percent=lambda value, places=0: f"{value:.{places}%}",
         signed=lambda value: _minus(f"{round(value):+d}"),
         whole=lambda value: _minus(str(round(value))),

@@ -37,7 +37,7 @@ def first_login(campus, room, name, back="", **claims):
 
 
 def name_of(person):
-    found = re.search(r"Log out (\S+)<", person.get("/").text)
+    found = re.search(r"Log out<[^>]+> (\S+?)<", person.get("/").text)
     return found and found[1]
 
 

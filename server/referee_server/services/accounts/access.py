@@ -134,8 +134,16 @@ class Access:
         if not self.sees_replay(match):
             raise Refused("This match's games are not open to you, or not yet.", 403)
 
+    def sees_all_replays(self, contest: Contest) -> bool:
+        return contest.replays == Watchers.EVERYONE or self.is_staff(contest)
+
+    def sees_replays_of(self, contest: Contest, entrant_id: int | None) -> bool:
+        """Whether they may watch any rated match that they see, if that entrant played in it."""
+        is_theirs = entrant_id is not None and self.entrants.get(contest.id) == entrant_id
+        return self.sees_all_replays(contest) or (is_theirs and contest.replays == Watchers.PLAYERS)
+
     def require_all_replays(self, contest: Contest) -> None:
-        if contest.replays != Watchers.EVERYONE and not self.is_staff(contest):
+        if not self.sees_all_replays(contest):
             raise Refused("This contest's games are not open to everyone.", 403)
 
     def visible_matches(self) -> ColumnElement[bool]:

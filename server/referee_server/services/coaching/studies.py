@@ -24,6 +24,11 @@ def count(db: Session, *conditions: ColumnElement[bool]) -> int:
     return int(db.scalars(_with_entrants(func.count(Study.id)).where(*conditions)).one())
 
 
+def unfinished() -> Select[Study]:
+    """The longest waiting first."""
+    return select(Study).where(IS_UNFINISHED).order_by(Study.queued_at, Study.id)
+
+
 def _with_entrants(*columns: Any) -> Select[Any]:
     query = select(*columns).select_from(Study).outerjoin(Version, Study.version)
     return query.outerjoin(Bot, Version.bot).outerjoin(Entrant, Bot.entrant).correlate(None)

@@ -17,6 +17,8 @@ from referee_server.db import (
 from referee_server.services.accounts.access import Access
 from referee_server.services.contests.contests import ladder_of
 
+HAS_FAULTS = Match.participants.any(Participant.faults > 0)
+
 
 def _matches(access: Access) -> Select[Match]:
     query = select(Match).where(access.visible_matches(), Match.state == MatchState.DONE)
@@ -27,11 +29,15 @@ def matches_in(access: Access, contest: Contest) -> Select[Match]:
     return _matches(access).filter_by(contest_id=contest.id).where(Match.kind != MatchKind.TRIAL)
 
 
-def matches_of(access: Access, versions: list[Version]) -> Select[Match]:
+def has_any_of(versions: list[Version]) -> ColumnElement[bool]:
     theirs = select(Participant.match_id).where(
         Participant.version_id.in_([each.id for each in versions])
     )
-    return _matches(access).where(Match.id.in_(theirs))
+    return Match.id.in_(theirs)
+
+
+def matches_of(access: Access, versions: list[Version]) -> Select[Match]:
+    return _matches(access).where(has_any_of(versions))
 
 
 def latest_to_study(

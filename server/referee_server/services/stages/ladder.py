@@ -11,7 +11,7 @@ from referee_server.db import MatchKind, StoredStage, VersionStatus, writing
 from referee_server.db.documents import empty_fit
 from referee_server.services.contests.contests import last_closing
 from referee_server.services.entries import bots
-from referee_server.services.stages import bookings, final, fits, plans
+from referee_server.services.stages import bookings, final, fits, movement, plans
 from referee_server.services.stages.anchors import anchor_of
 from referee_server.services.stages.pace import forecast_of, next_pairings, pace_of
 
@@ -52,6 +52,7 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
         ahead = forecast_of(ladder, queued, pace)
     fit = fits.stored_fit(ladder, versions, ahead, last_fit)
     fit["is_unplayable"] = is_unplayable
+    fit["earlier_orders"] = movement.earlier_orders(last_fit, versions, look.at)
     if anchor:
         fit["anchor"] = (anchor.name, anchor.elo)
     return plans.Plan(

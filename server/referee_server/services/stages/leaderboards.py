@@ -91,6 +91,22 @@ def leaderboard(db: Session, contest: Contest) -> Leaderboard:
     return Leaderboard(ranked, list(active.values()), pending, fit, ladder.is_over, _pin(db, fit))
 
 
+def state_of(db: Session, contest: Contest) -> tuple[int, ...]:
+    """It changes whenever the leaderboard does, and costs far less to read."""
+    ladder = ladder_of(db, contest)
+    return ladder.id, ladder.fit_number, ladder.changes, _pending(db, contest, ladder)
+
+
+def elos(db: Session, contest: Contest) -> dict[int, float]:
+    """Of each version that the ladder has rated, retired ones too."""
+    return elos_in(ladder_of(db, contest).fit or empty_fit())
+
+
+def elos_in(fit: StoredFit) -> dict[int, float]:
+    ratings = fit["retired"] | {each["name"]: each for each in fit["standings"]}
+    return {version_id_of(name): rating["elo"] for name, rating in ratings.items()}
+
+
 def _pin(db: Session, fit: StoredFit) -> Pin | None:
     version = db.get(Version, version_id_of(fit["pinned"])) if fit["pinned"] else None
     rating = version and rating_of(fit, version)

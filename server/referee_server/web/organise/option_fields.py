@@ -10,6 +10,7 @@ from wtforms.widgets import NumberInput
 from referee.games import Game, RuleError, Value, find_game
 from referee.games.options import Option, spell
 from referee_server.web.forms import choices
+from referee_server.web.option_words import option_label
 
 
 class OptionFields(BaseForm):
@@ -49,7 +50,7 @@ def _field(name: str, option: Option) -> Any:
         except RuleError as error:
             raise ValidationError(str(error)) from error
 
-    label = name.replace("_", " ").capitalize()
+    label = option_label(name)
     meaning = f"{option.meaning.rstrip('.')}." if option.meaning else ""
     if isinstance(option.default, bool):
         return BooleanField(label, description=meaning)

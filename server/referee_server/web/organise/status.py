@@ -6,6 +6,7 @@ from sqlalchemy import select
 
 from referee_server.db import Match, MatchState, writing
 from referee_server.http.context import access, db, site, wake
+from referee_server.services.coaching import studies
 from referee_server.services.matches import queue
 from referee_server.services.operations import health
 from referee_server.services.paging import page_of
@@ -23,6 +24,8 @@ def status() -> str:
         "organise/status.html",
         health=health.health(db(), site().settings),
         page=page_of(db(), troubled.order_by(Match.id), page_number()),
+        studies=page_of(db(), studies.unfinished(), 1),
+        study_count=studies.count(db(), studies.IS_UNFINISHED),
         paused=[
             contest
             for contest in access().contests()
