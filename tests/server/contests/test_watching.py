@@ -152,7 +152,7 @@ def test_matches_are_filtered_as_their_rows_say(each_room):
         while address:
             page = person.get(address).text
             for row in page.split('<li id="match-')[1:]:
-                rows[int(row.partition('"')[0])] = "".join(re.findall(r'"outcome (\w+)', row))
+                rows[int(row.partition('"')[0])] = "".join(re.findall(r'"how-it-went (\w+)', row))
             address = html.unescape("".join(re.findall(r'href="(\S+)">Older', page)))
         return rows
 
