@@ -8,7 +8,7 @@ const SMALLEST_PERCENT_IN_A_ROW = 70;
 
 export const ordinal = (place) => `${place}${ENDINGS[ORDINALS.select(place)]}`;
 
-export const figure = (number, places = 1) => (Number(number.toFixed(places)) || 0).toLocaleString("en").replace("-", "−");
+export const figure = (number, places = 2) => (Number(number.toFixed(places)) || 0).toLocaleString("en").replace("-", "−");
 
 export const face = (bot) => el("img.cup-face", { src: bot.avatar, alt: "" });
 
