@@ -60,7 +60,7 @@ const goOn = unlessSlip(() => {
   else step(state.presenter.next_url);
 });
 const goBack = unlessSlip(() => step(state.presenter.back_url));
-const togglePause = () => stage.game?.togglePause();
+const togglePause = () => stage.game?.setPaused(!stage.game.isPaused);
 const toggleFullScreen = () => (document.fullscreenElement ? document.exitFullscreen() : document.documentElement.requestFullscreen());
 
 const KEYS = {

@@ -10,13 +10,9 @@ import * as tie from "./scenes/tie.js";
 import * as title from "./scenes/title.js";
 
 const SCENES = { title, standings, bracket, tie, game, result, podium };
+const HAVE_OWN_HEADING = ["title", "game"];
 const wantsLessMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const part = (id) => document.getElementById(id);
-
-function headingOf({ kind, heading }) {
-  if (kind === "title") return "";
-  return kind === "game" ? `${heading} · the best game` : heading;
-}
 
 export class Stage {
   // `startGame(scene, state)` fills a game's table, and gives something with a `destroy` method.
@@ -34,7 +30,7 @@ export class Stage {
     this.game?.destroy();
     this.scene = draw(state);
     document.body.dataset.scene = state.kind;
-    part("heading").textContent = headingOf(state);
+    part("heading").textContent = HAVE_OWN_HEADING.includes(state.kind) ? "" : state.heading;
     part("spoken").textContent = inWords(state);
     part("scene").replaceChildren(this.scene);
     fitText(this.scene);

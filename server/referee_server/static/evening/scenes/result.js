@@ -25,7 +25,7 @@ export function draw(state) {
   rivals[result.winner].append(el("span.cup-prize", {}, prize(state)));
   rivals[result.winner].classList.add("cup-shining");
   rivals[1 - result.winner].classList.add("cup-beaten");
-  const scores = result.scores.map((score, number) => el(`span.cup-side-${number}`, {}, figure(score)));
+  const scores = result.scores.map((score, number) => el(`span.side-${number}`, {}, figure(score)));
   const tally = el("p.cup-tally", {}, scores[0], el("span", {}, ":"), scores[1]);
   tally.style.setProperty("--digits", Math.max(2, ...scores.map((score) => score.textContent.length)));
   const between = el(".cup-between", {}, tally, sentence("p.cup-verdict", result.in_words));

@@ -4,7 +4,7 @@ import { from, pop, rise } from "../motion.js";
 import { botCard, botName, fitted, ownerName } from "../parts.js";
 
 export function drawRival({ bot, seed }, number, ...more) {
-  return el(`.cup-rival.cup-side-${number}`, {}, botCard(bot, seed), botName(bot), ownerName(bot), more);
+  return el(`.cup-rival.side-${number}`, {}, botCard(bot, seed), botName(bot), ownerName(bot), more);
 }
 
 // How the bot's last tie went, or else its seed.
@@ -19,7 +19,7 @@ function story({ seed }, { bracket }) {
 
 export function draw(state) {
   const [left, right] = state.tie.sides.map((side, number) => drawRival(side, number, fitted("span.cup-story", story(side, state))));
-  const terms = `${state.deals.toLocaleString("en")} ${state.deals === 1 ? "deal" : "deals"}, played from both sides of the table`;
+  const terms = `${state.deals.toLocaleString("en")} ${state.deals === 1 ? "deal" : "deals"}, with the bots taking turns at the same cards`;
   return el(".cup-tie", {}, left, el(".cup-between", {}, el("p.cup-versus", {}, "vs")), right, el("p.cup-note", {}, terms));
 }
 
