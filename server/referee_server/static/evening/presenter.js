@@ -100,7 +100,7 @@ function showControls() {
   controlsTimer = setTimeout(() => document.body.classList.remove("cup-pointing"), CONTROLS_MS);
 }
 addEventListener("pointermove", showControls);
-addEventListener("pointerdown", showControls);
+addEventListener("pointerup", showControls);
 
 // A browser drops the lock when the page is hidden, and may refuse it.
 const keepAwake = () => navigator.wakeLock?.request().catch(() => {});
