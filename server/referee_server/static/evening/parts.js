@@ -35,8 +35,8 @@ export function watchLink(tie) {
 
 // A name in a row of a list soon stops shrinking, and ends in "…". A large one may break anywhere.
 export function fitText(scene) {
-  const boxes = [...scene.querySelectorAll(".cup-fitted")];
-  const overflows = (box) => box.scrollHeight > box.clientHeight + 1 || box.scrollWidth > box.clientWidth + 1;
+  const boxes = [...scene.querySelectorAll(".cup-fitted:not(.cup-row .cup-owner)")];
+  const overflows = (box) => box.scrollHeight > box.clientHeight + 1 || box.firstChild.scrollWidth > box.firstChild.clientWidth;
   const resize = (box, percent) => {
     box.firstChild.style.fontSize = `${percent}%`;
     box.classList.toggle("cup-squeezed", percent < SMALLEST_PERCENT_IN_A_ROW);
