@@ -1,5 +1,6 @@
 """A cup in a classroom. Its games are real ones, between functions, so no process is started."""
 
+from collections import Counter
 from functools import partial
 
 from sqlalchemy import select
@@ -10,11 +11,13 @@ from referee.games.points import side_of
 from referee.kit.greedy import greedy
 from referee.kit.local import at_random
 from referee.match.deals import Deal, seating
+from referee.match.records import SavedGame
 from referee.match.table import Table, new_record
-from referee_server.db import Match, MatchKind, Study
+from referee.tournament.stages.ties import EXTRA_DEALS
+from referee_server.db import Match, MatchGames, MatchKind, StoredCup, Study
 from referee_server.services.coaching import studies
 from referee_server.services.matches.replays import public_game
-from referee_server.services.matches.results import name_of_place
+from referee_server.services.matches.results import name_of_place, unpack
 from tests.support.classroom import Classroom, SimulatedWorker
 from tests.support.coaching import FunctionSeat, in_process
 
@@ -28,9 +31,6 @@ def middling(version_id, turn):
 
 
 class CupWorker(SimulatedWorker):
-    def bot_of(self, version_id):
-        return partial(middling, version_id)
-
     def games_of(self, match, deals):
         return (
             self._real_games(match, deals)
@@ -46,7 +46,7 @@ class CupWorker(SimulatedWorker):
                 order = seating(rules.sides, rules.sides, number, rotation)
                 places = [order[side_of(rules.teams, seat)] for seat in range(rules.players)]
                 record = new_record(rules, deal, list(map(name_of_place, places)))
-                seats = [FunctionSeat(self.bot_of(match.lineup[place])) for place in places]
+                seats = [FunctionSeat(partial(middling, match.lineup[place])) for place in places]
                 yield Table(rules.game_class, deal, record, dict(enumerate(seats))).play()
 
 
@@ -121,3 +121,34 @@ class CupRoom(Classroom):
                 record = public_game(db, db.get(Match, study.match_id), study.game)
                 book = casebook_of({study.game: record}, None)
                 studies.finish(db, study, charted(book, study.game, [], in_process(book), playouts))
+
+
+def names_on_podium(state):
+    return [each["bot"]["name"] for each in state["podium"]]
+
+
+def assert_cup_is_sound(site, number):
+    """Each tie played each of its deals just once, and its result is that of the stored games."""
+    with site.database.session() as db:
+        cup = db.get(StoredCup, number)
+        matches = db.scalars(select(Match).filter_by(stage_id=cup.stage_id)).all()
+        rules = cup.stage.rules
+        for tie in filter(lambda each: each["result"], cup.outcome["ties"]):
+            result = tie["result"]
+            games = Counter()
+            scores = Counter()
+            for match in (each for each in matches if set(each.lineup) == set(tie["versions"])):
+                ids = {
+                    Deal(rules.game_class, rules.players, match.seed, deal).id: deal
+                    for deal in range(cup.deals + EXTRA_DEALS)
+                }
+                for game in map(SavedGame.from_json, unpack(db.get(MatchGames, match.id).packed)):
+                    games[ids[game.deal]] += 1
+                    for name in set(game.seats) if ids[game.deal] < result["deals"] else ():
+                        won = game.score_of(name) if rules.edition.scale else game.points()[name]
+                        scores[match.lineup[int(name)]] += won
+            each_deal = 2 if rules.sides == 2 else 2 * rules.sides
+            assert games == dict.fromkeys(range(cup.deals + EXTRA_DEALS), each_deal)
+            assert [round(scores[each], 6) for each in tie["versions"]] == result["scores"]
+            assert result["scores"][result["winner"]] == max(result["scores"])
+        assert len(cup.outcome["podium"]) == min(3, len(cup.seeds))

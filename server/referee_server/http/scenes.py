@@ -10,7 +10,7 @@ from sqlalchemy.orm import joinedload
 
 from referee.tournament.ratings.prospects import as_percent
 from referee.tournament.stages.ties import Decider
-from referee_server.db import Bot, Database, StoredCup, Version
+from referee_server.db import Bot, StoredCup, Version
 from referee_server.db.cups import StoredTie, StoredTieResult
 from referee_server.http.context import db, site
 from referee_server.services.cups import best_games, evening
@@ -30,11 +30,11 @@ def replay_of(cup: StoredCup, tie: int) -> Json:
     """Of the tie's best game, whole. Don't change it: it is shared."""
     choice = best_games.choice(db(), cup, evening.tie_numbered(cup, tie))
     game = evening.tie_numbered(cup, tie)["short_list"][choice]
-    return _replay(site().database, cup.id, tie, (game["match"], game["game"], freshness()))
+    return _replay(cup.id, tie, (site().database, game["match"], game["game"], freshness()))
 
 
 @lru_cache(maxsize=32)
-def _replay(_database: Database, cup_id: int, tie: int, _stamp: object) -> Json:
+def _replay(cup_id: int, tie: int, _stamp: object) -> Json:
     cup = db().get_one(StoredCup, cup_id)
     return best_games.replay_of(db(), cup, evening.tie_numbered(cup, tie))
 

@@ -8,7 +8,7 @@ import orjson
 from flask import Blueprint, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from referee_server.db import Database, StoredCup, writing
+from referee_server.db import StoredCup, writing
 from referee_server.http import scenes
 from referee_server.http.context import access, db, full_url, site
 from referee_server.http.scenes import Scene
@@ -16,7 +16,7 @@ from referee_server.services.cups import best_games, cups, evening
 from referee_server.services.refusals import Refused
 
 blueprint = Blueprint("evening", __name__, url_prefix="/evening/<key>")
-_MOST_MOVES = 10**9
+_LARGEST_NUMBER = 10**9
 
 
 def _as_json(value: object) -> Response:
@@ -25,7 +25,7 @@ def _as_json(value: object) -> Response:
 
 def _number(name: str) -> int:
     number = request.values.get(name, -1, int)
-    if not 0 <= number < _MOST_MOVES:
+    if not 0 <= number < _LARGEST_NUMBER:
         raise Refused(f"This request needs a whole number as its `{name}`.", 400)
     return number
 
@@ -38,26 +38,28 @@ def _page(template: str, cup: StoredCup, **values: Any) -> str:
 @blueprint.get("")
 def follow(key: str) -> str:
     cup = cups.with_key(db(), key)
-    shown = orjson.loads(_polled(cup)[0])
+    shown = orjson.loads(_state_and_tag(cup.id, _stamp(cup))[0])
     return _page("follow", cup, state=shown, state_url=url_for(".state", key=cup.key))
 
 
 @blueprint.get("/state")
 def state(key: str) -> Response:
     """Every phone asks every second or two, so this reads one row, and no session."""
-    body, tag = _polled(cups.with_key(db(), key))
+    cup = cups.with_key(db(), key)
+    body, tag = _state_and_tag(cup.id, _stamp(cup))
     response = Response(body, mimetype="application/json")
     response.set_etag(tag)
     response.make_conditional(request)
     return response
 
 
-def _polled(cup: StoredCup) -> tuple[bytes, str]:
-    return _state_and_tag(site().database, cup.id, (cup.turn, cup.move, scenes.freshness()))
+def _stamp(cup: StoredCup) -> object:
+    """While this stays the same, all spectators get the same answers, which are made once."""
+    return site().database, cup.turn, cup.move, scenes.freshness()
 
 
 @lru_cache(maxsize=16)
-def _state_and_tag(_database: Database, cup_id: int, _stamp: object) -> tuple[bytes, str]:
+def _state_and_tag(cup_id: int, _stamp: object) -> tuple[bytes, str]:
     cup = db().get_one(StoredCup, cup_id)
     body = orjson.dumps(Scene(cup, cup.step).for_spectators())
     return body, hashlib.sha256(body).hexdigest()[:16]
@@ -66,14 +68,21 @@ def _state_and_tag(_database: Database, cup_id: int, _stamp: object) -> tuple[by
 @blueprint.get("/games/<int:tie>")
 def game(key: str, tie: int) -> Response:
     cup = cups.with_key(db(), key)
+    after = _number("after") if "after" in request.args else None
+    return Response(_game(cup.id, tie, after, _stamp(cup)), mimetype="application/json")
+
+
+@lru_cache(maxsize=32)
+def _game(cup_id: int, tie: int, after: int | None, _stamp: object) -> bytes:
+    cup = db().get_one(StoredCup, cup_id)
     is_under_way = evening.step_of_game(cup, tie, cup.reached) == cup.reached
     replay = scenes.replay_of(cup, tie)
     if is_under_way:
         replay = best_games.cut_after(replay, cup.move if cup.step == cup.reached else 0)
-    if "after" in request.args:
-        frames = replay.get("frames", [])[_number("after") + 1 :]
+    if after is not None:
+        frames = replay.get("frames", [])[after + 1 :]
         replay = {"frames": frames, "review": replay["review"], "is_cut": replay["is_cut"]}
-    return _as_json(replay)
+    return orjson.dumps(replay)
 
 
 @blueprint.get("/games/<int:tie>/watch")
