@@ -29,7 +29,8 @@ def preview(seat: int, view: View, move: str, deck: Sequence[int]) -> Preview:
 
 def _cards_of(view: View, seat: int, number: int) -> list[int]:
     army = view["seats"][seat]
-    return next(each["cards"] for each in army["front"] + army["base"] if each["pile"] == number)
+    pile = next(each for each in army["front"] + army["base"] if each["pile"] == number)
+    return list(pile["cards"])
 
 
 def _spelled(cards: Iterable[int]) -> str:

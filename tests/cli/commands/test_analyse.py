@@ -1,5 +1,6 @@
 import re
 import shlex
+import shutil
 from dataclasses import replace
 
 import pytest
@@ -33,7 +34,7 @@ def test_the_findings_are_the_same_on_any_cores_and_their_commands_work(referee,
     lost = [[n, n + 1] for n in range(1, 100, 2) if won.isdisjoint((n, n + 1))]
     assert [deal["games"] for deal in found["lost_deals"]] == lost
 
-    (tmp_path / "ours").symlink_to(SAMPLES / "greedy")
+    shutil.copytree(SAMPLES / "greedy", tmp_path / "ours")
     said = referee("analyse", "my games.jsonl", "--bot", "./ours/", "--jobs", 2, *QUICKLY).stdout
     example = habit["examples"][0]
     assert f"Game {example['game']}, move {example['move']}, seat {example['seat']}." in said
