@@ -8,6 +8,7 @@ from sqlalchemy import select
 from referee.coach.casebook import casebook_of
 from referee.coach.review import charted
 from referee.games.points import side_of
+from referee.games.registry import BUILT_IN
 from referee.kit.greedy import greedy
 from referee.kit.local import at_random
 from referee.match.deals import Deal, seating
@@ -32,18 +33,17 @@ def middling(version_id, turn):
 
 class CupWorker(SimulatedWorker):
     def games_of(self, match, deals):
-        return (
-            self._real_games(match, deals)
-            if match.kind == MatchKind.CUP
-            else super().games_of(match, deals)
-        )
+        # The scheduler replays a plug-in's games, and would take made-up ones for changed rules.
+        if match.kind == MatchKind.CUP or match.rules.game not in BUILT_IN:
+            return self._real_games(match, deals)
+        return super().games_of(match, deals)
 
     def _real_games(self, match, deals):
         rules = match.rules
         for number in range(match.first_deal, match.first_deal + deals):
             deal = Deal(rules.game_class, rules.players, match.seed, number)
-            for rotation in range(rules.sides):
-                order = seating(rules.sides, rules.sides, number, rotation)
+            for rotation in range(len(match.lineup)):
+                order = seating(len(match.lineup), rules.sides, number, rotation)
                 places = [order[side_of(rules.teams, seat)] for seat in range(rules.players)]
                 record = new_record(rules, deal, list(map(name_of_place, places)))
                 seats = [FunctionSeat(partial(middling, match.lineup[place])) for place in places]
