@@ -1,8 +1,9 @@
 """A cup's evening: for anybody who has its link, and for its presenter."""
 
+import gzip
 import hashlib
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import orjson
 from flask import Blueprint, Response, redirect, render_template, request, url_for
@@ -38,7 +39,7 @@ def _page(template: str, cup: StoredCup, **values: Any) -> str:
 @blueprint.get("")
 def follow(key: str) -> str:
     cup = cups.with_key(db(), key)
-    shown = orjson.loads(_state_and_tag(cup.id, _stamp(cup))[0])
+    shown = orjson.loads(_state(cup.id, _stamp(cup)).body)
     return _page("follow", cup, state=shown, state_url=url_for(".state", key=cup.key))
 
 
@@ -46,9 +47,12 @@ def follow(key: str) -> str:
 def state(key: str) -> Response:
     """Every phone asks every second or two, so this reads one row, and no session."""
     cup = cups.with_key(db(), key)
-    body, tag = _state_and_tag(cup.id, _stamp(cup))
-    response = Response(body, mimetype="application/json")
-    response.set_etag(tag)
+    shared = _state(cup.id, _stamp(cup))
+    response = Response(shared.body, mimetype="application/json")
+    if request.accept_encodings["gzip"]:  # a hall's phones share one network
+        response.data, response.content_encoding = shared.compressed, "gzip"
+    response.vary.add("Accept-Encoding")
+    response.set_etag(shared.tag, weak=True)
     response.make_conditional(request)
     return response
 
@@ -58,11 +62,17 @@ def _stamp(cup: StoredCup) -> object:
     return site().database, cup.turn, cup.move, scenes.freshness()
 
 
+class _SharedState(NamedTuple):
+    body: bytes
+    compressed: bytes
+    tag: str
+
+
 @lru_cache(maxsize=16)
-def _state_and_tag(cup_id: int, _stamp: object) -> tuple[bytes, str]:
+def _state(cup_id: int, _stamp: object) -> _SharedState:
     cup = db().get_one(StoredCup, cup_id)
     body = orjson.dumps(Scene(cup, cup.step).for_spectators())
-    return body, hashlib.sha256(body).hexdigest()[:16]
+    return _SharedState(body, gzip.compress(body), hashlib.sha256(body).hexdigest()[:16])
 
 
 @blueprint.get("/games/<int:tie>")

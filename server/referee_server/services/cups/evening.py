@@ -12,7 +12,12 @@ from referee_server.services.refusals import Refused
 
 def waits_for(db: Session, cup: StoredCup) -> str | None:
     """Why the evening can't go past its title yet, or None."""
-    if cup.reached or (cup.outcome and cup.outcome["absent"] == knock_out.absent_from(db, cup)):
+    if cup.reached:
+        return None
+    absent = knock_out.absent_from(db, cup)
+    if len(set(cup.seeds).difference(absent)) < 2:
+        return "The cup has stopped, because fewer than two of its bots are left."
+    if cup.outcome and cup.outcome["absent"] == absent:
         return None
     if cup.stage.rules.why_unplayable():
         return "The cup has stopped, because the rules that it began with are no longer installed."
@@ -69,4 +74,4 @@ def go(db: Session, by: User, cup: StoredCup, turn: int, to: int) -> None:
 
 def note_move(cup: StoredCup, turn: int, move: int) -> None:
     if turn == cup.turn and steps_of(cup)[cup.step]["kind"] == StepKind.GAME:
-        cup.move = move
+        cup.move = max(cup.move, move)  # a second window may lag

@@ -38,7 +38,12 @@ LACKS = "The server lacks a toolchain."
 """Starts the one kind of error that owners are shown. Others may name paths on the host."""
 # Checks have an order of their own. Other matches go in order of age, and these count as that many
 # seconds older. So a ladder's match can be overtaken by new versions' first ones, but not for ever.
-_HEAD_START = {MatchKind.FINAL: 1e8, MatchKind.GRADING: 1e8, MatchKind.CHALLENGE: 120}
+_HEAD_START = {
+    MatchKind.FINAL: 1e8,
+    MatchKind.GRADING: 1e8,
+    MatchKind.CUP: 1e8,
+    MatchKind.CHALLENGE: 120,
+}
 PLACEMENT_HEAD_START = 300
 _OUTDATED_LEEWAY = 2
 """An outdated match is left to finish, unless it takes so many times as long as it should."""
