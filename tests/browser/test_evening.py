@@ -1,3 +1,4 @@
+import re
 import threading
 
 import pytest
@@ -142,9 +143,8 @@ def test_a_whole_evening_on_a_projector_and_a_phone(room, visit):
                 screen.wait_for_event("response", lambda answer: "/move" in answer.url)
                 screen.keyboard.press("p")
                 expect(screen.locator("#coming")).to_contain_text("Paused")
-                pause(screen)
-                pause(screen)
-                move = cup.state()["game"]["move"]
+                move = int(screen.locator(".cup-game").get_attribute("data-frame"))
+                expect(phone.locator(".cup-game")).to_have_attribute("data-frame", str(move))
                 assert 0 < move < len(game["frames"]) - 1
                 spectator.sees(game["frames"][move]["text"])
                 spectator.sees("%")
@@ -177,3 +177,32 @@ def test_a_whole_evening_on_a_projector_and_a_phone(room, visit):
     spectator.inspect("evening-result")
     spectator.click("Watch the best game: Final")
     expect(phone.locator("#viewer")).to_contain_text(champion)
+
+
+def test_a_second_window_follows_the_one_in_which_keys_are_pressed(room, visit):
+    cup = room.finished_cup()
+    cup.step_to("tie")
+    presenter = visit(room.url)
+    laptop, projector = presenter.page, presenter.page.context.new_page()
+    laptop.goto(f"/login?next={cup.url}/presenter")
+    presenter.fill({"User name": "teacher", "Password": PASSWORD})
+    laptop.get_by_label("Password", exact=True).press("Enter")
+    shows(laptop, cup.presenters())
+    projector.goto(f"{cup.url}/presenter")
+
+    pause(laptop)
+    laptop.keyboard.press("Enter")
+    expect(laptop.locator(".cup-game")).to_have_attribute("data-frame", re.compile("[1-9]"))
+    laptop.keyboard.press("p")
+    expect(laptop.locator("#coming")).to_contain_text("Paused")
+    move = laptop.locator(".cup-game").get_attribute("data-frame")
+    expect(projector.locator(".cup-game")).to_have_attribute("data-frame", move)
+    for _ in range(4):
+        projector.wait_for_event("response", timeout=180_000)
+    assert projector.locator(".cup-game").get_attribute("data-frame") == move
+    assert cup.state()["game"]["move"] == int(move)
+
+    # A key counts even while cards are moving.
+    projector.evaluate("document.querySelector('.cup-table').animate({ opacity: 0.9 }, 1e7).id")
+    projector.keyboard.press("PageDown")
+    expect(laptop.locator("#coming")).to_have_text("Next: The result")

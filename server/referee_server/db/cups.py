@@ -33,6 +33,8 @@ class StoredTieResult(TypedDict):
     games: int
     decided_by: str
     luck: float
+    faults: Sequence[int]
+    """The games that count in which each bot had a fault, or that it forfeited."""
 
 
 class StoredTie(TypedDict):

@@ -8,12 +8,10 @@ from flask import url_for
 from sqlalchemy import select
 from sqlalchemy.orm import joinedload
 
-from referee.tournament.ratings.prospects import as_percent
-from referee.tournament.stages.ties import Decider
 from referee_server.db import Bot, StoredCup, Version
-from referee_server.db.cups import StoredTie, StoredTieResult
+from referee_server.db.cups import StoredTie
 from referee_server.http.context import db, site
-from referee_server.services.cups import best_games, evening
+from referee_server.services.cups import best_games, evening, words
 from referee_server.services.cups.steps import StepKind, round_name, tie_name
 
 Json = dict[str, Any]
@@ -44,6 +42,8 @@ class Scene:
         self._cup = cup
         self._number = number
         self._is_rehearsal = is_rehearsal
+        scale = cup.stage.rules.edition.scale
+        self._unit = scale.unit if scale else None
         self._so_far = evening.steps_of(cup)[: number + 1]
         self._step = self._so_far[-1]
         self._ties = cup.outcome["ties"] if cup.outcome else []
@@ -53,7 +53,6 @@ class Scene:
     def for_spectators(self) -> Json:
         cup = self._cup
         kind = self._step["kind"]
-        scale = cup.stage.rules.edition.scale
         has_bracket = any(each["tie"] for each in self._so_far)
         return {
             "turn": self._number if self._is_rehearsal else cup.turn,
@@ -62,7 +61,7 @@ class Scene:
             "title": cup.title,
             "contest": cup.contest.title,
             "source": cup.source,
-            "unit": scale and scale.unit,
+            "unit": self._unit,
             "deals": cup.deals,
             "field": len(self._rows),
             "standings": self._standings(),
@@ -153,7 +152,7 @@ class Scene:
             {
                 "rank": rank,
                 "bot": self._bots[row["version"]],
-                "elo": row["elo"],
+                "elo": round(row["elo"]),
                 "interval": row["interval"],
                 "is_new": rank <= hidden_before,
             }
@@ -199,27 +198,9 @@ class Scene:
             "name": tie_name(tie, self._ties),
             "sides": sides,
             "is_bye": is_revealed and not result,
-            "result": result and {**result, **self._result_in_words(result, names)},
+            "result": result and {**result, **words.about(result, names, self._unit)},
             "game_url": self._url_of_game(tie) if result and tie["short_list"] else None,
         }
-
-    def _result_in_words(self, result: StoredTieResult, names: list[str]) -> Json:
-        winner = names[result["winner"]]
-        high, low = (f"{round(each, 2):,.12g}" for each in sorted(result["scores"], reverse=True))
-        scale = self._cup.stage.rules.edition.scale
-        deals = f"{result['deals'] - result['extra_deals']:,}"
-        luck = "They were level after the set deals, so either could as well have won."
-        if result["decided_by"] == Decider.DEALS:
-            told = f"{winner} won by {high} {scale.unit if scale else 'games'} to {low}."
-            luck = (
-                "Two equally good bots would finish at least this far apart in"
-                f" {as_percent(result['luck'])} of ties."
-            )
-        elif result["decided_by"] == Decider.EXTRA_DEALS:
-            told = f"Level after deal {deals}. {winner} won on extra deal {result['extra_deals']}."
-        else:
-            told = f"The extra deals were level too, so {winner} won as the better seed."
-        return {"in_words": told, "luck_in_words": luck}
 
     def _game(self) -> Json:
         tie = self._present_tie

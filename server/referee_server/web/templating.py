@@ -91,6 +91,7 @@ def set_up(app: Flask) -> None:
         teams_inviting=lambda contest: own_teams.open_invitations(db(), contest, access().user),
         has_analysis=lambda version: bool(analyses.latest_request(db(), version)),
         cups_begun=lambda contest: cups.begun(db(), contest),
+        cup_will_reveal_final=lambda contest: cups.will_reveal_final(db(), contest),
         outcome_for=outcome_for,
         options_in_words=options_in_words,
         page_url=_page_url,

@@ -254,6 +254,7 @@ ASSISTANTS = (
     "api.bring_roster",
     "disqualifying.",
     "finals.retry",
+    "cups.retry",
     "announcing.",
     "api.announce",
     "api.remove_announcement",

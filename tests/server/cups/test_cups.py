@@ -126,6 +126,50 @@ def test_a_disqualification_counts_until_the_evening_begins(room):
     assert names_on_podium(state) == podium and state["podium"][0]["bot"]["is_disqualified"]
 
 
+def test_a_cup_with_one_bot_left_can_not_begin(room):
+    cup = room.finished_cup()
+    for name in ("ada-bot", "bo-bot", "cy-bot"):
+        room.act_on(name, "withdraw")
+    room.settle()
+    assert "fewer than two" in cup.described()["waits_for"] and cup.rehearsed()["kind"] == "title"
+    room.act_on("ada-bot", "bring-back")
+    room.settle()
+    assert sorted(names_on_podium(cup.step_to("podium"))) == ["ada-bot", "di-bot"]
+    assert "ada-bot" in room.visitor.get(f"{cup.url}/result").text
+
+
+def test_a_match_that_was_set_aside_is_named_and_can_be_retried(room):
+    cup = room.make_cup()
+    room.schedule()
+    match = room.worker.claim().match
+    room.organiser.does(f"/organise/matches/{match.id}/cancel")
+    room.settle()
+    assert f"Cup match {match.id}" in room.organiser.get("/organise/status").text
+    (rivals,) = cup.described()["set_aside"]
+    assert f"could not play {rivals}" in room.organiser.get("/contests/class/cups").text
+    assert room.organiser.does(f"/contests/class/cups/{cup.id}/retry").endswith("/cups")
+    room.settle()
+    assert_cup_is_sound(room, cup.id)
+
+
+def test_the_staff_are_told_when_to_publish_and_when_the_final_has_changed(room):
+    def page(name):
+        return room.organiser.get(f"/contests/class/{name}").text
+
+    room.close_after()
+    room.settle()
+    cup = room.finished_cup(source="final")
+    assert "Publish them before it?" in page("final") and "Publish the final" not in page("cups")
+    room.asks("POST", "contests/class/final")
+    assert "may change" in page("cups")
+    room.settle()
+    assert "has changed since revision 1" in page("cups")
+    cup = Evening(room, room.asks("POST", f"{cup.api}/rerun"))
+    room.settle()
+    cup.step_to("podium")
+    assert "Publish them before it?" not in page("final") and "/final/2/publish" in page("cups")
+
+
 def test_an_erased_winner_keeps_the_place_and_loses_the_name(room):
     cup = room.finished_cup(title="For ada, bo, cy and di", shows_owners=True)
     owner = cup.step_to("podium")["podium"][0]["bot"]["owner"]

@@ -33,6 +33,14 @@ def cli_for(folder, where):
     )
 
 
+def opened(released, folder, where):
+    if where:
+        cli_for(folder, where)("admin", "restore", released / "referee.sqlite3")
+    else:
+        shutil.copytree(released, folder / "data")
+    return Local(folder, **where)
+
+
 def contents(store):
     with store.database.session() as db:
         tables = (table for table in Base.metadata.sorted_tables if table.name != "workers")
@@ -66,11 +74,7 @@ def test_a_first_start_waits_for_another_that_is_writing(tmp_path):
 @pytest.mark.parametrize("released", RELEASED, ids=lambda path: path.name)
 def test_data_from_each_release_opens_whole(released, tmp_path, where, referee):
     """Never change these folders: add one for each new format."""
-    if where:
-        cli_for(tmp_path, where)("admin", "restore", released / "referee.sqlite3")
-    else:
-        shutil.copytree(released, tmp_path / "data")
-    site = Local(tmp_path, **where)
+    site = opened(released, tmp_path, where)
     entrant = Person(site.app, "first", (released / "token").read_text())
     exported = entrant.api("GET", "contests/battle/games").data
     board = entrant.json("contests/battle/leaderboard")
@@ -131,9 +135,8 @@ def test_a_stored_analysis_and_review_are_shown_and_a_half_made_one_is_finished(
     assert site.read(select(Study.state).filter_by(id=half_made.id)) == ["done"]
 
 
-def test_a_stored_evening_goes_on_from_where_it_was(tmp_path):
-    shutil.copytree(ROOT / "tests/server/released/0005", tmp_path / "data")
-    site = Local(tmp_path)
+def test_a_stored_evening_goes_on_from_where_it_was(tmp_path, where):
+    site = opened(ROOT / "tests/server/released/0005", tmp_path, where)
     (cup,) = site.read(select(StoredCup))
     url = f"/evening/{cup.key}"
     state = site.visitor.get(f"{url}/state").json
@@ -147,6 +150,7 @@ def test_a_stored_evening_goes_on_from_where_it_was(tmp_path):
         state = presenter.post(next_url).json
     podium = [each["bot"]["name"] for each in state["podium"]]
     assert podium == ["outsider-bot", "rival-bot", "first-bot"]
+    site.database.engine.dispose()
 
 
 def test_data_from_a_newer_release_is_refused_untouched(tmp_path):

@@ -1,12 +1,13 @@
 """The game that is shown of each tie."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.coach.best_game import TieGame, drama, short_list
+from referee.games.points import side_of
 from referee.match.records import SavedGame
 from referee.tournament.stages.ties import Tie
 from referee.viewer.frames import frames_of
@@ -19,11 +20,22 @@ from referee_server.services.stages.bookings import BookedMatch
 _KNOWN_AT_THE_DEAL = ("names", "side_names", "teams", "tables", "notices", "reason", "sides")
 
 
-def short_list_of(db: Session, tie: Tie, matches: Sequence[BookedMatch]) -> list[ListedGame]:
+class CountedGame(NamedTuple):
+    listed: ListedGame
+    record: SavedGame
+    lead: float
+    """The first bot's, over the game's whole deal."""
+
+    def has_fault_of(self, bot: int) -> bool:
+        teams = self.record.edition.teams_at(len(self.record.seats))
+        sides = (side_of(teams, fault["seat"]) for fault in self.record.faults)
+        return any(self.listed["sides"][side] == bot for side in sides)
+
+
+def counted_games(db: Session, tie: Tie, matches: Sequence[BookedMatch]) -> list[CountedGame]:
+    """A decided tie's, without the extra deals that it did not need."""
     assert tie.result
-    winner = tie.result.winner
-    listed: list[ListedGame] = []
-    games: list[TieGame] = []
+    games = []
     for match in matches:
         booking = match.booking
         if not (tie.has(booking) and booking.first_deal < tie.result.deals):
@@ -33,11 +45,18 @@ def short_list_of(db: Session, tie: Tie, matches: Sequence[BookedMatch]) -> list
             record = SavedGame.from_json(stored)
             teams = record.edition.teams_at(len(record.seats))
             sides = [tie.bots.index(booking.lineup[int(record.seats[team[0]])]) for team in teams]
+            listed = ListedGame(match=match.id, game=place + 1, sides=sides)
             lead = tie.leads[booking.first_deal + place // tie.seats]
-            winners_sides = [side for side, bot in enumerate(sides) if bot == winner]
-            games.append(TieGame(record, winners_sides, lead < 0 if winner else lead > 0))
-            listed.append(ListedGame(match=match.id, game=place + 1, sides=sides))
-    return [listed[place] for place in short_list(games)]
+            games.append(CountedGame(listed, record, lead))
+    return games
+
+
+def short_list_of(games: Sequence[CountedGame], winner: int) -> list[ListedGame]:
+    def for_winner(game: CountedGame) -> TieGame:
+        sides = [side for side, bot in enumerate(game.listed["sides"]) if bot == winner]
+        return TieGame(game.record, sides, game.lead < 0 if winner else game.lead > 0)
+
+    return [games[place].listed for place in short_list(list(map(for_winner, games)))]
 
 
 def _findings(db: Session, game: ListedGame) -> dict[str, Any] | None:

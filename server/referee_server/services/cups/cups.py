@@ -61,6 +61,10 @@ def begun(db: Session, contest: Contest) -> list[StoredCup]:
     return [cup for cup in cups_of(db, contest) if cup.reached]
 
 
+def will_reveal_final(db: Session, contest: Contest) -> bool:
+    return any(cup.revision_number and not cup.finished_at for cup in cups_of(db, contest))
+
+
 def numbered(db: Session, contest: Contest, number: int) -> StoredCup:
     return _found(db.scalar(select(StoredCup).filter_by(id=number, contest_id=contest.id)))
 

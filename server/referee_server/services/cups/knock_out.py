@@ -10,6 +10,7 @@ from referee.tournament.stages.cup import Fixture
 from referee_server.db import (
     Match,
     MatchKind,
+    MatchState,
     StoredCup,
     StoredStage,
     rated_name,
@@ -66,6 +67,11 @@ def absent_from(db: Session, cup: StoredCup) -> list[int]:
     return [row["version"] for row in cup.standings if row["version"] in absent]
 
 
+def set_aside(db: Session, cup: StoredCup) -> Sequence[Match]:
+    query = select(Match).filter_by(stage_id=cup.stage_id, state=MatchState.SET_ASIDE)
+    return db.scalars(query).all()
+
+
 def as_stage(stored: StoredCup, matches: Sequence[BookedMatch], absent: Collection[int]) -> Cup:
     return Cup(
         entries=[Entry(rated_name(version)) for version in stored.seeds],
@@ -99,15 +105,17 @@ def _stored_tie(db: Session, fixture: Fixture, matches: Sequence[BookedMatch]) -
         short_list=[],
     )
     if (tie := fixture.tie) and (result := tie.result):
-        stored["short_list"] = best_games.short_list_of(db, tie, matches)
+        games = best_games.counted_games(db, tie, matches)
+        stored["short_list"] = best_games.short_list_of(games, result.winner)
         stored["result"] = StoredTieResult(
             winner=result.winner,
             scores=list(result.scores),
             deals=result.deals,
             extra_deals=result.deals - tie.deals,
-            games=result.deals * tie.seats * len(tie.lineups),
+            games=len(games),
             decided_by=result.decided_by.value,
             luck=round(tie.luck(), 4),
+            faults=[sum(game.has_fault_of(bot) for game in games) for bot in (0, 1)],
         )
     return stored
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from referee_server.db import Match, MatchState, StoredCup, Study
+from referee_server.db import Match, StoredCup, Study
 from referee_server.services.coaching import studies
 from referee_server.services.cups import evening, knock_out
 from referee_server.services.stages import bookings, final, revisions
@@ -16,9 +16,12 @@ class CupProgress(NamedTuple):
     ties: int
     ties_decided: int
     """Both count byes too."""
-    set_aside: int
+    set_aside: list[str]
+    """The ties that wait for a match that was set aside, in words."""
     charts_waiting: int
     warnings: list[str]
+    revision_to_publish: int | None
+    """The final's, if the evening has shown it and the site still keeps it private."""
 
 
 def progress_of(db: Session, cup: StoredCup) -> CupProgress:
@@ -30,10 +33,22 @@ def progress_of(db: Session, cup: StoredCup) -> CupProgress:
         waits_for=evening.waits_for(db, cup),
         ties=len(fixtures),
         ties_decided=sum(each.is_decided for each in fixtures),
-        set_aside=final.matches_by_state(db, cup.stage).get(MatchState.SET_ASIDE, 0),
+        set_aside=sorted(set(map(_rivals_in, knock_out.set_aside(db, cup)))),
         charts_waiting=studies.count(db, studies.IS_UNFINISHED, is_its_own),
         warnings=[] if cup.finished_at else _warnings(db, cup, set(absent) & set(cup.seeds)),
+        revision_to_publish=_revision_to_publish(db, cup),
     )
+
+
+def _rivals_in(match: Match) -> str:
+    return " against ".join(sorted({each.version.bot.name for each in match.participants}))
+
+
+def _revision_to_publish(db: Session, cup: StoredCup) -> int | None:
+    latest = revisions.latest(db, cup.contest) if cup.finished_at else None
+    if latest and latest.number == cup.revision_number and not latest.published_at:
+        return latest.number
+    return None
 
 
 def _warnings(db: Session, cup: StoredCup, absent: set[int]) -> list[str]:
@@ -54,6 +69,8 @@ def _warnings(db: Session, cup: StoredCup, absent: set[int]) -> list[str]:
                 f"The final has changed since revision {cup.revision_number}, which gave this cup"
                 " its standings and seeds. To use the latest, run the cup again."
             )
+        elif not final.is_up_to_date(db, cup.contest):
+            warnings.append("The final is being played on, so its standings may change.")
         if latest.published_at:
             warnings.append("The final is published, so its standings will be no surprise.")
     if not cup.stage.rules.agrees_with(cup.contest.rules):

@@ -5,9 +5,11 @@ import { FollowedGame } from "./followed-game.js";
 import { fitText } from "./parts.js";
 import { draw as drawBracket } from "./scenes/bracket.js";
 import { drawList } from "./scenes/standings.js";
-import { Stage } from "./stage.js";
+import { Stage, wantsLessMotion } from "./stage.js";
 
 const POLL_MS = 1500;
+// About how long the projector keeps the hall waiting for these.
+const SUSPENSE_MS = { standings: 2000, result: 3000 };
 
 const part = (id) => document.getElementById(id);
 const tabs = [...document.querySelectorAll("[data-opens]")];
@@ -34,6 +36,8 @@ function fillTab(id, content) {
 async function show(state) {
   const withSuspense = turn !== null && turn !== state.turn;
   turn = state.turn;
+  // A phone that shows no suspense of its own must not be first with the news.
+  if (withSuspense && (wantsLessMotion.matches || part("now").hidden)) await sleep(SUSPENSE_MS[state.kind] ?? 0);
   if (stage.show(state, { withSuspense })) {
     if (!part("now").hidden) scrollTo(0, 0);
     fillTab("standings", state.standings.length > 0 && drawList(state.standings));

@@ -3,11 +3,6 @@ import { ask } from "./connection.js";
 import { Playback } from "./playback.js";
 import { showWhyNot } from "./scenes/game.js";
 
-// About as many moves as play at the usual speed between two requests.
-const MOVES_A_POLL = 1.5;
-// Further behind than this, it jumps ahead.
-const MOST_MOVES_BEHIND = 15;
-
 export class FollowedGame {
   constructor(scene) {
     this.scene = scene;
@@ -19,10 +14,7 @@ export class FollowedGame {
     const known = playback.replay.frames.length - 1;
     const more = move > known && (await ask(`${url}?after=${known}`));
     if (more) playback.extend(more);
-    const last = Math.min(move, playback.replay.frames.length - 1);
-    const behind = last - playback.frame;
-    if (behind < 0 || behind > MOST_MOVES_BEHIND) playback.show(last);
-    playback.playTo(last, Math.max(1, behind / MOVES_A_POLL));
+    playback.catchUp(move);
   }
 
   start(replay, move) {

@@ -3,6 +3,11 @@ import { el } from "../../viewer/dom.js";
 import { ReplayScreen } from "../../viewer/screen.js";
 import { showChances } from "./scenes/game.js";
 
+// About as many moves as play at the usual speed between two requests.
+const MOVES_A_POLL = 1.5;
+// Further behind than this, it jumps ahead.
+const MOST_MOVES_BEHIND = 15;
+
 export class Playback {
   constructor(scene, replay, frame, onFrame = () => {}) {
     Object.assign(this, { scene, replay, onFrame });
@@ -14,7 +19,7 @@ export class Playback {
 
   // With a speed of 0 the cards are simply there.
   show(frame, speed = 0) {
-    this.frame = frame;
+    this.frame = this.scene.dataset.frame = frame;
     this.readAt = performance.now() + this.screen.show(frame, null, speed);
     // At a table of three or more, a bot has several sides.
     const ofBot = (row, bot) => row.reduce((sum, chance, side) => sum + (this.replay.sides[side] === bot ? chance : 0), 0);
@@ -30,6 +35,13 @@ export class Playback {
       this.show(this.frame + 1, speed);
       this.playTo(last, speed);
     }, this.readAt - performance.now());
+  }
+
+  catchUp(move) {
+    const last = Math.min(move, this.replay.frames.length - 1);
+    const behind = last - this.frame;
+    if (behind < 0 || behind > MOST_MOVES_BEHIND) this.show(last);
+    this.playTo(last, Math.max(1, behind / MOVES_A_POLL));
   }
 
   extend({ frames, review }) {

@@ -4,16 +4,19 @@ import { ask, insist, posting, sleep } from "./connection.js";
 import { ProjectedGame } from "./projected-game.js";
 import { Stage } from "./stage.js";
 
-const POLL_MS = 2000;
+// More often than the phones ask, since a second window may be the one on the projector.
+const POLL_MS = 600;
 // A press that follows another, or a new scene, as closely as this is taken for a slip.
 const SLIP_MS = 500;
 const CONTROLS_MS = 2500;
 
 const part = (id) => document.getElementById(id);
 const { stateUrl } = document.body.dataset;
-const stage = new Stage((scene, shown) => new ProjectedGame(scene, shown, showProgress));
+const stage = new Stage((scene, shown) => new ProjectedGame(scene, shown, leads, showProgress));
 let state = dataIn("state");
 let isStepping = false;
+// False once another window has taken a step.
+let leads = true;
 let quietSince = -Infinity;
 let controlsTimer;
 
@@ -39,7 +42,7 @@ function show(latest) {
 // The address holds the turn, so sending it again can never take a second step.
 async function step(url) {
   if (!url) return;
-  isStepping = true;
+  isStepping = leads = true;
   show(await insist(url, posting()));
   isStepping = false;
   // The server stores nothing of a rehearsal, so this tab keeps its place through a reload.
@@ -65,6 +68,7 @@ const toggleFullScreen = () => (document.fullscreenElement ? document.exitFullsc
 
 const KEYS = {
   " ": goOn,
+  Enter: goOn,
   ArrowRight: goOn,
   ArrowDown: goOn,
   PageDown: goOn,
@@ -80,7 +84,7 @@ const BUTTONS = { next: goOn, back: goBack, pause: togglePause, "full-screen": t
 addEventListener("keydown", (event) => {
   const letter = /^[a-z]$/i.test(event.key) ? `Key${event.key.toUpperCase()}` : event.code; // on a Cyrillic keyboard too
   const action = KEYS[event.key] ?? KEYS[letter];
-  const pressesButton = event.key === " " && event.target.matches("button");
+  const pressesButton = [" ", "Enter"].includes(event.key) && event.target.matches("button, a");
   if (!action || pressesButton || event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   if (!event.repeat) action();
@@ -112,7 +116,10 @@ async function follow() {
     await sleep(POLL_MS);
     const before = state;
     const latest = await ask(stateUrl);
-    if (latest && state === before && !isStepping) show(latest);
+    if (!latest || state !== before || isStepping) continue;
+    leads &&= latest.turn === state.turn;
+    show(latest);
+    stage.game?.catchUp(latest.game.move);
   }
 }
 

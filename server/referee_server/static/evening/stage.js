@@ -11,7 +11,7 @@ import * as title from "./scenes/title.js";
 
 const SCENES = { title, standings, bracket, tie, game, result, podium };
 const HAVE_OWN_HEADING = ["title", "game"];
-const wantsLessMotion = matchMedia("(prefers-reduced-motion: reduce)");
+export const wantsLessMotion = matchMedia("(prefers-reduced-motion: reduce)");
 const part = (id) => document.getElementById(id);
 
 export class Stage {
@@ -39,7 +39,8 @@ export class Stage {
     return true;
   }
 
+  // A game's cards are nearly always moving, and that must not hold up a key.
   get isRevealing() {
-    return isRevealing(this.scene);
+    return !this.game && isRevealing(this.scene);
   }
 }

@@ -6,9 +6,10 @@ from wtforms.validators import InputRequired
 
 from referee.tournament.stages.cup import PLACES
 from referee_server.db import StageKind, writing
-from referee_server.http.context import access, db
-from referee_server.services.cups import cups
+from referee_server.http.context import access, db, wake
+from referee_server.services.cups import cups, knock_out
 from referee_server.services.cups.progress import progress_of
+from referee_server.services.matches import queue
 from referee_server.services.stages import revisions
 from referee_server.web.forms import Form, choices, done
 from referee_server.web.organise.guard import for_staff
@@ -63,6 +64,16 @@ def page(slug: str) -> ResponseReturnValue:
                 return done("The cup is being played. Only staff know of it.", ".page", slug=slug)
     listed = [(cup, progress_of(db(), cup)) for cup in cups.cups_of(db(), contest)]
     return form.page("organise/cups.html", contest=contest, cups=listed)
+
+
+@blueprint.post("/<int:number>/retry")
+def retry(slug: str, number: int) -> ResponseReturnValue:
+    contest = access().contest(slug)
+    with writing(db()):
+        for match in knock_out.set_aside(db(), cups.numbered(db(), contest, number)):
+            queue.retry(db(), access().logged_in(), match)
+    wake()
+    return done("The matches that were set aside are back in the queue.", ".page", slug=slug)
 
 
 @blueprint.post("/<int:number>/rerun")

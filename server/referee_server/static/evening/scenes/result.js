@@ -14,9 +14,9 @@ function prize(state) {
 }
 
 // A hundred ties between equal bots. Those that are lit end at least as far apart as this one.
-function drawLuck({ luck, luck_in_words: words }) {
+function drawLuck({ luck, luck_in_brief: answer, luck_in_words: words }) {
   const dots = Array.from({ length: 100 }, (_, number) => el(number < Math.round(luck * 100) ? "i.cup-lit" : "i"));
-  return el(".cup-luck", {}, el(".cup-dots", { "aria-hidden": "true" }, dots), el("", {}, el("h3", {}, "Could it be luck?"), sentence("p", words)));
+  return el(".cup-luck", {}, el(".cup-dots", { "aria-hidden": "true" }, dots), el("", {}, el("h3", {}, `Could it be luck? ${answer}`), sentence("p", words)));
 }
 
 export function draw(state) {
