@@ -64,3 +64,8 @@ def test_the_leaderboard_changes_without_losing_the_readers_place(room, visit, m
     expect(link).to_be_focused()
     expect(page.get_by_role("columnheader", name="Beats next")).to_be_visible()
     assert page.evaluate(scrolled) == pytest.approx(before, abs=30)
+
+    page.get_by_role("link", name="a-bot", exact=True).click()
+    opponent = page.get_by_role("group", name="Opponents").get_by_role("link", name="greedy")
+    name = opponent.bounding_box()
+    assert name["width"] > name["height"], "A phone has squeezed the name into a column"

@@ -19,7 +19,7 @@ class Match(Base):
     __table_args__ = (
         Index(None, "state", "queue_order"),
         Index(None, "stage_id", "fit_number"),
-        Index(None, "contest_id", "id"),
+        Index(None, "contest_id", "kind", "state", "id"),
         NEVER_REUSE_IDS,
     )
     id: Mapped[Id]
@@ -74,7 +74,7 @@ class Match(Base):
 
 class Participant(Base):
     __tablename__ = "participants"
-    __table_args__ = (Index(None, "version_id", "match_id"),)
+    __table_args__ = (Index(None, "version_id", "match_id"), Index(None, "faults", "match_id"))
     match_id: Mapped[int] = mapped_column(
         ForeignKey("matches.id", ondelete="CASCADE"), primary_key=True
     )

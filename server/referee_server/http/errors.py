@@ -49,7 +49,8 @@ def answer(status: int, message: str, **details: object) -> ResponseReturnValue:
         back = request.full_path.rstrip("?") if request.method == "GET" else None
         return redirect(url_for("accounts.login", next=back))
     g.database_is_down = status >= 500  # so that the page asks it nothing
-    return render_template("error.html", title=HTTP_STATUS_CODES[status], message=message), status
+    title = "Not allowed" if status == 403 else HTTP_STATUS_CODES[status].capitalize()
+    return render_template("error.html", title=title, message=message), status
 
 
 def _not_shown(error: NotShown) -> ResponseReturnValue:

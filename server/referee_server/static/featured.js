@@ -13,7 +13,7 @@ let rest = null;
 
 function player({ name, avatar }) {
   const face = avatar ? Object.assign(new Image(28, 28), { src: avatar, alt: "", className: "avatar" }) : "";
-  return el("span", {}, face, name);
+  return el("span", {}, face, el("bdi", {}, name));
 }
 
 async function showNext() {

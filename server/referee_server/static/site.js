@@ -6,6 +6,11 @@ for (const word of document.querySelectorAll("[data-card]")) {
   if (code) word.replaceWith(card(code === "?" ? null : Number(code) || code, lost && "lost"));
 }
 
+// On a phone the tabs scroll sideways, and the present one may be out of sight.
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) {
+  tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2;
+}
+
 keepFresh();
 
 document.addEventListener("click", async ({ target }) => {

@@ -17,6 +17,7 @@ from referee_server.services.paging import page_of, slice_of
 from referee_server.services.stages import leaderboards, movement
 from referee_server.services.unrated import challenges
 from referee_server.web.charts import rating_chart
+from referee_server.web.contests import finalists_in, published_final
 from referee_server.web.forms import done
 from referee_server.web.templating import page_number
 
@@ -58,6 +59,7 @@ def bot(number: int) -> str:
         board=board,
         row=next((each for each in board.rows if each["bot"] == found.id), None),
         moves=movement.movements(board.fit, board.rows, now(db())),
+        finalists=finalists_in(published_final(contest)),
         best_wins=highlights.best_wins(access(), found, leaderboards.elos_in(board.fit)),
         gains={each.id: leaderboards.gain_of(board.fit, each) for each in found.versions},
         ratings=ratings,

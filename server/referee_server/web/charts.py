@@ -9,7 +9,6 @@ from referee_server.db import RatingPoint
 
 WIDTH, HEIGHT = 720, 240
 _LEFT, _RIGHT, _TOP, _BOTTOM = 46, 14, 20, 26
-_MOST_POINTS = 400
 
 
 def _bounds(ratings: Sequence[tuple[float, float, float]]) -> tuple[float, float]:
@@ -37,7 +36,6 @@ def rating_chart(points: Sequence[RatingPoint], numbers: dict[int, int]) -> dict
     """A line and a band for each run of one version. Points are in order of time, evenly spaced:
     on a true time axis, each version's games would be a sliver between long rests.
     """
-    points = points[-_MOST_POINTS:]
     if len(points) < 2:
         return None
     low, high = _bounds([(point.low, point.elo, point.high) for point in points])

@@ -7,11 +7,11 @@ from flask import Blueprint, Response, render_template
 from referee.games.registry import is_plug_in
 from referee.match.bots import why_sample_cannot_play
 from referee_server.db import Contest, Revision, Role, now
+from referee_server.db.documents import Row
 from referee_server.http.context import access, db, site
 from referee_server.http.downloads import download_games
 from referee_server.services.contests import announcements, contests
 from referee_server.services.entries import bots, deadlines, entrants
-from referee_server.services.matches import history
 from referee_server.services.operations import health
 from referee_server.services.paging import page_of, slice_of
 from referee_server.services.stages import leaderboards, movement, rule_changes
@@ -76,6 +76,11 @@ def published_final(contest: Contest) -> Revision | None:
     return next((each for each in access().revisions(contest) if each.published_at), None)
 
 
+def finalists_in(final: Revision | None) -> list[Row]:
+    """A final's places are among the entrants' bots, as its prizes are."""
+    return [row for row in final.content["rows"] if not row["is_house"]] if final else []
+
+
 def _standings(contest: Contest) -> dict[str, Any]:
     board = leaderboards.leaderboard(db(), contest)
     return {
@@ -112,8 +117,7 @@ def crosstable(slug: str) -> str:
 def matches(slug: str) -> str:
     found = access().contest(slug)
     chosen = MatchFilter.of_request(found)
-    query = history.matches_in(access(), found).where(*chosen.conditions())
-    page = page_of(db(), query, page_number())
+    page = page_of(db(), chosen.matches(), page_number())
     return render_template("contests/matches.html", contest=found, page=page, chosen=chosen)
 
 

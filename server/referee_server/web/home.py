@@ -12,7 +12,7 @@ from referee_server.services.entries import entrants
 from referee_server.services.site_settings import is_sign_up_open
 from referee_server.services.stages.leaderboards import Leaderboard, leaderboard
 from referee_server.services.stages.movement import Movement, movements
-from referee_server.web.contests import published_final
+from referee_server.web.contests import finalists_in, published_final
 from referee_server.web.freshness import skip_if_unchanged
 
 blueprint = Blueprint("home", __name__)
@@ -29,9 +29,7 @@ class ContestCard(NamedTuple):
 
     @property
     def finalists(self) -> list[Row]:
-        """A final's places are among the entrants' bots, as its prizes are."""
-        rows = self.final.content["rows"] if self.final else []
-        return [row for row in rows if not row["is_house"]]
+        return finalists_in(self.final)
 
 
 def _card(contest: Contest) -> ContestCard:

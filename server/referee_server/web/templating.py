@@ -21,7 +21,7 @@ from referee_server.services.audit_log import with_names
 from referee_server.services.coaching import analyses
 from referee_server.services.contests import packages
 from referee_server.services.contests.changes import as_logged
-from referee_server.services.contests.contests import days_late
+from referee_server.services.contests.contests import closing_for, days_late
 from referee_server.services.contests.times import in_words, time_left
 from referee_server.services.cups import cups
 from referee_server.services.entries import entrants, own_teams
@@ -69,6 +69,12 @@ def _own_days_late(contest: Contest) -> int:
     return days_late(contest, entrant, now(db()))
 
 
+def _is_past_closing(contest: Contest) -> bool:
+    """Whether the time for the reader's uploads is over."""
+    closing = closing_for(contest, entrants.entrant_of(db(), contest, access().user))
+    return contest.is_archived or bool(closing and now(db()) > closing)
+
+
 def _context() -> dict[str, Any]:
     return {"access": Access(db(), None) if g.get("database_is_down") else access()}
 
@@ -88,6 +94,7 @@ def set_up(app: Flask) -> None:
         own_mark=lambda contest: marks.own_mark(db(), contest, access().user),
         blank_marking=lambda contest: contest.rubric.blank(marks.unit_of(contest)),
         own_days_late=_own_days_late,
+        is_past_closing=_is_past_closing,
         teams_inviting=lambda contest: own_teams.open_invitations(db(), contest, access().user),
         has_analysis=lambda version: bool(analyses.latest_request(db(), version)),
         cups_begun=lambda contest: cups.begun(db(), contest),

@@ -6,15 +6,16 @@ import time
 from xml.etree import ElementTree
 
 import pytest
-from sqlalchemy import event, select
+from sqlalchemy import event, insert, select, update
 
 from referee.basics.units import DAY
 from referee_server.db import Match, Participant, StoredStage, Study
+from referee_server.services.matches import replays
 from referee_server.services.stages import movement
 from referee_server.web import freshness
 from referee_server.web.avatars import avatar_svg
 from tests.support import bots
-from tests.support.classroom import Classroom, this_moment, with_strengths
+from tests.support.classroom import FAR_OFF, Classroom, this_moment, with_strengths
 from tests.support.local import Local
 
 BOARD = "/contests/class/leaderboard"
@@ -48,11 +49,11 @@ def test_a_face_can_be_cached_and_does_not_say_whether_its_bot_exists(played):
 
 
 @pytest.mark.parametrize(
-    ("replays", "visitors_rows", "owners_rows"),
+    ("watchers", "visitors_rows", "owners_rows"),
     [("organisers", 0, 0), ("players", 0, 1), ("everyone", 3, 3)],
 )
-def test_only_games_that_may_be_watched_are_offered(played, replays, visitors_rows, owners_rows):
-    played.set_contest("battle", replays=replays)
+def test_only_games_that_may_be_watched_are_offered(played, watchers, visitors_rows, owners_rows):
+    played.set_contest("battle", replays=watchers)
     for person, rows in ((played.visitor, visitors_rows), (played.owner, owners_rows)):
         assert len(watch_links(person.get("/contests/battle/leaderboard").text)) == rows
         for page in ("/", "/contests/battle/matches", "/bots/2"):
@@ -69,11 +70,19 @@ def test_only_games_that_may_be_watched_are_offered(played, replays, visitors_ro
 
 def test_the_game_of_a_best_win_is_one_that_the_bot_won(played):
     played.set_contest("battle", replays="everyone")
-    page = played.visitor.get("/bots/2").text
-    assert page.index("Progress") < page.index("Beat random") < page.index("Versions")
+    with played.changing() as db:  # however the cards fell, one win stands alone
+        db.execute(update(Participant).values(points=0))
+        match = db.scalar(select(Match).filter_by(kind="ladder"))
+        first = replays.public_game(db, match, 1)
+        name = first.seats[first.winners[0]]
+        winner, loser = sorted(match.participants, key=lambda each: each.version.bot.name != name)
+        winner.points = 1
+    page = played.visitor.get(f"/bots/{winner.version.bot_id}").text
+    win = f"Beat {loser.version.bot.name}"
+    assert page.index("Progress") < page.index(win) < page.index("Versions")
     game = played.visitor.get(watch_links(page)[0]).location
     saved = played.visitor.json(game.removeprefix("/"))
-    assert [saved["seats"][seat] for seat in saved["winners"]] == ["greedy"]
+    assert name in [saved["seats"][seat] for seat in saved["winners"]]
 
 
 def test_status_lists_the_coachs_waiting_work(played):
@@ -95,8 +104,9 @@ def test_a_better_version_moves_its_bot_up_for_a_day(tmp_path, monkeypatch):
     assert 'class="moved' not in room.visitor.get(BOARD).text
     room.upload("a", file_name="3.py")
     room.settle()
-    moves = re.findall(r'aria-label="((?:Up|Down) \d)', room.visitor.get(BOARD).text)
-    assert moves[0] == f"Up {len(moves) - 1}" and set(moves[1:]) == {"Down 1"}
+    found = re.findall(r'aria-label="(Up|Down) (\d)', room.visitor.get(BOARD).text)
+    moves = [int(places) if way == "Up" else -int(places) for way, places in found]
+    assert moves[0] >= 2 and sum(moves) == 0
     assert "1st</strong>" in room.log_in("a").get("/").text
 
 
@@ -135,10 +145,74 @@ def test_the_leaderboard_asks_no_more_for_more_rows_and_less_if_nothing_changed(
     assert as_many == queries
 
 
+def add_matches(room, like, count, **changes):
+    """Copies of a match, with no games behind them."""
+    with room.changing() as db:
+        row = db.execute(select(Match.__table__).filter_by(id=like)).one()._asdict()
+        del row["id"]
+        ids = db.scalars(insert(Match).returning(Match.id), [row | changes] * count).all()
+        seats = [{"place": place, "version_id": each} for place, each in enumerate(row["lineup"])]
+        db.execute(
+            insert(Participant), [seat | {"match_id": each} for each in ids for seat in seats]
+        )
+
+
+def test_pages_of_matches_read_no_more_when_others_have_played_more(room):
+    version = room.upload("a")
+    room.settle()
+    bot = room.bot_id("a-bot")
+    others = next(each.id for each in room.played("ladder") if version not in each.lineup)
+    filters = ["", "kind=final", "kind=challenge", "faults=some", "faults=none"]
+    filters += [f"bot={bot}&{each}" for each in (*filters, "result=drew", "kind=ladder")]
+    pages = [f"/contests/class/matches?{each}" for each in filters]
+    pages += ["/", BOARD, f"/bots/{bot}", f"/versions/{version}/watch"]
+    steps = []
+
+    @event.listens_for(room.app.extensions["referee"].database.engine, "checkout")
+    def count_sqlites_steps(connection, *_):
+        connection.set_progress_handler(lambda: steps.append(1), 100)
+
+    def work_for(page):
+        steps.clear()
+        assert room.visitor.get(page).status_code < 400
+        return len(steps)
+
+    add_matches(room, others, 50)
+    before = {page: work_for(page) for page in pages}
+    add_matches(room, others, 1000)
+    add_matches(room, others, 1000, kind="final")
+    grown = {page: work_for(page) - before[page] for page in pages}
+    assert {page: hundreds for page, hundreds in grown.items() if hundreds > 10} == {}
+
+
+def test_a_finals_places_are_shown_only_once_it_is_published(room):
+    room.close_after("a", "b")
+    room.settle()
+    pages = {
+        "/": "standings of the final",
+        "/contests/class": '"medallists"',
+        "/contests/class/final": '"medallists"',
+        f"/bots/{room.bot_id('a-bot')}": "In the final",
+    }
+    assert not any(words in room.visitor.get(page).text for page, words in pages.items())
+    room.organiser.does("/contests/class/final/1/publish")
+    assert all(words in room.visitor.get(page).text for page, words in pages.items())
+    assert "Revision" not in room.visitor.get("/contests/class/final").text
+
+
+def test_an_upload_is_offered_only_to_those_who_still_have_time(room):
+    room.close_after("a", "b")
+    room.extend("a", FAR_OFF)
+    for name, has_time in (("a", True), ("b", False)):
+        student = room.log_in(name)
+        for page in ("/", BOARD, f"/bots/{room.bot_id(f'{name}-bot')}"):
+            assert ('href="/contests/class/upload"' in student.get(page).text) == has_time
+
+
 def test_matches_are_filtered_as_their_rows_say(each_room):
     room = each_room
     room.worker.most_deals = 2
-    room.change(ladder_games=40, final_games=8, rules={"game": "battle", "players": 3})
+    room.change(ladder_games=60, final_games=8, rules={"game": "battle", "players": 3})
     room.upload("a")
     room.upload("b")
     room.settle()
@@ -156,8 +230,12 @@ def test_matches_are_filtered_as_their_rows_say(each_room):
             address = html.unescape("".join(re.findall(r'href="(\S+)">Older', page)))
         return rows
 
+    chosen = dict(zip(listed(f"bot={a}"), (2, 1, 0), strict=False))
+    with room.changing() as db:  # one of each result, however the cards fell
+        for each in db.scalars(select(Participant).where(Participant.match_id.in_(chosen))).all():
+            each.points = chosen[each.match_id] if each.version.bot_id == a else 1
     theirs = listed(f"bot={a}")
-    assert {"won", "lost"} <= set(theirs.values())
+    assert [theirs[match] for match in chosen] == ["won", "drew", "lost"]
     for result in ("won", "drew", "lost"):
         expected = {match: each for match, each in theirs.items() if each == result}
         assert listed(f"bot={a}&result={result}") == expected

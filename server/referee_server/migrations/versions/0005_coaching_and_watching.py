@@ -10,6 +10,7 @@ down_revision = "0004"
 def upgrade() -> None:
     _studies()
     _cups()
+    _match_filters()
 
 
 def _studies() -> None:
@@ -69,3 +70,10 @@ def _cups() -> None:
         sa.Column("finished_at", sa.Double()),
         sqlite_autoincrement=True,
     )
+
+
+def _match_filters() -> None:
+    op.drop_index("ix_matches_contest_id_id", "matches")
+    by_kind = ["contest_id", "kind", "state", "id"]
+    op.create_index("ix_matches_contest_id_kind_state_id", "matches", by_kind)
+    op.create_index("ix_participants_faults_match_id", "participants", ["faults", "match_id"])

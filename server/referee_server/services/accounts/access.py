@@ -3,7 +3,7 @@
 from functools import cached_property
 from typing import TypeVar
 
-from sqlalchemy import ColumnElement, or_, select, true
+from sqlalchemy import ColumnElement, func, or_, select, true
 from sqlalchemy.orm import Session
 
 from referee_server.db import (
@@ -55,6 +55,12 @@ class Access:
             return {}
         query = select(Member.contest_id, Member.entrant_id).filter_by(user_id=self.user.id)
         return {contest: entrant for contest, entrant in self.db.execute(query)}  # noqa: C416
+
+    @cached_property
+    def _concluded(self) -> dict[int | None, int]:
+        """For each final's stage, the last match that a revision covers."""
+        query = select(Revision.stage_id, func.max(Revision.last_match_id))
+        return {stage: last for stage, last in self.db.execute(query.group_by(Revision.stage_id))}  # noqa: C416
 
     def logged_in(self) -> User:
         if not self.user:
@@ -117,10 +123,8 @@ class Access:
     def sees_replay(self, match: Match) -> bool:
         if match.state != MatchState.DONE:
             return False
-        if match.kind == MatchKind.GRADING:  # until then, others may be playing its very decks
-            concluded = select(Revision.id).filter_by(stage_id=match.stage_id)
-            if not self.db.scalar(concluded.where(Revision.last_match_id >= match.id).limit(1)):
-                return False
+        if match.kind == MatchKind.GRADING and match.id > self._concluded.get(match.stage_id, 0):
+            return False  # others may still be playing its very decks
         if self.is_staff(match.contest) or match.contest.replays == Watchers.EVERYONE:
             return True
         is_player = any(self.owns(each.version.bot) for each in match.participants)
@@ -145,6 +149,12 @@ class Access:
     def require_all_replays(self, contest: Contest) -> None:
         if not self.sees_all_replays(contest):
             raise Refused("This contest's games are not open to everyone.", 403)
+
+    def sees_a_final(self, contest: Contest) -> bool:
+        published = select(Revision.id).where(
+            Revision.contest_id == contest.id, Revision.published_at.is_not(None)
+        )
+        return self.is_staff(contest) or bool(self.db.scalar(published.limit(1)))
 
     def visible_matches(self) -> ColumnElement[bool]:
         """The matches that they may see. A final's are as private as its standings.

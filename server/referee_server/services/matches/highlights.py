@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import func, select
-from sqlalchemy.orm import aliased
+from sqlalchemy.orm import aliased, selectinload
 
 from referee.match.records import SavedGame
 from referee_server.db import Bot, Contest, Match, MatchKind, Participant, Version
@@ -16,11 +16,14 @@ from referee_server.services.matches.results import name_of_place
 
 _RECENT = 40
 """How many of the latest matches are looked through."""
+_SEARCHED_FOR_WINS = 500
+"""The same for a bot's best wins."""
 Elos = Mapping[int, float]
 """By version."""
 
 
 class BestWin(NamedTuple):
+    match: Match
     own: Participant
     beaten: Participant
     elo: float
@@ -52,11 +55,13 @@ def _weakest(participants: Sequence[Participant], elos: Elos) -> float:
 
 def top_matches(access: Access, contest: Contest, elos: Elos, most: int) -> list[Match]:
     """Recent matches of the ladder, with no fault, between the strongest bots that are rated."""
-    query = history.matches_in(access, contest).filter_by(stage_id=ladder_of(access.db, contest).id)
+    ladder = ladder_of(access.db, contest)
+    query = history.matches_in(access, contest, [MatchKind.LADDER])
     fit_to_show = [
         match
         for match in access.db.scalars(query.limit(_RECENT)).all()
         if match.games
+        and match.stage_id == ladder.id
         and _is_clean(match)
         and all(each.version_id in elos for each in match.participants)
         and access.sees_replay(match)
@@ -78,29 +83,46 @@ def match_to_watch(access: Access, version: Version, kind: MatchKind, elos: Elos
     return max(filter(access.sees_replay, recent), key=appeal, default=None)
 
 
-def best_wins(access: Access, bot: Bot, elos: Elos, most: int = 4) -> list[BestWin]:
-    """Its latest win on the ladder over each of the strongest bots that it beat with no fault."""
+def _last_wins(access: Access, bot: Bot) -> list[tuple[int, int, int]]:
+    """Each version that it has lately beaten on the ladder: its bot, its id, and the match."""
+    is_own = Participant.version_id.in_([each.id for each in bot.versions])
+    latest = select(Participant.match_id).where(is_own).order_by(Participant.match_id.desc())
     beaten = aliased(Participant)
-    won = history.matches_of(access, bot.versions).where(
-        Match.stage_id == ladder_of(access.db, bot.contest).id,
-        has_outcome(bot, Outcome.WON),
-        ~history.HAS_FAULTS,
-    )
     query = (
-        select(Version.bot_id, Version.id, func.max(beaten.match_id))
-        .join(beaten, beaten.version_id == Version.id)
-        .where(beaten.match_id.in_(won.with_only_columns(Match.id).order_by(None)))
-        .where(Version.bot_id != bot.id)
-        .group_by(Version.bot_id, Version.id)
+        select(Version.bot_id, Version.id, Match.stage_id, func.max(Match.id))
+        .join_from(Match, beaten, beaten.match_id == Match.id)
+        .join(Version, Version.id == beaten.version_id)
+        .where(Match.id.in_(latest.limit(_SEARCHED_FOR_WINS)), Version.bot_id != bot.id)
+        .where(has_outcome(bot, Outcome.WON), history.HAS_NO_FAULTS)
+        .group_by(Version.bot_id, Version.id, Match.stage_id)
     )
-    rated = [each for each in access.db.execute(query) if each.id in elos]
+    # Asked for the stage too, SQLite would use that index, and read all the ladder's matches.
+    ladder = ladder_of(access.db, bot.contest)
+    return [
+        (bot_id, version_id, match_id)
+        for bot_id, version_id, stage_id, match_id in access.db.execute(query)
+        if stage_id == ladder.id
+    ]
+
+
+def best_wins(access: Access, bot: Bot, elos: Elos, most: int = 4) -> list[BestWin]:
+    """Its latest win with no fault over each of the strongest bots that it has lately beaten."""
+    rated = [
+        (elos[version_id], bot_id, version_id, match_id)
+        for bot_id, version_id, match_id in _last_wins(access, bot)
+        if version_id in elos
+    ]
     strongest: dict[int, tuple[int, int]] = {}
-    for bot_id, version_id, match_id in sorted(rated, key=lambda each: -elos[each.id]):
+    for _, bot_id, version_id, match_id in sorted(rated, reverse=True):
         strongest.setdefault(bot_id, (version_id, match_id))
+    best = list(strongest.values())[:most]
+    chosen = select(Match).where(Match.id.in_([match_id for _, match_id in best]))
+    loaded = access.db.scalars(chosen.options(selectinload(Match.participants)))
+    matches = {each.id: each for each in loaded}
     wins = []
-    for version_id, match_id in list(strongest.values())[:most]:
-        at_table = access.db.get_one(Match, match_id).participants
+    for version_id, match_id in best:
+        at_table = matches[match_id].participants
         own = max(at_table, key=lambda each: each.points)
         other = next(each for each in at_table if each.version_id == version_id)
-        wins.append(BestWin(own, other, elos[version_id]))
+        wins.append(BestWin(matches[match_id], own, other, elos[version_id]))
     return wins

@@ -1,5 +1,7 @@
 """Lists of a contest's or a bot's past: matches, mishaps and ratings."""
 
+from collections.abc import Sequence
+
 from sqlalchemy import ColumnElement, Select, select
 from sqlalchemy.orm import Session, selectinload
 
@@ -17,16 +19,24 @@ from referee_server.db import (
 from referee_server.services.accounts.access import Access
 from referee_server.services.contests.contests import ladder_of
 
-HAS_FAULTS = Match.participants.any(Participant.faults > 0)
+LISTED_KINDS = tuple(kind for kind in MatchKind if kind != MatchKind.TRIAL)
+# Faults are rare. So their index finds the matches that have some, and nearly any match has none.
+HAS_FAULTS = Match.id.in_(select(Participant.match_id).where(Participant.faults > 0))
+HAS_NO_FAULTS = ~Match.participants.any(Participant.faults > 0)
 
 
 def _matches(access: Access) -> Select[Match]:
-    query = select(Match).where(access.visible_matches(), Match.state == MatchState.DONE)
+    query = select(Match).where(access.visible_matches())
     return query.order_by(Match.id.desc()).options(selectinload(Match.participants))
 
 
-def matches_in(access: Access, contest: Contest) -> Select[Match]:
-    return _matches(access).filter_by(contest_id=contest.id).where(Match.kind != MatchKind.TRIAL)
+def matches_in(
+    access: Access, contest: Contest, kinds: Sequence[MatchKind] = LISTED_KINDS
+) -> Select[Match]:
+    if not access.sees_a_final(contest):  # or each of its matches would be read and turned down
+        kinds = [kind for kind in kinds if kind not in (MatchKind.FINAL, MatchKind.GRADING)]
+    done = _matches(access).filter_by(contest_id=contest.id, state=MatchState.DONE)
+    return done.where(Match.kind.in_(kinds))
 
 
 def has_any_of(versions: list[Version]) -> ColumnElement[bool]:
@@ -37,7 +47,9 @@ def has_any_of(versions: list[Version]) -> ColumnElement[bool]:
 
 
 def matches_of(access: Access, versions: list[Version]) -> Select[Match]:
-    return _matches(access).where(has_any_of(versions))
+    # Asked for an equal state, SQLite would use that index, and read every match on the site.
+    is_done = Match.state.not_in([state for state in MatchState if state != MatchState.DONE])
+    return _matches(access).where(has_any_of(versions), is_done)
 
 
 def latest_to_study(
@@ -82,10 +94,12 @@ def mishaps(access: Access, version: Version, kind: str, most: int = 5) -> list[
     return [each for each in found.all() if access.sees_replay(each.match)]
 
 
-def rating_points(access: Access, bot: Bot) -> list[RatingPoint]:
+def rating_points(access: Access, bot: Bot, most: int = 400) -> list[RatingPoint]:
+    """Its latest, the oldest first."""
     query = select(RatingPoint).filter_by(stage_id=ladder_of(access.db, bot.contest).id)
     theirs = RatingPoint.version_id.in_([each.id for each in bot.versions])
-    return list(access.db.scalars(query.where(theirs).order_by(RatingPoint.id)))
+    latest = query.where(theirs).order_by(RatingPoint.id.desc()).limit(most)
+    return list(access.db.scalars(latest))[::-1]
 
 
 def fault_history(db: Session, stage_id: int, version_id: int) -> FaultHistory:
