@@ -16,8 +16,8 @@ MOST_GAMES = 200
 _STYLES = ("theme", "cards", "table", "viewer")
 # They are joined into one script, so no two may give a name to different things.
 _MODULES = """
-    dom art cards parts matching motion table timeline remarks chances screen move-list controls
-    viewer
+    dom art cards parts matching motion seating table timeline remarks chances screen move-list
+    controls viewer
 """.split()  # noqa: SIM905
 _PAGE = """<!doctype html>
 <html lang="en">

@@ -152,7 +152,7 @@ def test_a_grid_with_an_opening_and_then_without_its_plug_in(site, teacher):
     page = teacher.page
     sit_down(site, teacher, "noughts", opening_moves=2)
     teacher.sees("Click a marked square")
-    expect(page.get_by_text("The referee makes a random opening move")).to_have_count(2)
+    expect(page.locator("#told").get_by_text("The referee makes a random opening")).to_have_count(2)
     teacher.inspect("grid-live")
     moves = play_on(page)
     verdict = page.locator("#prompt").inner_text()

@@ -6,6 +6,7 @@ from referee.games import Game, layout
 
 RANKS = "23456789TJQKA"
 DECK = [rank + suit for suit in "CDSH" for rank in RANKS]
+SIGNS = {"C": "♣", "D": "♦", "S": "♠", "H": "♥"}
 SEATS = range(4)
 
 
@@ -136,6 +137,8 @@ class TrickGame(Game):
     def describe(cls, event, names):
         verb, what = event["move"].split()
         verbs = {"play": "plays", "pass": "passes", "bid": "bids"}
+        if what in DECK:
+            what = what[0].replace("T", "10") + SIGNS[suit(what)]
         sentence = f"{names[event['seat']]} {verbs[verb]} {what}."
         if "taker" in event:
             sentence += f" {names[event['taker']]} takes the trick."

@@ -26,7 +26,8 @@ def table_layout(seat: int | None, view: View) -> Layout:
         cards = hand(shown(face_up), hidden=sizes[owner] - len(face_up))
         size = sizes[owner]
         standing = ["fewest cards"] if size == min(sizes) and sizes.count(size) == 1 else []
-        return [cards, counter("cards", size), *map(counter, roles + standing)]
+        badges = [f"{size} card{'' if size == 1 else 's'}", *roles, *standing]
+        return [cards, *map(counter, badges)]
 
     pairs = [pile(shown(pair)) for pair in view["table"]]
     discarded = len(view["discard"])

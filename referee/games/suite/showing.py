@@ -11,6 +11,8 @@ from referee.games.suite.trial import Trial, check
 
 _SEAT_POSITIONS = 1600
 """Every position of a short game is looked at from every seat, and a sample of a long one."""
+_PREVIEWS = 3
+"""About how many of a position's moves are previewed."""
 
 
 def _not_json(value: object, path: str) -> str | None:
@@ -73,7 +75,7 @@ def moves_have_values(trial: Trial) -> str | None:
 
 @check()
 def tables_can_be_drawn(trial: Trial) -> str | None:
-    if not trial.has("table_layout") and not trial.has("gesture"):
+    if not any(map(trial.has, ("table_layout", "gesture", "preview"))):
         return f"{trial.rules.name} has no `table_layout`, so the viewer lists the view's fields"
     for game in _positions_and_the_end(trial):
         if trial.has("table_layout"):
@@ -82,6 +84,9 @@ def tables_can_be_drawn(trial: Trial) -> str | None:
         if trial.has("gesture"):
             for move in game.legal:
                 _require_gesture(trial, game.seat, move)
+        if trial.has("preview"):
+            for move in game.legal[:: len(game.legal) // _PREVIEWS + 1]:
+                _require_preview(trial, game, move)
     return None
 
 
@@ -96,12 +101,26 @@ def _require_layout(trial: Trial, game: Game, watcher: int | None) -> None:
     if trouble := _not_json(table._asdict(), name):
         raise trial.flaw(f"{trouble}.")
     for parts in (*table.seats, table.middle):
-        if not isinstance(parts, list | tuple):
-            raise trial.flaw(f"{name} has {parts!r} where a list of `layout`'s parts belongs.")
-        try:
-            check_parts(json.loads(json.dumps(parts)), trial.players)
-        except WrongShape as error:
-            raise trial.flaw(f"{name} {error}: {parts!r}.") from None
+        _require_parts(trial, name, parts)
+
+
+def _require_parts(trial: Trial, name: str, parts: object) -> None:
+    if not isinstance(parts, list | tuple):
+        raise trial.flaw(f"{name} has {parts!r} where a list of `layout`'s parts belongs.")
+    try:
+        check_parts(json.loads(json.dumps(parts)), trial.players)
+    except WrongShape as error:
+        raise trial.flaw(f"{name} {error}: {parts!r}.") from None
+
+
+def _require_preview(trial: Trial, game: Game, move: str) -> None:
+    preview = trial.rules.preview(game.seat, game.view(game.seat), move)
+    name = f"preview(…, {move!r})"
+    if not (isinstance(preview, layout.Preview) and isinstance(preview.words, str)):
+        raise trial.flaw(f"{name} gave {preview!r}. It must be a `layout.Preview`, with words.")
+    if trouble := _not_json(preview._asdict(), name):
+        raise trial.flaw(f"{trouble}.")
+    _require_parts(trial, name, preview.parts)
 
 
 def _require_gesture(trial: Trial, seat: int, move: str) -> None:

@@ -49,6 +49,11 @@ export function card(value, otherMark = "") {
   return drawn;
 }
 
+// The words, with each red card that they name in red.
+export function withRedSuits(words) {
+  return words.split(/((?:10|[2-9JQKA])[♥♦]\uFE0E?)/).map((piece, at) => (at % 2 ? el("span.red-suit", {}, piece) : piece));
+}
+
 // "Play QS" becomes "Play Q♠".
 export function withSuitSigns(words) {
   return words.replace(/\b[2-9TJQKA][CDHS]\b/g, (code) => readCard(code).text + readCard(code).sign);

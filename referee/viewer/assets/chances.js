@@ -1,7 +1,22 @@
 // The coach's chart: each side's chance of winning through a game.
 import { el, percent, shape } from "./dom.js";
 
-// The sides lie in bands, the first at the bottom as its seat is, so that together they fill the height.
+const SIGNS = { turning: "▲", costly: "?", parting: "≠" };
+
+// With two sides, a line leans from the middle towards whichever is ahead. The first is at the bottom, as its seat is.
+function drawLead(chances, colours, last) {
+  const line = chances.map((row, frame) => `${frame},${row[0]}`).join(" ");
+  return [0.5, 0].map((top, side) =>
+    shape(
+      "svg",
+      { class: `lead side-${colours[side]}`, y: top, width: last, height: 0.5, viewBox: `0 ${top} ${last} 0.5`, preserveAspectRatio: "none" },
+      shape("polygon", { points: `0,0.5 ${line} ${last},0.5` }),
+      shape("polyline", { points: line }),
+    ),
+  );
+}
+
+// More sides lie in bands, the first at the bottom as its seat is, so that together they fill the height.
 function drawBands(chances, colours) {
   const edge = (side) => chances.map((row, frame) => `${frame},${1 - row.slice(0, side).reduce((sum, each) => sum + each, 0)}`);
   const sides = [...chances[0].keys()];
@@ -20,14 +35,16 @@ export function momentsOf({ review, names, side_names: sides }) {
   return [...turns, ...slips].sort((one, other) => one.move - other.move);
 }
 
-export const momentSign = ({ kind, side }) => el(`span.moment-sign.${kind}.side-${side ?? 0}`, { "aria-hidden": "true" }, kind === "costly" ? "?" : "▲");
+export const momentSign = ({ kind, side }) => el(`span.moment-sign.${kind}.side-${side ?? 0}`, { "aria-hidden": "true" }, SIGNS[kind]);
 
 // The picture alone. What lies after the present move is veiled.
 export class ChanceStrip {
   constructor({ review: { chances } }, colours = [...chances[0].keys()]) {
     this.last = Math.max(1, chances.length - 1);
-    const picture = shape("svg", { viewBox: `0 0 ${this.last} 1`, preserveAspectRatio: "none", "aria-hidden": "true" }, drawBands(chances, colours));
-    this.element = el(".chance-strip", {}, picture, el(".to-come"));
+    const isDuel = chances[0].length === 2;
+    const drawn = isDuel ? drawLead(chances, colours, this.last) : drawBands(chances, colours);
+    const picture = shape("svg", { viewBox: `0 0 ${this.last} 1`, preserveAspectRatio: "none", "aria-hidden": "true" }, drawn);
+    this.element = el(`.chance-strip.${isDuel ? "two-sides" : ""}`, {}, picture, el(".to-come"));
   }
 
   show(frame) {
@@ -64,7 +81,7 @@ export class ChanceChart {
       el(`span.chart-mark.${moment.kind}`, { "--at": moment.move / last, onclick: () => go(moment.move), onpointerenter: () => tell(moment.move, moment.title) }, momentSign(moment)),
     );
     const legend = sides.map((name, side) => el(`span.side-${side}`, {}, `${name} `, this.figures[side]));
-    this.element = el("section.chances", { "aria-label": "Chance of winning" }, el("p.legend", {}, "Chance of winning: ", legend), el(".plot", {}, plot, marks, tip));
+    this.element = el("section.chances", { "aria-label": "Chance of winning" }, el("p.legend", {}, el("b", {}, "Chance of winning"), legend), el(".plot", {}, plot, marks, tip));
   }
 
   show(frame) {

@@ -13,6 +13,7 @@ const ICONS = {
   keys: "M3 6h18v12H3zM7 10h.1M11 10h.1M15 10h.1M18 10h.1M8 14h8",
 };
 const KEY_NAMES = { ArrowLeft: "←", ArrowRight: "→", " ": "Space", Escape: "Esc", PageUp: "Page Up", PageDown: "Page Down" };
+const UNSHIFTED = { "=": "+" };
 
 export const icon = (name) => shape("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, shape("path", { d: ICONS[name] }));
 export const iconButton = (name, label, onclick) => el("button.icon-button", { type: "button", "aria-label": label, title: label, onclick }, icon(name));
@@ -31,13 +32,21 @@ export function listenForKeys(shortcuts) {
   const close = el("button.quiet", { type: "button", onclick: () => help.close() }, "Close");
   const help = el("dialog.key-help", { "aria-label": "Keys" }, el("h2", {}, "Keys"), el("dl", {}, rows), close);
   addEventListener("keydown", (event) => {
-    const key = event.key.length === 1 ? event.key.toUpperCase() : event.key;
+    const key = UNSHIFTED[event.key] ?? (event.key.length === 1 ? event.key.toUpperCase() : event.key);
     const [, , action] = all.find(([keys]) => keys.includes(key)) ?? [];
     if (!action || isMeantForTarget(event) || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     action(key);
   });
   return [iconButton("keys", "Keys (?)", () => help.showModal()), help];
+}
+
+// A list keeps the keys for itself while it has the focus, which nobody wants who chose with a mouse.
+export function giveKeysBack(select) {
+  let isByPointer = false;
+  select.addEventListener("pointerdown", () => (isByPointer = true));
+  select.addEventListener("keydown", () => (isByPointer = false));
+  select.addEventListener("change", () => isByPointer && select.blur());
 }
 
 // Some phones have no full screen for a page, and there it only covers the window.

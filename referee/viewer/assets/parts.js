@@ -14,10 +14,11 @@ function laid(value, place) {
   return drawn;
 }
 
-function plainValue(value) {
-  if (Array.isArray(value)) return el("span.plain-list", {}, value.length ? value.map(plainValue) : "none");
+function plainValue(value, place) {
+  if (Array.isArray(value)) return el("span.plain-list", {}, value.length ? value.map((item, at) => plainValue(item, Array.isArray(item) ? `${place} ${at}` : place)) : "none");
+  if (typeof value === "string" && readCard(value).suit) return laid(value, place);
   if (value === null || typeof value !== "object") return el("span.plain-value", {}, String(value ?? "?"));
-  const rows = Object.entries(value).map(([key, item]) => [el("dt", {}, key.replaceAll("_", " ")), el("dd", {}, plainValue(item))]);
+  const rows = Object.entries(value).map(([key, item]) => [el("dt", {}, key.replaceAll("_", " ")), el("dd", {}, plainValue(item, `${place} ${key}`))]);
   return el("dl.plain", {}, rows);
 }
 
@@ -43,9 +44,9 @@ const KINDS = {
     return el(".hand", { "--count": all.length || 1 }, slots);
   },
 
-  pile({ cards, label, key }, { clickable }, place) {
+  pile({ cards, label, key }, { clickable, fought }, place) {
     const drawn = cards.length ? cards.map((each) => laid(each, key == null ? place : `pile ${key}`)) : el("span.card.empty");
-    return clickable(key, el("span.pile", {}, el("span.pile-cards", {}, drawn), caption(label)));
+    return clickable(key, el(`span.pile.${key != null && fought.includes(key) ? "fought" : ""}`, {}, el("span.pile-cards", {}, drawn), caption(label)));
   },
 
   heap({ count, label, top, under }, _, place) {
@@ -66,8 +67,10 @@ const KINDS = {
   },
 
   fight({ seats, keys, duels }, table) {
-    const label = `${table.names[seats[0]]} against ${table.names[seats[1]]}`;
-    return el(".fight", { role: "group", "aria-label": label }, duels.map((each) => duel(each, seats, keys, table)));
+    const [ours, theirs] = seats.map((seat) => el(`b.side-${table.colours[seat]}`, {}, table.names[seat]));
+    const pairs = duels.map((each) => duel(each, seats, keys, table));
+    const sizes = { "--duels": duels.length, "--cards": duels.flatMap(({ cards }) => cards.flat()).length };
+    return el(".fight", sizes, el("span.caption", {}, ours, " against ", theirs), el(".duels", {}, pairs));
   },
 
   row({ parts, label, small }, table, place) {
@@ -94,10 +97,11 @@ const KINDS = {
     return el(`pre.lines.${columns > LONGEST_UNWRAPPED_LINE ? "wrapped" : ""}`, { tabindex: 0, "--columns": columns }, text);
   },
 
-  fields: ({ value }) => el(".listed", { tabindex: 0 }, plainValue(value)),
+  fields: ({ value }, _, place) => el(".listed", { tabindex: 0 }, plainValue(value, place)),
 };
 
-// `table` has the seats' names and colours, and clickable(key, element), which may put a button round the element.
+// `table` has the seats' names and colours, the keys of the piles that have just `fought`, and
+// clickable(key, element), which may put a button round the element.
 export function drawPart(part, table, place) {
   return KINDS[part.kind](part, table, place);
 }

@@ -1,4 +1,5 @@
 // One replay on a table, with the words for its move. The viewer has one or two of these, and a showcase has one.
+import { withRedSuits } from "./cards.js";
 import { ChanceStrip } from "./chances.js";
 import { el } from "./dom.js";
 import { sidesOf, Table } from "./table.js";
@@ -53,7 +54,7 @@ export class ReplayScreen {
 
     const scene = this.sceneAt(frame, seat);
     const text = timeline.isHeard(frame, seat) ? replay.frames[frame].text : `${replay.names[seat]} was not told of this move.`;
-    const words = el("span", {}, text, frame === 0 && replay.summary && el("span.goal", {}, ` ${replay.summary}`));
+    const words = el("span", {}, withRedSuits(text), frame === 0 && replay.summary && el("span.goal", {}, ` ${replay.summary}`));
     this.story.className = `story ${scene.mover == null ? "" : `side-${scene.colours[scene.mover]}`}`;
     this.story.replaceChildren(words, frame === timeline.last ? el("strong.outcome", {}, replay.verdict) : "");
     this.strip?.show(frame);

@@ -7,6 +7,7 @@ import { el, percent, prefersStillness } from "./dom.js";
 import { survey } from "./matching.js";
 import { Motion } from "./motion.js";
 import { drawPart } from "./parts.js";
+import { seating } from "./seating.js";
 
 const WIDEST_CARD = 190;
 const ON_THE_PLATE = ["counter", "meter"];
@@ -27,9 +28,11 @@ function seatBadges(scene, seat) {
   ];
 }
 
+const fightIn = ({ areas }) => areas[0].find((part) => part.kind === "fight");
+
 function drawParts(parts, scene, owner) {
   const { names, colours = sidesOf(scene), clickable = (_, element) => element } = scene;
-  const table = { names, colours, clickable: (key, element) => clickable(key, element, owner) };
+  const table = { names, colours, fought: fightIn(scene)?.keys ?? [], clickable: (key, element) => clickable(key, element, owner) };
   return parts.map((part, at) => drawPart(part, table, `${owner}/${at}`));
 }
 
@@ -40,9 +43,14 @@ function drawSeat(scene, seat) {
   const isLeading = chance > Math.min(...(scene.chances ?? [])) && chance === Math.max(...scene.chances);
   const token = chance === undefined
     ? el("span.token", { "aria-hidden": "true" }, name.match(/\d+$|[\p{L}\p{N}]/u)?.[0].toUpperCase())
-    : el(`span.token.odds.${isLeading ? "leading" : ""}`, { "--chance": chance, title: "Chance of winning" }, percent(chance));
+    : el(`span.token.odds.${isLeading ? "leading" : ""}`, { "--chance": chance, title: "Chance of winning", role: "img", "aria-label": `${percent(chance)} chance of winning` }, percent(chance));
   const facts = [drawParts(parts.filter((part) => ON_THE_PLATE.includes(part.kind)), scene, seat), seatBadges(scene, seat)];
-  const states = [seat === scene.next && "to-move", seat === scene.seat && "own", scene.winners?.includes(seat) && "winner"];
+  const states = [
+    seat === scene.next && "to-move",
+    seat === scene.seat && "own",
+    fightIn(scene)?.seats.includes(seat) && "fighting",
+    scene.winners?.includes(seat) && "winner",
+  ];
   return el(
     `.seat.side-${(scene.colours ?? sidesOf(scene))[seat]}.${states.filter(Boolean).join(".")}`,
     { "data-seat": seat, role: "group", "aria-label": `Seat ${seat}${seat === scene.next ? ", to move" : ""}` },
@@ -51,25 +59,16 @@ function drawSeat(scene, seat) {
   );
 }
 
-// The seats along each edge, from left to right or from top to bottom. Play goes to the right.
-function seating(count, near, isWide) {
-  const order = Array.from({ length: count }, (_, step) => (near + step) % count);
-  const beside = !isWide || count < 4 ? 0 : count < 10 ? 1 : 2;
-  const below = !isWide || count < 6 ? 1 : Math.floor((count - 2 * beside) / 2);
-  const south = order.splice(0, below);
-  const east = order.splice(0, beside).reverse();
-  const west = order.splice(order.length - beside);
-  return { north: order.reverse(), west, east, south };
-}
-
 function drawFelt(scene, isWide) {
+  const edges = seating(scene, isWide);
+  function edge(name) {
+    const { seats, across } = edges[name];
+    return seats.length > 0 && el(`.seats.${name}.${!isWide && across > 2 ? "narrow" : ""}`, { "--across": across }, seats.map((seat) => drawSeat(scene, seat)));
+  }
   const count = scene.names.length;
-  const edges = seating(count, scene.seat ?? 0, isWide);
-  const across = (seats) => (isWide ? seats.length : Math.min(seats.length, seats.length === 4 ? 2 : 3));
-  const edge = (name) => edges[name].length > 0 && el(`.seats.${name}`, { "--across": across(edges[name]) }, edges[name].map((seat) => drawSeat(scene, seat)));
-  const company = count <= 2 ? "two-seats" : count <= 5 ? "few-seats" : "many-seats";
+  const company = count <= 2 ? "two-seats" : count <= 5 && edges.south.across === 1 ? "few-seats" : "many-seats";
   return el(
-    `.felt.${company}.${isWide ? "landscape" : "portrait"}.${edges.west.length ? "ringed" : ""}`,
+    `.felt.${company}.${isWide ? "landscape" : "portrait"}.${edges.west.seats.length ? "ringed" : ""}`,
     {},
     edge("north"),
     edge("west"),

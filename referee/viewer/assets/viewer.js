@@ -1,8 +1,8 @@
 // The replay page: one game or two side by side, with the controls, the chart and the list of moves.
 import { ChanceChart, drawAdvice, momentsOf } from "./chances.js";
-import { fillWindow, icon, iconButton, listenForKeys, toggleFullScreen } from "./controls.js";
+import { fillWindow, giveKeysBack, icon, iconButton, listenForKeys, toggleFullScreen } from "./controls.js";
 import { dataIn, el } from "./dom.js";
-import { drawMoments, MoveList } from "./move-list.js";
+import { drawMoments, drawParting, MoveList } from "./move-list.js";
 import { drawNotices, drawPlainGame, drawRemarks, drawScores } from "./remarks.js";
 import { ReplayScreen } from "./screen.js";
 
@@ -21,7 +21,15 @@ const beside = el("select", { id: "beside", onchange: () => putBeside(chosen(bes
 const chooser = el("select", { id: "game", onchange: () => open(replays[chosen(chooser)]) }, replays.map((replay, index) => option(index, `${replay.number}: ${replay.verdict}`)));
 const counter = el("a.counter", { title: "Link to this move" });
 const flash = el("span.flash", { role: "status" });
-const [notices, screens, chances, remarks, moments, moves, rotations, plainGame] = ["", ".screens", "", ".remarks", ".moments", ".moves", "p.rotations", ""].map((spec) => el(spec));
+const notices = el("");
+const screens = el(".screens");
+const chances = el("");
+const aim = el("p.aim");
+const moments = el(".moments");
+const moves = el(".moves");
+const remarks = el(".remarks");
+const rotations = el("p.rotations");
+const plainGame = el("");
 const choice = (label, select) => el(".choice", {}, el("label", { for: select.id }, label), select);
 
 const lastFrame = () => Math.max(...now.screens.map(({ timeline }) => timeline.last));
@@ -37,6 +45,7 @@ function open(replay, frame = replay.opens_at ?? 0, seat = now.seat) {
   plainGame.replaceChildren(replay.frames ? "" : drawPlainGame(replay));
   setScreens(replay.frames ? [new ReplayScreen(replay)] : []);
   if (!replay.frames) return setAddress(`#game=${replay.number}`);
+  aim.textContent = replay.summary;
   watcher.replaceChildren(option("", "everything"), ...replay.names.map((name, each) => option(each, `what ${name} saw`)));
   beside.replaceChildren(option("", "nothing"), ...twins().map((twin) => option(twin.number, `the same deal: ${twin.names.join(" · ")}`)));
   beside.parentElement.hidden = !twins().length;
@@ -56,7 +65,8 @@ function setScreens(wanted) {
 function drawReview() {
   now.chart = now.replay.review?.chances ? new ChanceChart(now.replay, go) : null;
   chances.replaceChildren(now.chart?.element ?? "");
-  moments.replaceChildren(el("", {}, drawMoments(now.replay, linkTo)));
+  const other = now.screens[1]?.replay;
+  moments.replaceChildren(el("", {}, other && drawParting(now.replay, other, linkTo), drawMoments(now.replay, linkTo)));
   now.moveList = new MoveList(now.screens[0], now.seat, linkTo);
   moves.replaceChildren(now.moveList.element);
 }
@@ -100,6 +110,7 @@ async function putBeside(number) {
   const colours = replay?.side_names.map((name) => now.replay.side_names.indexOf(name));
   const other = replay?.frames ? [new ReplayScreen(replay, colours.includes(-1) ? {} : { colours })] : [];
   setScreens([new ReplayScreen(now.replay), ...other]);
+  drawReview();
   go(now.frame);
 }
 
@@ -148,10 +159,11 @@ function drawAroundTable() {
   now.moveList.show(frame);
   scrubber.max = lastFrame();
   scrubber.value = now.frame;
+  scrubber.ariaValueText = `Move ${now.frame} of ${lastFrame()}`;
   scrubber.style.setProperty("--at", now.frame / (lastFrame() || 1));
   watcher.value = seat ?? "";
   counter.href = addressOf(now.frame);
-  counter.textContent = `Move ${now.frame} of ${lastFrame()}`;
+  counter.textContent = scrubber.ariaValueText;
   setAddress(counter.href);
   now.onMove(frame, seat);
 }
@@ -253,10 +265,11 @@ const viewer = el(
   ".viewer",
   {},
   el(".theatre", {}, notices, screens, chances, scrubber, transport),
-  el(".sidebar", {}, el(".view-choices", {}, replays.length > 1 && choice("Game", chooser), choice("Show", watcher), choice("Beside it", beside)), moments, moves, remarks, rotations),
+  el(".sidebar", {}, aim, el(".view-choices", {}, replays.length > 1 && choice("Game", chooser), choice("Show", watcher), choice("Beside it", beside)), moments, moves, remarks, rotations),
 );
 document.getElementById("viewer").append(viewer, plainGame);
 fillWindow(viewer);
+viewer.querySelectorAll("select").forEach(giveKeysBack);
 addEventListener("hashchange", () => {
   followAddress();
   viewer.scrollIntoView({ block: "nearest" });

@@ -35,12 +35,13 @@ export class Choices {
     return this.after(this.picked).filter(({ clicks, hasButton }) => hasButton || clicks.length === this.picked.length);
   }
 
-  // Returns the move, if this click settles it. One with a picture is not made until its button is pressed.
-  pick(key) {
+  // Returns the move, if this click settles it. One with a picture is not made until its button is pressed,
+  // and nor is one that the person could not read about first.
+  pick(key, wasTold) {
     const goesOn = this.nextKeys().includes(key);
     this.picked = goesOn ? [...this.picked, key] : this.picked.slice(0, this.picked.indexOf(key));
     const [only, ...others] = this.after(this.picked);
-    return goesOn && !others.length && only.clicks.length === this.picked.length && !only.parts.length ? only.move : null;
+    return wasTold && goesOn && !others.length && only.clicks.length === this.picked.length && !only.parts.length ? only.move : null;
   }
 
   // What a click on that key would do, in words and perhaps in parts.

@@ -1,5 +1,5 @@
 // A live game. The server sends one seat's table and its legal moves; this only draws and clicks.
-import { withSuitSigns } from "../viewer/cards.js";
+import { withRedSuits, withSuitSigns } from "../viewer/cards.js";
 import { fillWindow, iconButton, listenForKeys, toggleFullScreen } from "../viewer/controls.js";
 import { dataIn, el, prefersStillness } from "../viewer/dom.js";
 import { keysIn } from "../viewer/parts.js";
@@ -37,7 +37,7 @@ async function ask(request) {
   }
   if (state.status === "waiting") return waitForBots();
   choices = new Choices(state);
-  if (!prefersStillness() && (state.turn !== before.turn || state.status === "over")) await playOut();
+  if (state.turn !== before.turn || state.status === "over") await playOut();
   draw();
 }
 
@@ -47,6 +47,10 @@ function waitForBots() {
 }
 
 async function playOut() {
+  if (prefersStillness()) {
+    part("news").textContent = state.scenes.map(({ text }) => text).join(" ");
+    return;
+  }
   let isSkipped = false;
   part("skip").hidden = false;
   for (const { areas, text, mover } of state.scenes) {
@@ -71,15 +75,17 @@ function play(move) {
   ask({ method: "POST", body });
 }
 
-function pick(key) {
-  const move = choices.pick(key);
+// A finger can't point at a card to learn what it does, so its tap only chooses.
+function pick(key, { pointerType }) {
+  const move = choices.pick(key, pointerType !== "touch");
   if (move) play(move);
   else draw();
 }
 
-// With nothing pointed at, it shows the move that waits to be confirmed.
+// With nothing pointed at, it shows the move that waits to be confirmed, or else the latest that was made.
 function tell(preview = choices.picked.length ? choices.buttons()[0] : null) {
-  part("preview").textContent = preview?.words ?? "";
+  part("preview").replaceChildren(...withRedSuits(preview?.words ?? state.told.at(-1) ?? ""));
+  part("preview").classList.toggle("past", !preview);
   table.preview(preview?.parts);
 }
 
@@ -87,7 +93,7 @@ function tell(preview = choices.picked.length ? choices.buttons()[0] : null) {
 function telling(preview) {
   return {
     "aria-description": preview.words,
-    onpointerenter: () => tell(preview),
+    onpointerenter: ({ pointerType }) => pointerType !== "touch" && tell(preview),
     onpointerleave: () => tell(),
     onfocus: ({ target }) => target.matches(":focus-visible") && tell(preview),
   };
@@ -108,7 +114,7 @@ function drawBoard() {
     if (given == null || !live.has(key) || isTwin) return element;
     const verb = isMixed && next.includes(key) && verbsOf(choices.after([...choices.picked, key])).join(" or ");
     const pressed = String(choices.picked.includes(key));
-    return el("button.pick", { type: "button", "aria-pressed": pressed, "data-verb": verb, onclick: () => pick(key), ...telling(choices.previewOf(key)) }, element);
+    return el("button.pick", { type: "button", "aria-pressed": pressed, "data-verb": verb, onclick: (event) => pick(key, event), ...telling(choices.previewOf(key)) }, element);
   }
   table.show({ ...seated(), areas: state.areas, winners: state.winners, scores: state.seat_scores, next: state.legal.length ? state.seat : null, clickable });
 }
@@ -167,7 +173,7 @@ function draw() {
   part("prompt").textContent = trouble || state.verdict || (isOurs ? `Your turn. ${advice()}` : "The bots are playing…");
   part("scores").replaceChildren(drawScores(state.side_scores));
   part("notices").replaceChildren(...drawNotices(state.notices));
-  part("told").replaceChildren(...state.told.toReversed().map((text) => el("li", {}, text)));
+  part("told").replaceChildren(...state.told.toReversed().map((text) => el("li", {}, withRedSuits(text))));
   part("after").hidden = state.status !== "over";
   part("leave").hidden = state.status === "over";
   if (state.status === "over") rememberGuided();
