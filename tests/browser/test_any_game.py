@@ -122,6 +122,11 @@ def test_hearts(site, teacher):
     state = site.get(page.url.split("/", 3)[3], site.token)
     assert [each.startswith("@teacher") for each in state["told"] if "passes" in each] == [True] * 3
     teacher.inspect("hearts-live")
+    # A finger can't point first, so its tap only says what the move will do.
+    page.locator("#board").dispatch_event("pointerdown", {"pointerType": "touch"})
+    page.locator(".own .pick").first.dispatch_event("click")
+    expect(page.locator("#preview")).to_contain_text(re.compile("^Play .+[♣♦♥♠]"))
+    teacher.click("Cancel")
     assert len(play_on(page, ".own .pick")) == 10
     expect(page.locator(".scores dd")).to_have_text([re.compile(r"^-?\d+ points?$")] * 4)
 
@@ -194,9 +199,15 @@ def test_a_subclass_of_durak_keeps_its_table(site, teacher):
     sit_down(site, teacher, "brief")
     teacher.sees("Stock: ")
     assert page.locator(".own .card").count() and page.locator(".seat .back").count()
+    seat = page.locator(".own").get_attribute("data-seat")
+    page.keyboard.press("h")
+    expect(page.locator("#preview")).to_contain_text("greedy would do this")
+    page.keyboard.press("Escape")
     assert play_on(page, ".own .pick, #moves button")
     teacher.click("Watch the replay")
     teacher.sees("attacker")
+    page.keyboard.press("ArrowRight")
+    expect(page.locator("#debug code")).to_contain_text(re.compile(rf"--seat {seat} --move \d+$"))
 
 
 def test_a_game_that_cannot_show_itself_is_still_played(site, teacher):

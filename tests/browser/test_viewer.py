@@ -8,6 +8,16 @@ from referee.match.replay import Replay
 from tests.support.odd_games import random_game
 
 TABLES = [(game, size) for game in ("battle", "durak") for size in find_game(game).table_sizes]
+# The cards that stick out of their seat, or out of the middle.
+STRAYS = """() => [...document.querySelectorAll(".felt .card")].filter((card) => {
+  const inner = card.getBoundingClientRect();
+  const outer = card.closest(".seat, .middle").getBoundingClientRect();
+  const overhangs = [
+    outer.left - inner.left, inner.right - outer.right,
+    outer.top - inner.top, inner.bottom - outer.bottom,
+  ];
+  return Math.max(...overhangs) > inner.width / 4;
+}).map((card) => card.ariaLabel)"""
 
 
 @pytest.mark.parametrize(("game", "seats"), TABLES)
@@ -41,6 +51,7 @@ def test_the_offline_viewer_draws_the_cards_of_the_rules_own_views(
         expected = [{11: "J", 12: "Q", 13: "K"}.get(value, str(value)) for value in values]
     assert sorted(page.locator(".seat .rank").all_inner_texts()) == sorted(expected)
     watcher.sees("<b>")
+    assert page.evaluate(STRAYS) == []
     if (game, seats) in (("battle", 12), ("durak", 5)):
         watcher.inspect(f"offline-{game}-{seats}")
 

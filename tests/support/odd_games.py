@@ -31,8 +31,8 @@ def install(folder, old="", new=""):
     return str(bots.write_folder(folder, files))
 
 
-def random_game(rules, seats, seed=1):
-    options = rules.read_options({})
+def random_game(rules, seats, seed=1, **chosen):
+    options = rules.read_options(chosen)
     deal = Deal(rules, len(seats), str(seed), 0)
     record = SavedGame(rules.name, options, deal.id, seats, deal.seeds, deal.deck)
     record.chance = deal.chance_key

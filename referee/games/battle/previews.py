@@ -42,19 +42,18 @@ def _attack(seat: int, view: View, move: str, deck: Sequence[int]) -> Preview:
     ours = _cards_of(view, seat, pile)
     theirs = _cards_of(view, enemy, target)
     seen = tuple(filter(None, theirs))
-    opening = f"Attack with {_spelled(ours)}"
-    if added:
-        opening += f", adding {added[0]} and {added[1]}"
+    force = _spelled(ours) + (f", adding {added[0]} and {added[1]}" if added else "")
     if len(seen) == len(theirs):
         we_lose, they_lose = map(_spelled, fight(ours, theirs, added))
-        words = f"{opening}. You will lose {we_lose}, and they will lose {they_lose}."
+        words = f"Attack with {force}. You will lose {we_lose}, and they will lose {they_lose}."
         return Preview(words, [drawn_fight(seat, move, ours, theirs)])
 
     hidden = len(theirs) - len(seen)
     ahead, behind = _odds(tuple(ours), seen, hidden, tuple(added), _unseen(view, deck))
+    known = f"{_spelled(seen)} and " if seen else ""
     words = (
-        f"{opening}. {hidden} of their cards are hidden. If those could be any that you have not"
-        f" seen, you lose fewer cards than they do {_how_often(ahead)}, and more"
+        f"Attack {known}{hidden} hidden card{'' if hidden == 1 else 's'} with {force}. By chance"
+        f" alone, you lose fewer cards than they do {_how_often(ahead)}, and more"
         f" {_how_often(behind)}."
     )
     # Which cards will meet depends on the hidden ones, so the piles are shown whole.

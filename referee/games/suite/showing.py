@@ -11,8 +11,8 @@ from referee.games.suite.trial import Trial, check
 
 _SEAT_POSITIONS = 1600
 """Every position of a short game is looked at from every seat, and a sample of a long one."""
-_PREVIEWS = 3
-"""About how many of a position's moves are previewed."""
+_PREVIEWS = 8
+"""How many of a game's positions have a move previewed, which may be slow."""
 
 
 def _not_json(value: object, path: str) -> str | None:
@@ -84,9 +84,9 @@ def tables_can_be_drawn(trial: Trial) -> str | None:
         if trial.has("gesture"):
             for move in game.legal:
                 _require_gesture(trial, game.seat, move)
-        if trial.has("preview"):
-            for move in game.legal[:: len(game.legal) // _PREVIEWS + 1]:
-                _require_preview(trial, game, move)
+    if trial.has("preview"):
+        for game in trial.positions(most=_PREVIEWS):
+            _require_preview(trial, game, game.legal[trial.seed % len(game.legal)])
     return None
 
 

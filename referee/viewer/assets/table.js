@@ -28,6 +28,8 @@ function seatBadges(scene, seat) {
   ];
 }
 
+// Bots of one name are told apart by a number, as in "greedy#2".
+const initialOf = (name) => name.match(/[ #(](\d{1,2})\)?$/)?.[1] ?? name.match(/[\p{L}\p{N}]/u)?.[0].toUpperCase();
 const fightIn = ({ areas }) => areas[0].find((part) => part.kind === "fight");
 
 function drawParts(parts, scene, owner) {
@@ -42,7 +44,7 @@ function drawSeat(scene, seat) {
   const chance = scene.chances?.[seat];
   const isLeading = chance > Math.min(...(scene.chances ?? [])) && chance === Math.max(...scene.chances);
   const token = chance === undefined
-    ? el("span.token", { "aria-hidden": "true" }, name.match(/\d+$|[\p{L}\p{N}]/u)?.[0].toUpperCase())
+    ? el("span.token", { "aria-hidden": "true" }, initialOf(name))
     : el(`span.token.odds.${isLeading ? "leading" : ""}`, { "--chance": chance, title: "Chance of winning", role: "img", "aria-label": `${percent(chance)} chance of winning` }, percent(chance));
   const facts = [drawParts(parts.filter((part) => ON_THE_PLATE.includes(part.kind)), scene, seat), seatBadges(scene, seat)];
   const states = [
@@ -63,7 +65,7 @@ function drawFelt(scene, isWide) {
   const edges = seating(scene, isWide);
   function edge(name) {
     const { seats, across } = edges[name];
-    return seats.length > 0 && el(`.seats.${name}.${!isWide && across > 2 ? "narrow" : ""}`, { "--across": across }, seats.map((seat) => drawSeat(scene, seat)));
+    return seats.length > 0 && el(`.seats.${name}.${!isWide && across > 2 ? "slim" : ""}`, { "--across": across }, seats.map((seat) => drawSeat(scene, seat)));
   }
   const count = scene.names.length;
   const company = count <= 2 ? "two-seats" : count <= 5 && edges.south.across === 1 ? "few-seats" : "many-seats";
@@ -133,8 +135,10 @@ export class Table {
   #refit() {
     if (!this.scene || this.#size === this.#sizeNow()) return;
     const focused = [...this.box.querySelectorAll("button")].indexOf(document.activeElement);
+    const previewed = this.felt.querySelector(".previewed");
     this.#usualWidth = null;
     this.show(this.scene);
+    this.felt.querySelector(".middle").append(previewed ?? "");
     this.box.querySelectorAll("button")[focused]?.focus({ preventScroll: true });
   }
 

@@ -20,6 +20,8 @@ let choices = new Choices(state);
 let trouble = "";
 // While the moves since ours are being played out, this cuts them short.
 let skip = null;
+// A finger can't point at a card to learn what it does, so its tap only chooses.
+let isByFinger = false;
 
 async function ask(request) {
   const before = state;
@@ -53,6 +55,7 @@ async function playOut() {
   }
   let isSkipped = false;
   part("skip").hidden = false;
+  part("preview").replaceChildren();
   for (const { areas, text, mover } of state.scenes) {
     if (isSkipped) break;
     part("prompt").textContent = text;
@@ -75,9 +78,8 @@ function play(move) {
   ask({ method: "POST", body });
 }
 
-// A finger can't point at a card to learn what it does, so its tap only chooses.
-function pick(key, { pointerType }) {
-  const move = choices.pick(key, pointerType !== "touch");
+function pick(key) {
+  const move = choices.pick(key, !isByFinger);
   if (move) play(move);
   else draw();
 }
@@ -114,7 +116,7 @@ function drawBoard() {
     if (given == null || !live.has(key) || isTwin) return element;
     const verb = isMixed && next.includes(key) && verbsOf(choices.after([...choices.picked, key])).join(" or ");
     const pressed = String(choices.picked.includes(key));
-    return el("button.pick", { type: "button", "aria-pressed": pressed, "data-verb": verb, onclick: (event) => pick(key, event), ...telling(choices.previewOf(key)) }, element);
+    return el("button.pick", { type: "button", "aria-pressed": pressed, "data-verb": verb, onclick: () => pick(key), ...telling(choices.previewOf(key)) }, element);
   }
   table.show({ ...seated(), areas: state.areas, winners: state.winners, scores: state.seat_scores, next: state.legal.length ? state.seat : null, clickable });
 }
@@ -134,7 +136,7 @@ function drawButtons() {
 }
 
 function advice() {
-  if (!choices.nextKeys().length) return choices.picked.length ? "Press a button to make the move." : "Choose a move.";
+  if (!choices.nextKeys().length) return choices.picked.length ? "Confirm the move." : "Choose a move.";
   if (choices.picked.length) return "Now click its target.";
   const thing = ["square", "pile"].find((kind) => part("board").querySelector(`.pick .${kind}`)) ?? "card";
   const verbs = verbsOf(choices.all.filter(({ move, clicks }) => clicks.length && /^[a-z]+ /.test(move)));
@@ -203,6 +205,7 @@ const keyHelp = listenForKeys([
   [["F"], "Full screen", () => toggleFullScreen(part("table"))],
 ]);
 part("tools").append(...keyHelp, iconButton("full", "Full screen (F)", () => toggleFullScreen(part("table"))));
+part("board").addEventListener("pointerdown", ({ pointerType }) => (isByFinger = pointerType === "touch"));
 part("search").addEventListener("input", drawButtons);
 part("hint").addEventListener("click", showHint);
 for (const id of ["skip", "cancel"]) part(id).addEventListener("click", putDown);

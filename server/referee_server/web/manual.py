@@ -22,6 +22,7 @@ FOR_ENTRANTS = {
     "kit": ("The kit", "Helpers for Python bots"),
     "libraries": ("Libraries", "What a bot can import"),
     "matches": ("Matches", "Comparing bots at home"),
+    "viewer": ("Watching and playing", "The viewer's keys, and playing against a bot"),
     "ratings": ("Ratings", "What the leaderboard's figures mean"),
     "windows": ("Windows", "What differs there"),
 }

@@ -288,6 +288,13 @@ class PigClickingAString(small.Pig):
         return layout.Gesture("die", move)
 
 
+@found_by(suite.tables_can_be_drawn, "`layout.Preview`")
+class PigWithBareWords(small.Pig):
+    @classmethod
+    def preview(cls, seat, view, move):
+        return "You will lose."
+
+
 @found_by(suite.games_end, "no legal move")
 class PigWithNoWinner(small.Pig):
     def end(self, merits):
