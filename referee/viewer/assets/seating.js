@@ -1,16 +1,17 @@
 // Where each seat sits round the table. The watcher is at the bottom left, and play goes to the right.
 const MOST_ALONG_TWO_EDGES = 8;
 const MOST_ACROSS_A_PHONE = 3;
+const WIDE_PARTS = ["heap", "fields", "text"];
 
-// How many seats sit along the bottom, and how many at each side.
-function shares(count, { isWide, hasRows, hasHeaps }) {
+// How many seats sit along the bottom, and how many at each side. Rows of piles need wide seats.
+function shares(count, { isWide, hasRows, hasWideMiddle }) {
   if (!isWide || count < 4) return [1, 0];
   if (count > MOST_ALONG_TWO_EDGES) {
     const beside = count < 10 ? 1 : 2;
     return [Math.floor((count - 2 * beside) / 2), beside];
   }
   if (hasRows || count > 5) return [Math.floor(count / 2), 0];
-  return [1, hasHeaps ? 0 : 1];
+  return [1, hasWideMiddle ? 0 : 1];
 }
 
 function columnsFor(seats, { isWide, hasRows }) {
@@ -22,9 +23,8 @@ function columnsFor(seats, { isWide, hasRows }) {
 // Each edge's seats, from left to right or from top to bottom, and how many of them stand side by side.
 export function seating({ names, seat, areas: [middle, ...holdings] }, isWide) {
   const count = names.length;
-  // Rows of piles need a wide seat, and heaps need the whole width of the middle.
-  const has = (parts, kind) => parts.some((part) => part.kind === kind);
-  const room = { isWide, hasRows: has(holdings.flat(), "row"), hasHeaps: has(middle, "heap") };
+  const hasRows = holdings.flat().some(({ kind }) => kind === "row");
+  const room = { isWide, hasRows, hasWideMiddle: middle.some(({ kind }) => WIDE_PARTS.includes(kind)) };
   const [below, beside] = shares(count, room);
   const order = Array.from({ length: count }, (_, step) => ((seat ?? 0) + step) % count);
   const south = order.splice(0, below);
