@@ -34,7 +34,7 @@ def test_an_example_opens_marked_and_its_chart_arrives_by_itself(tmp_path, visit
         owner.sees("waits for a free worker")
         place = owner.page.locator(".counter").inner_text()
         site.worker.drain()
-        owner.sees("Chance of winning:")
+        expect(owner.page.get_by_role("region", name="Chance of winning")).to_contain_text("%")
         owner.sees("The next move of first-bot is costly")
         expect(owner.page.locator(".counter")).to_have_text(place)
         expect(owner.page.locator("#review")).to_have_count(0)
