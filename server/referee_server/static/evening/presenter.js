@@ -52,8 +52,8 @@ async function step(url) {
 function unlessSlip(action) {
   return () => {
     const isSlip = isStepping || performance.now() - quietSince < SLIP_MS;
-    quietSince = performance.now();
     if (!isSlip) action();
+    quietSince = performance.now(); // afterwards, since a slow machine may take long to draw
   };
 }
 
