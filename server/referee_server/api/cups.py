@@ -10,7 +10,7 @@ from referee_server.api.blueprint import api, for_owners, for_staff
 from referee_server.db import StageKind, StoredCup, writing
 from referee_server.http import scenes
 from referee_server.http.context import access, db, full_url
-from referee_server.http.scenes import Scene
+from referee_server.http.scenes import EveningScene
 from referee_server.services.cups import cups, evening
 from referee_server.services.cups.progress import progress_of
 
@@ -147,7 +147,7 @@ def take_step(slug: str, number: int, given: dict[str, int]) -> dict[str, Any]:
     with writing(db()):
         cup = _cup(slug, number)
         evening.go(db(), access().logged_in(), cup, given["turn"], given["to"])
-    return Scene(cup, cup.step).for_presenter()
+    return EveningScene(cup, cup.step).for_presenter()
 
 
 @api.get("/evenings/<key>")
@@ -155,4 +155,4 @@ def take_step(slug: str, number: int, given: dict[str, int]) -> dict[str, Any]:
 def follow_evening(key: str) -> dict[str, Any]:
     """What spectators see now. The key is the end of their link."""
     cup = cups.with_key(db(), key)
-    return Scene(cup, cup.step).for_spectators()
+    return EveningScene(cup, cup.step).for_spectators()

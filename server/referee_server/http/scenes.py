@@ -37,7 +37,7 @@ def _replay(cup_id: int, tie: int, _stamp: object) -> Json:
     return best_games.replay_of(db(), cup, evening.tie_numbered(cup, tie))
 
 
-class Scene:
+class EveningScene:
     def __init__(self, cup: StoredCup, number: int, *, is_rehearsal: bool = False) -> None:
         self._cup = cup
         self._number = number
@@ -226,4 +226,4 @@ class Scene:
 
 def rehearsed(cup: StoredCup, number: int) -> Json:
     last = 0 if evening.waits_for(db(), cup) else len(evening.steps_of(cup)) - 1
-    return Scene(cup, min(max(number, 0), last), is_rehearsal=True).for_presenter()
+    return EveningScene(cup, min(max(number, 0), last), is_rehearsal=True).for_presenter()

@@ -12,7 +12,7 @@ from flask.typing import ResponseReturnValue
 from referee_server.db import StoredCup, writing
 from referee_server.http import scenes
 from referee_server.http.context import access, db, full_url, site
-from referee_server.http.scenes import Scene
+from referee_server.http.scenes import EveningScene
 from referee_server.services.cups import best_games, cups, evening
 from referee_server.services.refusals import Refused
 
@@ -71,7 +71,7 @@ class _SharedState(NamedTuple):
 @lru_cache(maxsize=16)
 def _state(cup_id: int, _stamp: object) -> _SharedState:
     cup = db().get_one(StoredCup, cup_id)
-    body = orjson.dumps(Scene(cup, cup.step).for_spectators())
+    body = orjson.dumps(EveningScene(cup, cup.step).for_spectators())
     return _SharedState(body, gzip.compress(body), hashlib.sha256(body).hexdigest()[:16])
 
 
@@ -99,7 +99,7 @@ def _game(cup_id: int, tie: int, after: int | None, _stamp: object) -> bytes:
 def watch(key: str, tie: int) -> str:
     cup = cups.with_key(db(), key)
     evening.step_of_game(cup, tie, cup.reached - 1)
-    scene = Scene(cup, cup.reached)
+    scene = EveningScene(cup, cup.reached)
     shown = scene.tie(evening.tie_numbered(cup, tie))
     replay = scenes.replay_of(cup, tie)
     return _page("game", cup, state=scene.for_spectators(), tie=shown, replay=replay)
@@ -110,7 +110,7 @@ def result(key: str) -> ResponseReturnValue:
     cup = cups.with_key(db(), key)
     if not cup.finished_at:
         return redirect(url_for(".follow", key=cup.key))
-    shown = Scene(cup, cup.reached).for_spectators()
+    shown = EveningScene(cup, cup.reached).for_spectators()
     return _page("result", cup, state=shown, share_url=full_url("evening.result", key=cup.key))
 
 
@@ -136,13 +136,15 @@ def _presenters_page(cup: StoredCup, **values: Any) -> str:
 def presenter(key: str) -> str:
     cup = _for_presenter(key)
     state_url = url_for(".presenters_state", key=cup.key)
-    return _presenters_page(cup, state=Scene(cup, cup.step).for_presenter(), state_url=state_url)
+    return _presenters_page(
+        cup, state=EveningScene(cup, cup.step).for_presenter(), state_url=state_url
+    )
 
 
 @blueprint.get("/presenter/state")
 def presenters_state(key: str) -> Response:
     cup = _for_presenter(key)
-    return _as_json(Scene(cup, cup.step).for_presenter())
+    return _as_json(EveningScene(cup, cup.step).for_presenter())
 
 
 @blueprint.post("/presenter/step")
@@ -151,7 +153,7 @@ def step(key: str) -> Response:
     with writing(db()):
         cup = cups.with_key(db(), key)
         evening.go(db(), access().logged_in(), cup, _number("turn"), _number("to"))
-    return _as_json(Scene(cup, cup.step).for_presenter())
+    return _as_json(EveningScene(cup, cup.step).for_presenter())
 
 
 @blueprint.post("/presenter/move")
