@@ -1,7 +1,9 @@
 import os
 import re
 import shutil
+import socket
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
@@ -44,8 +46,17 @@ class Visitor:
     def _hear(self, message):
         # Chromium reports the status of a refused form, which is the right answer, as an error.
         is_refusal = "status of 4" in message.text and message.location["url"] == self.page.url
-        if message.type == "error" and not is_refusal:
+        # A page that keeps itself up to date is still asking when its test stops the site.
+        is_after_the_end = "net::ERR_" in message.text and not self._site_is_up()
+        if message.type == "error" and not (is_refusal or is_after_the_end):
             self.complaints.append(message.text)
+
+    def _site_is_up(self):
+        address = urlsplit(self.url)
+        if not address.port:  # a file
+            return True
+        with socket.socket() as probe:
+            return probe.connect_ex((address.hostname, address.port)) == 0
 
     def click(self, name, role=None):
         kinds = self.page.get_by_role("link", name=name).or_(
