@@ -177,7 +177,7 @@ class EveningScene:
         for tie in self._ties:
             if tie["ties_in_round"]:
                 rounds.setdefault(round_name(tie), []).append(self.tie(tie))
-            else:
+            elif any(tie["versions"]):  # with two bots left, nobody is third
                 third_place = self.tie(tie)
         return {
             "rounds": [{"name": name, "ties": ties} for name, ties in rounds.items()],

@@ -43,6 +43,7 @@ def test_each_entrants_best_bot_is_seeded_and_no_rating_or_grade_changes(tmp_pat
     state = cup.step_to("podium")
     assert [row["bot"]["name"] for row in state["standings"]] == [row["name"] for row in rows]
     assert [tie["is_bye"] for tie in state["bracket"]["rounds"][0]["ties"]].count(True) == 3
+    assert (cup.described()["ties_decided"], cup.described()["ties"]) == (5, 5)
     assert (room.grades(), room.organiser.board("class")) == (grades, board)
     assert [each["published_at"] for each in room.revisions()] == [None]
 
@@ -126,6 +127,17 @@ def test_a_disqualification_counts_until_the_evening_begins(room):
     assert names_on_podium(state) == podium and state["podium"][0]["bot"]["is_disqualified"]
 
 
+def test_with_two_bots_left_the_bracket_has_no_third_place(room):
+    cup = room.make_cup()
+    for seed in cup.described()["seeds"][2:]:
+        bot = room.asks("GET", f"versions/{seed}")["bot"]
+        room.asks("POST", f"bots/{bot}/withdraw")
+    room.settle()
+    state = cup.step_to("podium")
+    assert state["bracket"]["third_place"] is None
+    assert [each["place"] for each in state["podium"]] == [1, 2]
+
+
 def test_a_cup_with_one_bot_left_can_not_begin(room):
     cup = room.finished_cup()
     for name in ("ada-bot", "bo-bot", "cy-bot"):
@@ -168,6 +180,11 @@ def test_the_staff_are_told_when_to_publish_and_when_the_final_has_changed(room)
     room.settle()
     cup.step_to("podium")
     assert "Publish them before it?" not in page("final") and "/final/2/publish" in page("cups")
+    room.asks("POST", "contests/class/final")
+    room.settle()
+    assert "publish them there" in page("cups") and "/publish" not in page("cups")
+    room.asks("POST", "contests/class/final/3/publish")
+    assert "publish them there" not in page("cups")
 
 
 def test_an_erased_winner_keeps_the_place_and_loses_the_name(room):

@@ -15,7 +15,7 @@ class CupProgress(NamedTuple):
     waits_for: str | None
     ties: int
     ties_decided: int
-    """Both count byes too."""
+    """Neither counts a bye, once it is known to be one."""
     set_aside: list[str]
     """The ties that wait for a match that was set aside, in words."""
     charts_waiting: int
@@ -28,14 +28,19 @@ def progress_of(db: Session, cup: StoredCup) -> CupProgress:
     absent = knock_out.absent_from(db, cup)
     counted = cup.outcome["absent"] if cup.reached and cup.outcome else absent
     fixtures = knock_out.as_stage(cup, bookings.booked_matches(db, cup.stage), counted).fixtures
+    ties = [each for each in fixtures if each.tie or not each.is_decided]
     is_its_own = Study.match_id.in_(select(Match.id).filter_by(stage_id=cup.stage_id))
     return CupProgress(
         waits_for=evening.waits_for(db, cup),
-        ties=len(fixtures),
-        ties_decided=sum(each.is_decided for each in fixtures),
+        ties=len(ties),
+        ties_decided=sum(each.is_decided for each in ties),
         set_aside=sorted(set(map(_rivals_in, knock_out.set_aside(db, cup)))),
         charts_waiting=studies.count(db, studies.IS_UNFINISHED, is_its_own),
-        warnings=[] if cup.finished_at else _warnings(db, cup, set(absent) & set(cup.seeds)),
+        warnings=(
+            _warnings_after_podium(db, cup)
+            if cup.finished_at
+            else _warnings(db, cup, set(absent) & set(cup.seeds))
+        ),
         revision_to_publish=_revision_to_publish(db, cup),
     )
 
@@ -49,6 +54,16 @@ def _revision_to_publish(db: Session, cup: StoredCup) -> int | None:
     if latest and latest.number == cup.revision_number and not latest.published_at:
         return latest.number
     return None
+
+
+def _warnings_after_podium(db: Session, cup: StoredCup) -> list[str]:
+    latest = revisions.latest(db, cup.contest) if cup.revision_number else None
+    if not latest or latest.number == cup.revision_number or latest.published_at:
+        return []
+    return [
+        f"The final has changed since revision {cup.revision_number}, which the evening showed. Its"
+        " latest standings are still private. Check them on the Final tab, and publish them there."
+    ]
 
 
 def _warnings(db: Session, cup: StoredCup, absent: set[int]) -> list[str]:
