@@ -62,6 +62,15 @@ def test_a_fight_is_decided_pair_by_pair_with_its_sums(watch):
     assert 0 < first["endTime"] < second["delay"]
 
 
+def test_long_names_leave_the_charts_figures_in_sight_on_a_phone(watch):
+    record = random_game(find_game("battle"), ["W" * 40, "M" * 40])
+    review = {"judge": "greedy", "chances": [[0.25, 0.75]] * (len(record.moves) + 1)}
+    page = watch([Shown(1, record, review)], "move=1")
+    page.set_viewport_size({"width": 390, "height": 844})
+    for figure in ("25%", "75%"):
+        expect(page.locator(".legend").get_by_text(figure)).to_be_in_viewport(ratio=0.9)
+
+
 def test_the_keys_the_links_and_the_same_deal_beside_it(watch):
     record = random_game(find_game("battle"), ["one", "two"])
     twin = replace(record, seats=["two", "one"])

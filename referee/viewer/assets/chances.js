@@ -80,7 +80,7 @@ export class ChanceChart {
     const marks = moments.map((moment) =>
       el(`span.chart-mark.${moment.kind}`, { "--at": moment.move / last, onclick: () => go(moment.move), onpointerenter: () => tell(moment.move, moment.title) }, momentSign(moment)),
     );
-    const legend = sides.map((name, side) => el(`span.side-${side}`, {}, `${name} `, this.figures[side]));
+    const legend = sides.map((name, side) => el(`span.side-${side}`, {}, el("bdi", {}, name), " ", this.figures[side]));
     this.element = el("section.chances", { "aria-label": "Chance of winning" }, el("p.legend", {}, el("b", {}, "Chance of winning"), legend), el(".plot", {}, plot, marks, tip));
   }
 

@@ -46,7 +46,7 @@ export class Motion {
   }
 
   deal(after) {
-    const from = after.heaps[0] ?? after.centre;
+    const from = after.heaps.find((heap) => heap.count > 0) ?? after.centre;
     const dealt = after.cards.filter((card) => card.seat !== null);
     const places = new Map();
     for (const card of dealt) {
