@@ -24,6 +24,7 @@ _SHIPPED = ("docs", *(f"sample_bots/{name}" for name in (*STARTERS, *HOUSE_BOTS)
 # Anyone may download the wheel, so whatever else has been left in a checkout stays out of it.
 _OUR_FILE = re.compile(
     r".*\.(py|mako|template|txt|html|css|js|svg|png|md|toml|[ch](pp)?|go|mod|java|rs|sh)"
+    r"|house-games\.jsonl"
 )
 _STRAY_FOLDER = re.compile(r"\..*|referee-data|target|node_modules")
 _WHEEL = "Wheel-Version: 1.0\nGenerator: referee\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
