@@ -194,6 +194,21 @@ THOROUGH = re.compile(
     | test_the_final_from_deadline_to_grade_sheet\[postgres
     | test_a_game_of_points_from_the_ladder_to_the_grade_sheet\[postgres
     | test_a_match_that_keeps_failing_is_set_aside_and_can_be_retried\[postgres
+    | test_(a_disqualified_bots_games|a_package_that_fails|download_roll_back)\w+\[postgres
+    | test_(a_change_says_whom|an_organiser_runs_the_final_now|a_row_is_attached)\w+\[postgres
+    | test_(adding_someone_again|results_under_different_rules)\w+\[postgres
+    | test_everything_is_killed_at_once\[sqlite | test_a_service_fails\[postgres-redis.is.flushed
+    | test_suite\[battle-(5|6|7|8|9|10|11)-
+    | test_the_offline_viewer_draws_the_cards_\w+\[battle-(3|5|7|8|9|10|11)\]
+    | test_every_eligible_entrant_is_graded_in_full_and_nobody_else\[[4-9]\]
+    | test_last_years_contest_outlasts_its_plug_in\[change1
+    | test_changed_rules_get_a_ladder_of_their_own\[ones-(self.total|\s+pass)
+    | test_a_damaged_database_is_restored_over_and_kept\[(emptied|cut.short|table.lost)
+    | test_a_backup_with_a_damaged_part_is_taken_only_when_asked\[DELETE
+    | test_what_is_damaged_is_made_again\[cut.short | test_(the_host|scratch_space)\[as-ourselves
+    | test_stopped_and_started_again_it_goes_on_where_it_was\[2
+    | test_a_budget_in_games_is_kept_and_shared_evenly\[durak
+    | test_a_busy_host_never_makes_a_bot_late\[none
     """,
     re.VERBOSE,
 )
