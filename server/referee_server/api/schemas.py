@@ -161,7 +161,7 @@ class ContestSchema(Schema):
         metadata={"description": "Of those and of all that they need. Null until it is settled."},
     )
     package_status = described_text("ready, installing or failed")
-    package_error = described_text("Why a worker can't install them. Only for organisers.")
+    package_error = described_text("Why a worker can't install them. Only for the staff.")
     bots_each = Integer()
     team_size = Integer(metadata={"description": "The largest team that students may form."})
     uploads_a_day = Integer()

@@ -22,6 +22,8 @@ FOR_ENTRANTS = {
     "kit": ("The kit", "Helpers for Python bots"),
     "libraries": ("Libraries", "What a bot can import"),
     "matches": ("Matches", "Comparing bots at home"),
+    "coach": ("The coach", "Finding out why a bot loses"),
+    "watching": ("Following a contest", "The leaderboard's marks, and a bot's page"),
     "viewer": ("Watching and playing", "The viewer's keys, and playing against a bot"),
     "ratings": ("Ratings", "What the leaderboard's figures mean"),
     "windows": ("Windows", "What differs there"),

@@ -113,7 +113,7 @@ class ContestForm(DeadlineForm):
             {
                 Watchers.EVERYONE: "everyone who sees the contest",
                 Watchers.PLAYERS: "the owners of the bots that played",
-                Watchers.ORGANISERS: "only organisers",
+                Watchers.ORGANISERS: "only the contest's staff",
             }
         ),
     )
