@@ -1,10 +1,8 @@
-import threading
-
 import pytest
-from werkzeug.serving import make_server
 
 from tests.support.campus import running_campus
 from tests.support.classroom import Classroom
+from tests.support.serving import serving
 from tests.support.site import PASSWORD
 
 
@@ -12,10 +10,8 @@ from tests.support.site import PASSWORD
 def scene(tmp_path):
     with running_campus() as campus:
         room = Classroom(tmp_path, settings=campus.settings, title="Cards 101", is_public=False)
-        server = make_server("127.0.0.1", 0, room.app, threaded=True)
-        threading.Thread(target=server.serve_forever).start()
-        yield campus, room, f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()
+        with serving(room.app) as url:
+            yield campus, room, url
 
 
 def test_a_student_follows_the_class_link_through_the_campus_and_back(scene, visit):

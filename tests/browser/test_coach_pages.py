@@ -1,14 +1,13 @@
 import shutil
-import threading
 
 from playwright.sync_api import expect
 from sqlalchemy import delete, select
-from werkzeug.serving import make_server
 
 from referee_server.db import Study
 from referee_server.tasks import studying
 from tests.support import ROOT
 from tests.support.local import Local
+from tests.support.serving import serving
 from tests.support.site import PASSWORD
 
 
@@ -19,10 +18,8 @@ def test_an_example_opens_marked_and_its_chart_arrives_by_itself(tmp_path, visit
     with site.changing() as db:
         db.execute(delete(Study).filter_by(version_id=None))
         version = db.scalar(select(Study.version_id))
-    server = make_server("127.0.0.1", 0, site.app, threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    try:
-        owner = visit(f"http://127.0.0.1:{server.port}")
+    with serving(site.app) as url:
+        owner = visit(url)
         owner.page.goto(f"/login?next=/versions/{version}")
         owner.fill({"User name": "first", "Password": PASSWORD})
         owner.page.get_by_label("Password", exact=True).press("Enter")
@@ -38,5 +35,3 @@ def test_an_example_opens_marked_and_its_chart_arrives_by_itself(tmp_path, visit
         owner.sees("The next move of first-bot is costly")
         expect(owner.page.locator(".counter")).to_have_text(place)
         expect(owner.page.locator("#review")).to_have_count(0)
-    finally:
-        server.shutdown()

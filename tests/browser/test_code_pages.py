@@ -1,10 +1,8 @@
-import threading
-
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
 from tests.support import bots, copies
 from tests.support.classroom import Classroom
+from tests.support.serving import serving
 from tests.support.site import PASSWORD
 
 
@@ -16,10 +14,8 @@ def test_a_teacher_follows_a_similar_pair_to_its_source(tmp_path, visit):
         content = bots.zipped(copies.bot("python", *how) | {"notes.txt": "Hello"})
         room.student(name).upload(content, f"{name}-bot", "class", "bot.zip")
         room.worker.drain()
-    server = make_server("127.0.0.1", 0, room.app, threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    try:
-        teacher = visit(f"http://127.0.0.1:{server.port}")
+    with serving(room.app) as url:
+        teacher = visit(url)
         teacher.page.goto("/login?next=/contests/class/similar")
         teacher.fill({"User name": "teacher", "Password": PASSWORD})
         teacher.page.get_by_label("Password", exact=True).press("Enter")
@@ -38,5 +34,3 @@ def test_a_teacher_follows_a_similar_pair_to_its_source(tmp_path, visit):
         teacher.click("Source")
         teacher.sees("notes.txt")
         teacher.inspect("source")
-    finally:
-        server.shutdown()

@@ -1,11 +1,10 @@
 import re
-import threading
 
 import pytest
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
 from tests.support.cups import CupRoom
+from tests.support.serving import serving
 from tests.support.site import PASSWORD
 
 LONG_NAMES = ["W" * 40, "深度学习扑克牌大师超级无敌冠军机器人第三代", "بطل الورق الذي لا يقهر"]
@@ -33,11 +32,9 @@ def room(tmp_path):
     for number, name in enumerate([*LONG_NAMES, "plain"]):
         room.upload(f"student{number}", name)
     room.settle()
-    server = make_server("127.0.0.1", 0, room.app, threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    room.url = f"http://127.0.0.1:{server.port}"
-    yield room
-    server.shutdown()
+    with serving(room.app) as url:
+        room.url = url
+        yield room
 
 
 def pause(page):

@@ -1,22 +1,18 @@
 """The front page's game, and a leaderboard that changes under its reader."""
 
-import threading
-
 import pytest
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
 from tests.support.classroom import Classroom, with_strengths
+from tests.support.serving import serving
 
 
 @pytest.fixture(scope="module")
 def room(tmp_path_factory):
     room = Classroom(tmp_path_factory.mktemp("onlookers"), ladder_games=200, replays="everyone")
-    server = make_server("127.0.0.1", 0, room.app, threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    room.url = f"http://127.0.0.1:{server.port}"
-    yield room
-    server.shutdown()
+    with serving(room.app) as url:
+        room.url = url
+        yield room
 
 
 def test_the_front_pages_game_is_still_until_asked_if_motion_is_unwelcome(room, visit):

@@ -1,18 +1,14 @@
-import threading
-
 from playwright.sync_api import expect
-from werkzeug.serving import make_server
 
+from tests.support.serving import serving
 from tests.support.site import PASSWORD
 from tests.support.teamwork_class import HELPER, hold_class
 
 
 def test_an_organiser_reads_the_report_and_watches_a_game(tmp_path, monkeypatch, visit):
     room = hold_class(tmp_path, monkeypatch)
-    server = make_server("127.0.0.1", 0, room.app, threaded=True)
-    threading.Thread(target=server.serve_forever, daemon=True).start()
-    try:
-        teacher = visit(f"http://127.0.0.1:{server.port}")
+    with serving(room.app) as url:
+        teacher = visit(url)
         teacher.page.goto("/login")
         teacher.fill({"User name": "teacher", "Password": PASSWORD})
         teacher.click("Log in", "button")
@@ -25,5 +21,3 @@ def test_an_organiser_reads_the_report_and_watches_a_game(tmp_path, monkeypatch,
         expect(teacher.page.locator(".seat")).to_have_count(4)
         teacher.page.keyboard.press("End")
         expect(teacher.page.locator(".story")).to_contain_text("bob-bot wins")
-    finally:
-        server.shutdown()
