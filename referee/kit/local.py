@@ -72,7 +72,7 @@ def recorded_game(
     chosen = rules.read_options(options or {})
     rng = Random(seed)
     rules.check_size(players)
-    deck = rules.cards(players)
+    deck = list(rules.cards(players))
     rng.shuffle(deck)
     chance = Chance(f"kit {seed}")
     state = new_game(rules, players, deck, chosen, chance)

@@ -9,7 +9,7 @@ from referee.games import RuleError
 from referee.games.battle import Battle
 from referee.games.durak import Durak
 from referee.games.suite import Trial
-from referee.kit import Clock, play, score
+from referee.kit import Clock, play, recorded_game, score
 from referee.kit.greedy import greedy
 from tests.support import ROOT, SAMPLES, need_program
 
@@ -21,6 +21,19 @@ def chance(turn):
 @pytest.mark.parametrize("game", ["battle", "durak"])
 def test_games_in_this_process_are_seeded_and_greedy_beats_chance(game):
     assert score(game, greedy, chance, deals=60) == score(game, greedy, chance, deals=60) > 0.7
+
+
+def test_a_games_own_list_of_cards_is_never_shuffled():
+    deck = Durak.cards(3)
+
+    class WithOneList(Durak):
+        @classmethod
+        def cards(cls, players):
+            return deck
+
+    first, second = (recorded_game(WithOneList, [greedy] * 3, seed=1) for _ in range(2))
+    assert deck == Durak.cards(3)
+    assert first.moves == second.moves
 
 
 def test_a_bot_may_spoil_what_it_is_given_but_may_not_cheat():
