@@ -41,7 +41,10 @@ class Server:
     """Made from the address of a site, or of a page on it."""
 
     def __init__(self, url: str) -> None:
-        address = urlsplit(url.strip())
+        try:
+            address = urlsplit(url.strip())
+        except ValueError as error:
+            raise Failure(f"{url!r} is not a web address: {error}.") from error
         if address.scheme not in ("http", "https") or not address.netloc:
             raise Failure(f"{url!r} is not a web address. It starts with http:// or https://.")
         page = _PAGE.fullmatch(address.path.rstrip("/"))

@@ -1,4 +1,5 @@
 import importlib
+import os
 import sys
 import time
 import traceback
@@ -24,7 +25,7 @@ _USUAL_SEEDS = 50
 _SECONDS_A_CHECK = 3
 _FEW_CHOICES = 6
 _COLOURS = {"passed": "green", "skipped": "yellow", "failed": "red"}
-_NOT_THE_GAME = ("<frozen", *(f"{each.__path__[0]}/" for each in (referee, importlib)))
+_NOT_THE_GAME = ("<frozen", *(each.__path__[0] + os.sep for each in (referee, importlib)))
 _NEEDED_BY_THE_REST = ("games_end", "views_are_json", "games_repeat")
 
 

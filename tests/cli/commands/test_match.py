@@ -63,6 +63,7 @@ def test_a_terminal_gets_a_progress_bar(referee):
         ("match random greedy --save nowhere/x", "no folder"),
         ("match mine.py greedy --save mine.py", "overwritten"),
         ("match random greedy --contest nonsense://x", "not a web address"),
+        ("login http://[::1:8000 --token x", "not a web address"),
         ("compare random greedy --elo0 5 --elo1 5", "above"),
         ("compare random greedy --elo1 nan", "not a number"),
         ("tournament random greedy --games 1", "--games 2"),
