@@ -47,10 +47,10 @@ class Trial:
         chance = chance or Chance(self.chance_key)
         return new_game(self.rules, self.players, deck or self.deck, self.options, chance)
 
-    def positions(self, deck: list[Card] | None = None, *, most: int = 0) -> Iterator[Game]:
+    def positions(self, *, most: int = 0) -> Iterator[Game]:
         """Each position with a move to make; with `most`, about that many, the first included."""
         self.moves = []
-        self.game = game = self.deal(deck)
+        self.game = game = self.deal()
         while game.winners is None:
             if len(self.moves) >= MOST_MOVES:
                 raise self.flaw("The game does not end, and it must even if moves are random.")

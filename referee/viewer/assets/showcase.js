@@ -2,10 +2,8 @@
 import { el } from "./dom.js";
 import { ReplayScreen } from "./screen.js";
 
-const RESULT_MS = 4000;
-
-// `replay` is what referee.viewer.frames.frames_of gives. `onEnd` is called each time that the game ends.
-export function showcase(element, replay, { loop = false, speed = 1, onEnd = () => {} } = {}) {
+// `replay` is what referee.viewer.frames.frames_of gives. `onEnd` is called once, when the game ends.
+export function showcase(element, replay, { onEnd }) {
   const screen = new ReplayScreen(replay, { narrowest: 10 });
   const { last } = screen.timeline;
   let timer = null;
@@ -15,35 +13,21 @@ export function showcase(element, replay, { loop = false, speed = 1, onEnd = () 
     clearTimeout(timer);
   }
 
-  function after(wait, action) {
-    pause();
-    timer = setTimeout(action, wait);
-  }
-
   function show(frame) {
-    const wait = screen.show(frame, null, speed);
-    after(wait, frame < last ? () => show(frame + 1) : end);
+    pause();
+    const wait = screen.show(frame, null, 1);
+    timer = setTimeout(frame < last ? () => show(frame + 1) : end, wait);
   }
 
   function end() {
     pause();
     hasEnded = true;
-    if (loop) after(RESULT_MS, play);
     onEnd();
   }
 
   function play() {
     if (screen.frame < last) show(screen.frame + 1);
     else if (!hasEnded) end();
-    else if (loop) {
-      hasEnded = false;
-      show(0);
-    }
-  }
-
-  function finish() {
-    screen.show(last, null);
-    if (!hasEnded) end();
   }
 
   function destroy() {
@@ -54,5 +38,5 @@ export function showcase(element, replay, { loop = false, speed = 1, onEnd = () 
 
   element.replaceChildren(el(".showcase", {}, screen.element));
   show(0);
-  return { pause, play, finish, destroy };
+  return { pause, play, destroy };
 }

@@ -144,7 +144,7 @@ def _named_by_manifests(project: Project) -> set[File]:
     named = set()
     for language in LANGUAGES.values():
         for manifest in project.files:
-            if manifest.name in language.manifests and _is_at_the_top(project, manifest):
+            if manifest.name in language.manifests and _is_at_the_top(manifest):
                 named |= {
                     file
                     for file in language.named_by(project, manifest)
@@ -154,7 +154,7 @@ def _named_by_manifests(project: Project) -> set[File]:
     return named
 
 
-def _is_at_the_top(project: Project, manifest: File) -> bool:
+def _is_at_the_top(manifest: File) -> bool:
     """Gradle's own template has its manifest in `app`, and CMake's often has one in `src`."""
     return str(manifest.parent) in (".", "app", "src")
 
