@@ -1,4 +1,4 @@
-"""A program's output as text that is safe to show and to store."""
+"""Text for people, and a program's output as text that is safe to show and to store."""
 
 import re
 
@@ -15,6 +15,10 @@ def printable(text: str | bytes | bytearray) -> str:
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def counted(number: int, thing: str) -> str:
+    return f"{number:,} {thing}{'' if number == 1 else 's'}"
 
 
 class Log:

@@ -13,10 +13,10 @@ from urllib.parse import quote
 import click
 
 from referee.basics.system import system
-from referee.basics.text import printable
+from referee.basics.text import counted, printable
 from referee.basics.units import MB
 from referee.cli.errors import FAILED, Failure
-from referee.cli.output.terminal import counted, remark
+from referee.cli.output.terminal import remark
 from referee.cli.remote import Server
 from referee.games import find_game
 from referee.games.registry import BUILT_IN, OPENSPIEL, fetched_games_folder, plug_ins

@@ -2,7 +2,7 @@
 
 import math
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, TypeVar
@@ -53,6 +53,17 @@ def complete_game(_context: click.Context, _option: click.Parameter, start: str)
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def typed_options(flags: Iterable[str]) -> dict[str, str]:
+    """What was given with --option, before the game has checked it."""
+    options = {}
+    for flag in flags:
+        key, equals, value = flag.partition("=")
+        if not equals:
+            raise Failure(f"--option takes KEY=VALUE, not {flag!r}.")
+        options[key] = value
+    return options
 
 
 def _all(*options: Callable[[Any], Any]) -> Callable[[Function], Function]:
@@ -163,12 +174,7 @@ class Setup:
         game = find_game(self.game or base["game"])
         if self.contest and game.name != base["game"]:
             raise Failure(f"That contest plays {base['game']}, not {game.name}.")
-        options = dict(base["options"])
-        for option in self.options:
-            key, equals, value = option.partition("=")
-            if not equals:
-                raise Failure(f"--option takes KEY=VALUE, not {option!r}.")
-            options[key] = value
+        options = base["options"] | typed_options(self.options)
         players = base["players"] if self.players is None else self.players
         flags = {name: getattr(self, name) for name in ("move_ms", "reserve_ms", "memory_mb")}
         limits = {name: base[name] for name in flags if name in base}

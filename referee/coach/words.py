@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from referee.basics.text import shortened
+from referee.basics.text import counted, shortened
 from referee.coach.findings import Analysis, GameReview, Habit, JudgedMove
 from referee.coach.swaps import ANY_MOVE
 from referee.match.faults import FaultKind
@@ -139,7 +139,7 @@ def _lost_deals(analysis: Analysis) -> Observation:
     positions = tuple(
         Position(_lost_again(deal["games"][1:]), deal["games"][0]) for deal in deals[-_MOST_LISTED:]
     )
-    lost = f"It lost {len(deals):,} deal{'s' * (len(deals) != 1)} from every seat"
+    lost = f"It lost {counted(len(deals), 'deal')} from every seat"
     return Observation(f"{lost}, so bad cards were not to blame.{_more(len(deals))}", positions)
 
 
@@ -156,7 +156,7 @@ def _faults(analysis: Analysis) -> Observation:
         )
         for fault in faults[-_MOST_LISTED:]
     )
-    faulted = f"It faulted in {len(faults):,} game{'s' * (len(faults) != 1)}."
+    faulted = f"It faulted in {counted(len(faults), 'game')}."
     return Observation(faulted + _more(len(faults)), positions)
 
 

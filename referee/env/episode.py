@@ -11,13 +11,14 @@ from gymnasium import spaces
 from numpy.typing import NDArray
 
 from referee.basics.text import printable
-from referee.games import Event, Game, RuleError, View, find_game
+from referee.games import Event, Game, RuleError, View
 from referee.games.base import announced
 from referee.games.chance import Chance
 from referee.games.dealing import MOST_MOVES, new_game, opening_length, opening_move, teams_of
 from referee.games.encoding import encoding_at_table, own_encoding
 from referee.games.encoding.general import USUAL_ACTIONS
 from referee.games.points import side_of
+from referee.games.registry import class_of
 from referee.kit.turn import points_in
 
 Observation = NDArray[np.float32]
@@ -49,7 +50,7 @@ class Dealer:
         options: Mapping[str, object] | None,
         actions: int | None,
     ) -> None:
-        self.rules = find_game(game) if isinstance(game, str) else game
+        self.rules = class_of(game)
         self.players = self.rules.usual_size if players is None else index(players)
         self.rules.check_size(self.players)
         self.options = self.rules.read_options(options or {})

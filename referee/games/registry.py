@@ -90,6 +90,11 @@ def find_game(name: str) -> type[Game]:
     return _load_plug_in(key, plug_ins()[key])
 
 
+def class_of(game: str | type[Game]) -> type[Game]:
+    """For the functions that take a game's name or its class."""
+    return find_game(game) if isinstance(game, str) else game
+
+
 def _find_in_openspiel(name: str) -> type[Game]:
     if not _has_openspiel():
         raise NoSuchGame(

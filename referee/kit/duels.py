@@ -7,8 +7,9 @@ from dataclasses import dataclass, field
 from statistics import fmean
 from typing import Unpack
 
-from referee.games import Game, find_game
+from referee.games import Game
 from referee.games.points import scores_by_side
+from referee.games.registry import class_of
 from referee.kit.local import GameSettings, RecordedGame, duplicate_games
 from referee.kit.saving import random_play, save_games
 from referee.kit.turn import Chooser, points_in
@@ -47,7 +48,7 @@ def duel(
     **settings: Unpack[GameSettings],
 ) -> Duel:
     """Plays the games that `score` plays, and keeps them."""
-    rules = find_game(game) if isinstance(game, str) else game
+    rules = class_of(game)
     played = list(duplicate_games(rules, bot, opponent, deals, players, settings))
     games = [each for each, _ in played]
     shares = []

@@ -6,11 +6,12 @@ from functools import partial
 from random import Random
 from typing import NamedTuple, NotRequired, TypedDict, Unpack
 
-from referee.games import Card, Event, Game, Options, find_game
+from referee.games import Card, Event, Game, Options
 from referee.games.chance import Chance
 from referee.games.dealing import new_game, opening_length, opening_move, score_range_of, teams_of
 from referee.games.errors import NotProvided
 from referee.games.points import scores_by_side, side_of
+from referee.games.registry import class_of
 from referee.kit.turn import Chooser, Clock, Seating, Turn, points_in
 
 
@@ -64,7 +65,7 @@ def recorded_game(
     move_ms: float = 100,
 ) -> RecordedGame:
     """Play one game with a bot in each seat, and keep its moves."""
-    rules = find_game(game) if isinstance(game, str) else game
+    rules = class_of(game)
     for bot in seats:
         if not callable(bot):
             raise TypeError(f"A bot is a function here, such as import_bot({str(bot)!r}) gives.")
@@ -167,7 +168,7 @@ def score(
     **settings: Unpack[GameSettings],
 ) -> float:
     """The share of the points that `bot` takes. Each deal is played twice, the seats swapped."""
-    rules = find_game(game) if isinstance(game, str) else game
+    rules = class_of(game)
     total = 0.0
     for played, ours in duplicate_games(rules, bot, opponent, deals, players, settings):
         points = points_in(played.finished, played.teams, played.options)
@@ -185,7 +186,7 @@ def mean_score(
     **settings: Unpack[GameSettings],
 ) -> float:
     """In a game of points, what `bot` scores in a game, on the deals that `score` plays."""
-    rules = find_game(game) if isinstance(game, str) else game
+    rules = class_of(game)
     options = rules.read_options(settings.get("options") or {})
     if not score_range_of(rules, players or rules.usual_size, options):
         raise NotProvided(rules.name, "score_range", "it has winners but no scores")

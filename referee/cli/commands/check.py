@@ -5,12 +5,13 @@ from typing import Any
 
 import click
 
+from referee.basics.text import counted
 from referee.cli.errors import FAILED
 from referee.cli.files.outputs import GAMES, check_outputs, write
 from referee.cli.loading import BotLoader, find_variant, open_for
 from referee.cli.options import FILE_TO_WRITE, BotName, Setup, json_option, setup_options
 from referee.cli.output.making import making_as_text
-from referee.cli.output.terminal import counted, indented, say, say_json
+from referee.cli.output.terminal import indented, say, say_json
 from referee.match.bots import ReadyBot
 from referee.match.check import CheckReport, check_bot, check_language
 from referee.match.deals import new_seed

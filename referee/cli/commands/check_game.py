@@ -13,10 +13,11 @@ from typing import Literal, NamedTuple
 import click
 
 import referee
+from referee.basics.text import counted
 from referee.cli.errors import FAILED, Failure
 from referee.cli.files.game_package import games_in
-from referee.cli.options import complete_game, json_option
-from referee.cli.output.terminal import counted, indented, say, say_json
+from referee.cli.options import complete_game, json_option, typed_options
+from referee.cli.output.terminal import indented, say, say_json
 from referee.games import Game, Option, Options, RuleError, Value, suite
 from referee.match.broken_rules import BrokenRules
 from referee.match.editions import edition_of
@@ -66,9 +67,7 @@ def command(
       referee check-game ./my-game
     """
     warnings.simplefilter("ignore", suite.SkippedCheck)
-    if wrong := [option for option in options if "=" not in option]:
-        raise Failure(f"--option takes KEY=VALUE, not {wrong[0]!r}.")
-    fixed = dict(option.split("=", 1) for option in options)
+    fixed = typed_options(options)
     reports = []
     has_failed = False
     for name, load in games_in(given).items():

@@ -7,13 +7,14 @@ from typing import Any
 
 import click
 
+from referee.basics.text import counted
 from referee.cli.errors import FAILED, INTERRUPTED, UNDECIDED, Failure
 from referee.cli.files.outputs import GAMES, check_outputs, saving, write_logs
 from referee.cli.loading import BotLoader, find_variant, open_for
 from referee.cli.options import MOST_GAMES, BotName, Number, Setup, play_options
 from referee.cli.output.faults import say_faults
 from referee.cli.output.standings import lead, mean_in_words, say_repeats
-from referee.cli.output.terminal import counted, progress_bar, say, say_json
+from referee.cli.output.terminal import progress_bar, say, say_json
 from referee.match.bots import ReadyBot, why_sample_cannot_play
 from referee.match.deals import new_seed
 from referee.match.rules import Rules

@@ -6,12 +6,12 @@ from typing import Any
 import click
 
 from referee.basics.system import system
-from referee.basics.text import shortened
+from referee.basics.text import counted, shortened
 from referee.cli.errors import FAILED, Failure
 from referee.cli.files.saved_games import checked_games
 from referee.cli.loading import BotLoader, find_variant, open_for
 from referee.cli.options import BotName, package_option, sandbox_option
-from referee.cli.output.terminal import counted, remark, say
+from referee.cli.output.terminal import remark, say
 from referee.cli.packages import Supplier
 from referee.match.bots import name_of
 from referee.match.records import SavedGame

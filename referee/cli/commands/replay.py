@@ -4,12 +4,13 @@ from pathlib import Path
 import click
 
 from referee.basics.system import system
+from referee.basics.text import counted
 from referee.cli.errors import FAILED, Failure
 from referee.cli.files.outputs import VIEWER, check_outputs, write
 from referee.cli.files.saved_games import CheckedGame, checked_games
 from referee.cli.game_sources import SavedFile
 from referee.cli.options import FILE_TO_READ, FILE_TO_WRITE, Number
-from referee.cli.output.terminal import counted, indented, remark, say
+from referee.cli.output.terminal import indented, remark, say
 from referee.cli.picking import KINDS, picked_games
 from referee.match.replay import Replay
 from referee.viewer.frames import OTHER_RULES, why_not_replayed

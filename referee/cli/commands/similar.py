@@ -5,13 +5,14 @@ from typing import NamedTuple
 import click
 
 from referee.basics.errors import BadBot
+from referee.basics.text import counted
 from referee.cli.errors import Failure
 from referee.cli.files.class_download import is_download
 from referee.cli.files.entries import entries_in, holds_a_class
 from referee.cli.loading import find_bots
 from referee.cli.options import BotName
 from referee.cli.output.passages import say_side_by_side
-from referee.cli.output.terminal import counted, progress_bar, remark, say, say_json, say_table
+from referee.cli.output.terminal import progress_bar, remark, say, say_json, say_table
 from referee.match.variants import names_for
 from referee.similar.handouts import handed_out
 from referee.similar.own_code import TOO_MUCH, OwnCode, own_code

@@ -6,11 +6,12 @@ from typing import Any
 import click
 
 from referee.basics.errors import BadBot
+from referee.basics.text import counted
 from referee.cli.errors import FAILED, Failure
 from referee.cli.loading import find_bots
 from referee.cli.options import BotName
 from referee.cli.output.making import making_as_text
-from referee.cli.output.terminal import counted, indented, remark, say
+from referee.cli.output.terminal import indented, remark, say
 from referee.cli.remote import Server
 from referee.match.bots import name_of
 from referee.match.supplies import could_import

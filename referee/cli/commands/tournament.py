@@ -4,6 +4,7 @@ from typing import IO, Any
 import click
 
 from referee.basics.errors import BadBot, NotInstalled
+from referee.basics.text import counted
 from referee.cli.errors import INTERRUPTED, Failure
 from referee.cli.files.entries import entries_in
 from referee.cli.files.outputs import (
@@ -27,7 +28,7 @@ from referee.cli.output.standings import (
     say_standings,
     standing_as_json,
 )
-from referee.cli.output.terminal import counted, indented, remark, say, say_json
+from referee.cli.output.terminal import indented, remark, say, say_json
 from referee.match.bots import ReadyBot
 from referee.match.variants import Variant, by_name
 from referee.runner.jobs import Jobs

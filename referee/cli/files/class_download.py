@@ -5,7 +5,7 @@ import os
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import islice
 from pathlib import Path, PurePosixPath
@@ -56,15 +56,20 @@ class _HandedIn(NamedTuple):
     member: ArchiveMember
 
 
+def names_in(path: Path) -> list[str]:
+    """Those of the files in a folder or an archive. Anything else has none."""
+    if not (path.is_dir() or (path.is_file() and is_archive(path))):
+        return []
+    try:
+        with _members_of(path) as members:
+            return [member.name for member in _unwrapped(members)]
+    except (BadBot, PermissionError):  # which is said when it is loaded as a bot
+        return []
+
+
 def is_download(path: Path) -> bool:
     """Whether a learning system, or a Referee site, made this zip or folder."""
-    if not (path.is_dir() or (path.is_file() and is_archive(path))):
-        return False
-    try:
-        with members_of(path) as members:
-            names = [member.name for member in unwrapped(members)]
-    except (BadBot, PermissionError):  # which is said when it is loaded as a bot
-        return False
+    names = names_in(path)
     if SUBMISSIONS_LIST in names:
         return True
     students = {found[0] for name in names if (found := _owner(name)) and _is_code(name)}
@@ -79,8 +84,8 @@ def sort_out(path: Path, into: Path, skipping: Collection[Path] = ()) -> Submiss
     """
     path = path.resolve()
     found = Submissions([], {}, {})
-    with members_of(path) as members:
-        wanted = [each for each in unwrapped(members) if path / _top(each) not in skipping]
+    with _members_of(path) as members:
+        wanted = [each for each in _unwrapped(members) if path / _top(each) not in skipping]
         users = _users_by_folder(wanted)
         students = _by_student(wanted, is_ours=bool(users))
         namesakes = Counter(name for name, _ in students)
@@ -101,7 +106,7 @@ def sort_out(path: Path, into: Path, skipping: Collection[Path] = ()) -> Submiss
 
 
 @contextmanager
-def members_of(path: Path) -> Iterator[Iterator[ArchiveMember]]:
+def _members_of(path: Path) -> Iterator[Iterator[ArchiveMember]]:
     if path.is_dir():
         yield folder_members(path)
     else:
@@ -113,7 +118,7 @@ def _top(member: ArchiveMember) -> str:
     return member.name.partition("/")[0]
 
 
-def unwrapped(members: Iterable[ArchiveMember]) -> list[ArchiveMember]:
+def _unwrapped(members: Iterable[ArchiveMember]) -> list[ArchiveMember]:
     """Its files, without any folder that holds them all."""
     listed = list(islice(members, MOST_FILES + 1))
     if len(listed) > MOST_FILES:
@@ -191,13 +196,14 @@ def _is_code(name: str) -> bool:
 def _sortable(time: str) -> str:
     """Brightspace writes `Jan 5, 2026 1159 PM`, or the day first."""
     words = time.replace(",", "").replace("_", "").split()
-    for pattern in ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y"):
-        try:
-            clock = f"{words[3]:0>4} {words[4]}" if words[4:] else f"{words[3]:0>4}"
-            hours = "%I%M %p" if words[4:] else "%H%M"
-            return str(datetime.strptime(f"{' '.join(words[:3])} {clock}", f"{pattern} {hours}"))
-        except (ValueError, IndexError):
-            continue
+    if len(words) < 4:
+        return time
+    day, clock, am_or_pm = words[:3], words[3].rjust(4, "0"), words[4:5]
+    written = " ".join([*day, clock, *am_or_pm])
+    hours = "%I%M %p" if am_or_pm else "%H%M"
+    for date in ("%b %d %Y", "%B %d %Y", "%d %b %Y", "%d %B %Y"):
+        with suppress(ValueError):
+            return str(datetime.strptime(written, f"{date} {hours}"))
     return time
 
 

@@ -6,13 +6,7 @@ from pathlib import Path
 
 from referee.basics.errors import BadBot
 from referee.cli.errors import Failure
-from referee.cli.files.class_download import (
-    Submissions,
-    is_download,
-    members_of,
-    sort_out,
-    unwrapped,
-)
+from referee.cli.files.class_download import Submissions, is_download, names_in, sort_out
 from referee.source.lexing import code_lexer
 from referee_sandbox.intake.archives import CLUTTER, is_archive
 from referee_sandbox.intake.unpack import ARCHIVE_SUFFIXES
@@ -49,13 +43,7 @@ def entries_in(
 
 def holds_a_class(path: Path) -> bool:
     """Whether a folder or zip has only a folder or an archive for each of several people."""
-    if not (path.is_dir() or is_archive(path)):
-        return False
-    try:
-        with members_of(path) as members:
-            names = [member.name for member in unwrapped(members)]
-    except (BadBot, PermissionError):  # which is said when it is read as a bot
-        return False
+    names = names_in(path)
     code = [name for name in names if code_lexer(name, "") or name.endswith(ARCHIVE_SUFFIXES)]
     is_loose = any("/" not in name and code_lexer(name, "") for name in code)
     tops = {name.partition("/")[0].lower() for name in code}

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from referee.basics.text import counted
 from referee.cli.errors import Failure
-from referee.cli.output.terminal import counted
 from referee.match.records import DamagedGame, SavedGame, read_lines
 from referee.match.replay import OtherRules, Replay
 

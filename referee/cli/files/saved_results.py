@@ -11,8 +11,9 @@ from typing import Any, NamedTuple
 
 import orjson
 
+from referee.basics.text import counted
 from referee.cli.errors import Failure
-from referee.cli.output.terminal import counted, remark
+from referee.cli.output.terminal import remark
 from referee.games import RuleError
 from referee.match.editions import Edition
 from referee.match.records import DamagedGame, edition_in, read_lines, scores_in, seats_and_winners

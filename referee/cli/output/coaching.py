@@ -4,7 +4,8 @@ import textwrap
 from collections.abc import Callable, Collection, Iterator
 from html import escape
 
-from referee.cli.output.terminal import counted, say, say_table
+from referee.basics.text import counted
+from referee.cli.output.terminal import say, say_table
 from referee.coach.findings import Analysis, GameReview
 from referee.coach.words import Position, move_in_words, sections, whose_judgement
 from referee.match.records import SavedGame

@@ -1,4 +1,5 @@
-from referee.cli.output.terminal import counted, indented, say
+from referee.basics.text import counted
+from referee.cli.output.terminal import indented, say
 from referee.runner.tally import Tally
 
 

@@ -2,9 +2,10 @@
 
 from typing import Any
 
+from referee.basics.text import counted
 from referee.cli.output.faults import say_faults
 from referee.cli.output.standings import interval, lead, mean_in_words, say_repeats, score_heading
-from referee.cli.output.terminal import counted, say, say_table
+from referee.cli.output.terminal import say, say_table
 from referee.runner.tally import Tally
 from referee.tournament.ratings import Ratings, Standing
 

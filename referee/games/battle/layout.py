@@ -5,9 +5,8 @@ from functools import lru_cache
 
 from referee.games import Event, View, layout
 from referee.games.battle.fights import numbers_in, units_that_meet
+from referee.games.battle.rules import COURT
 from referee.games.layout import Face, Gesture, Layout, Part
-
-COURT = {11: "J", 12: "Q", 13: "K"}
 
 
 def table_layout(seat: int | None, view: View, event: Event | None) -> Layout:

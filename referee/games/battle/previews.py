@@ -1,14 +1,15 @@
 """What a move of Battle will do, told to a person from their own view and nothing else."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import combinations_with_replacement
 from math import comb, prod
 
 from referee.games import View, layout
 from referee.games.battle.fights import fight, numbers_in
-from referee.games.battle.layout import COURT, drawn_card, drawn_fight
+from referee.games.battle.layout import drawn_card, drawn_fight
+from referee.games.battle.rules import spelled
 from referee.games.layout import Preview
 
 Cards = tuple[int, ...]
@@ -19,10 +20,10 @@ def preview(seat: int, view: View, move: str, deck: Sequence[int]) -> Preview:
     if move.startswith("attack"):
         return _attack(seat, view, move, deck)
     if move.startswith("deploy"):
-        cards = _spelled(_cards_of(view, seat, numbers[0]))
+        cards = spelled(_cards_of(view, seat, numbers[0]))
         return Preview(f"Bring {cards} to your front, where it can attack and be attacked.")
     if move.startswith("reinforce"):
-        lone, pair = (_spelled(_cards_of(view, seat, number)) for number in numbers)
+        lone, pair = (spelled(_cards_of(view, seat, number)) for number in numbers)
         return Preview(f"Add {pair} from your base to your lone {lone}. It uses no attack.")
     return Preview("End your turn. The next player may then attack your front.")
 
@@ -33,24 +34,20 @@ def _cards_of(view: View, seat: int, number: int) -> list[int]:
     return list(pile["cards"])
 
 
-def _spelled(cards: Iterable[int]) -> str:
-    return " ".join(COURT.get(card, str(card)) for card in cards) or "nothing"
-
-
 def _attack(seat: int, view: View, move: str, deck: Sequence[int]) -> Preview:
     pile, enemy, target, *added = numbers_in(move)
     ours = _cards_of(view, seat, pile)
     theirs = _cards_of(view, enemy, target)
     seen = tuple(filter(None, theirs))
-    force = _spelled(ours) + (f", adding {added[0]} and {added[1]}" if added else "")
+    force = spelled(ours) + (f", adding {added[0]} and {added[1]}" if added else "")
     if len(seen) == len(theirs):
-        we_lose, they_lose = map(_spelled, fight(ours, theirs, added))
+        we_lose, they_lose = map(spelled, fight(ours, theirs, added))
         words = f"Attack with {force}. You will lose {we_lose}, and they will lose {they_lose}."
         return Preview(words, [drawn_fight(seat, move, ours, theirs)])
 
     hidden = len(theirs) - len(seen)
     ahead, behind = _odds(tuple(ours), seen, hidden, tuple(added), _unseen(view, deck))
-    known = f"{_spelled(seen)} and " if seen else ""
+    known = f"{spelled(seen)} and " if seen else ""
     words = (
         f"Attack {known}{hidden} hidden card{'' if hidden == 1 else 's'} with {force}. By chance"
         f" alone, you lose fewer cards than they do {_how_often(ahead)}, and more"
@@ -58,7 +55,7 @@ def _attack(seat: int, view: View, move: str, deck: Sequence[int]) -> Preview:
     )
     # Which cards will meet depends on the hidden ones, so the piles are shown whole.
     whole = layout.duel(
-        [map(drawn_card, ours), map(drawn_card, theirs)], [_spelled(ours), "?"], "against"
+        [map(drawn_card, ours), map(drawn_card, theirs)], [spelled(ours), "?"], "against"
     )
     keys = [f"{seat}:{pile}", f"{enemy}:{target}"]
     return Preview(words, [layout.fight([seat, enemy], keys, [whole])])

@@ -15,6 +15,7 @@ from referee.games.layout import Gesture, Layout, Preview
 FRONT_SIZE = 3
 ATTACKS_A_TURN = 4
 HIGHEST_ADDABLE = 10
+COURT = {11: "J", 12: "Q", 13: "K"}
 
 _DECKS = {2: 1, 3: 2, 4: 2, 5: 3, 6: 3, 7: 4, 8: 4, 9: 4, 10: 5, 11: 5, 12: 5}
 _PILES = range(13)  # three players get that many each, and others fewer
@@ -69,8 +70,8 @@ def _has_cards(army: Army) -> bool:
     return bool(army["front"] or army["base"])
 
 
-def _pretty(cards: Iterable[int]) -> str:
-    return " ".join({11: "J", 12: "Q", 13: "K"}.get(card, str(card)) for card in cards) or "nothing"
+def spelled(cards: Iterable[int]) -> str:
+    return " ".join(COURT.get(card, str(card)) for card in cards) or "nothing"
 
 
 class Battle(Game):
@@ -335,13 +336,13 @@ class Battle(Game):
             return f"{name} brings pile {numbers[0]} to the front."
         if move.startswith("reinforce"):
             return f"{name} reinforces pile {numbers[0]} with pile {numbers[1]}."
-        (ours, theirs) = event["cards"]
-        (we_lost, they_lost) = event["lost"]
+        ours, theirs = event["cards"]
+        we_lost, they_lost = event["lost"]
         enemy = names[numbers[1]]
         adding = f", adding {numbers[3]} and {numbers[4]}" if numbers[3:] else ""
         return (
-            f"{name} sends {_pretty(ours)} against {_pretty(theirs)}{adding}. "
-            f"{name} loses {_pretty(we_lost)}; {enemy} loses {_pretty(they_lost)}."
+            f"{name} sends {spelled(ours)} against {spelled(theirs)}{adding}. "
+            f"{name} loses {spelled(we_lost)}; {enemy} loses {spelled(they_lost)}."
         )
 
     @classmethod

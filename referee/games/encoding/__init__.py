@@ -8,7 +8,7 @@ from referee.games.encoding.base import Encoded, Encoding
 from referee.games.encoding.general import USUAL_ACTIONS, GeneralEncoding
 from referee.games.errors import RuleError
 from referee.games.options import Options, Value
-from referee.games.registry import find_game, is_plug_in
+from referee.games.registry import class_of, is_plug_in
 
 __all__ = ["Encoded", "Encoding", "GeneralEncoding", "encoding_of"]
 
@@ -37,7 +37,7 @@ def encoding_of(
     actions: int | None = None,
 ) -> Encoding:
     """The game's own encoding, or else the general one with that many actions."""
-    rules = find_game(game) if isinstance(game, str) else game
+    rules = class_of(game)
     players = rules.usual_size if players is None else players
     rules.check_size(players)
     return encoding_at_table(rules, players, rules.read_options(options or {}), actions)

@@ -48,6 +48,7 @@ CLUTTER = {
 }
 CLUTTER_REASON = "an editor's or a tool's own"
 _MARKS_OF_CLUTTER = ("pyvenv.cfg", "CACHEDIR.TAG")
+_ZIP_STARTS = (b"PK\3\4", b"PK\5\6")
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
     b"\x1f\x8b": gzip.open,
     b"BZh": bz2.open,
@@ -173,7 +174,7 @@ def folder_members(folder: Path) -> Iterator[ArchiveMember]:
 def is_archive(path: Path) -> bool:
     with path.open("rb") as file:
         start = file.read(512)
-    return start.startswith((b"PK\3\4", b"PK\5\6", *_DECOMPRESSORS)) or start[257:262] == b"ustar"
+    return start.startswith((*_ZIP_STARTS, *_DECOMPRESSORS)) or start[257:262] == b"ustar"
 
 
 @contextmanager
@@ -188,7 +189,7 @@ def archive_members(path: Path) -> Iterator[Iterator[ArchiveMember]]:
                 stream = stack.enter_context(decompress(stream))
         wary: Any = _Wary(stream)
         try:
-            if start.startswith((b"PK\3\4", b"PK\5\6")):
+            if start.startswith(_ZIP_STARTS):
                 yield _zip_members(stack.enter_context(zipfile.ZipFile(wary)))
             else:
                 yield _tar_members(stack.enter_context(tarfile.open(fileobj=wary, mode="r:")))

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from referee_sandbox.intake import python_calls
 from referee_sandbox.intake.languages import LANGUAGES, Language
 from referee_sandbox.intake.languages.c import CPP, C
-from referee_sandbox.intake.languages.c_suffixes import HEADERS
+from referee_sandbox.intake.languages.c_suffixes import HEADERS, SOURCES_AND_HEADERS
 from referee_sandbox.intake.languages.go import GO
 from referee_sandbox.intake.languages.python import PYTHON
 from referee_sandbox.intake.languages.rust import RUST
@@ -34,7 +34,7 @@ def speakers_among(project: Project, files: list[File]) -> Speakers:
     for language in LANGUAGES.values():
         if language is CPP or not language.is_text:
             continue
-        suffixes = (*C.suffixes, *CPP.suffixes, *HEADERS) if language is C else language.suffixes
+        suffixes = SOURCES_AND_HEADERS if language is C else language.suffixes
         own = [file for file in files if file.suffix in suffixes]
         more = _in_python(project, own) if language is PYTHON else _by_names(project, own, language)
         found.programs.update(more.programs)

@@ -7,7 +7,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from referee_sandbox.intake.languages.c_suffixes import C_SOURCES, CPP_SOURCES, HEADERS
+from referee_sandbox.intake.languages.c_suffixes import SOURCES_AND_HEADERS
 from referee_sandbox.intake.project import Project
 
 
@@ -38,15 +38,13 @@ class Provision(NamedTuple):
         return any(re.search(self.use, project.code(file)) for file in own)
 
 
-_C_AND_CPP = (*C_SOURCES, *CPP_SOURCES, *HEADERS)
-
 CJSON = Provision(
     name="cJSON",
     language="c",
     packages={"apt-get": "libcjson-dev", "dnf": "cjson-devel", "pacman": "cjson", "brew": "cjson"},
     places=("include/cjson",),
     other_way="Put its cJSON.h and cJSON.c in a folder named cjson, inside the bot's folder.",
-    suffixes=_C_AND_CPP,
+    suffixes=SOURCES_AND_HEADERS,
     use=r'include\s{0,9}[<"]cjson/cJSON\.h',
     own_copy=r"(^|/)cjson/cJSON\.c$",
 )
@@ -61,7 +59,7 @@ NLOHMANN_JSON = Provision(
     },
     places=("include/nlohmann",),
     other_way="Put its json.hpp in a folder named nlohmann, inside the bot's folder.",
-    suffixes=_C_AND_CPP,
+    suffixes=SOURCES_AND_HEADERS,
     use=r'include\s{0,9}[<"]nlohmann/json\.hpp',
     own_copy=r"(^|/)nlohmann/json\.hpp$",
 )
