@@ -28,6 +28,7 @@ class Supplier:
         self._own = _read("--package", [_text_for(each) for each in typed])
         self._theirs = _read("The contest's packages", self._contest.get("packages") or [])
         self._versions: dict[str, str] = self._contest.get("package_versions") or {}
+        # Read only to check them, since they come from a server and go on to the installer.
         _read("The contest's packages", [f"{name}=={to}" for name, to in self._versions.items()])
         self._supplies: Supplies | None = None
         self._compared: set[str] = set()

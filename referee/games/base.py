@@ -160,8 +160,10 @@ class Game(ABC):
     @classmethod
     def offered_options(cls) -> dict[str, Option]:
         """Its own options, and random opening moves if it has no cards."""
-        opening = {} if cls.cards(cls.usual_size) else {OPENING_MOVES: OPENING}
-        return {**cls.known_options, **opening, **cls.known_options}
+        offered = dict(cls.known_options)
+        if not cls.cards(cls.usual_size):
+            offered.setdefault(OPENING_MOVES, OPENING)
+        return offered
 
     @classmethod
     def read_options(cls, given: Mapping[str, object]) -> dict[str, Value]:

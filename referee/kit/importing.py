@@ -56,8 +56,10 @@ def _folder_and_program(given: str | os.PathLike[str]) -> tuple[Path, Path]:
 
         samples = {each.name: each for each in shipped("sample_bots").iterdir()}
         if str(given) not in samples:
-            hint = ' Give parameters as in import_bot("my_bot", depth=3).' * ("=" in str(given))
-            raise FileNotFoundError(f"There is no file, folder or sample bot {given}.{hint}")
+            message = f"There is no file, folder or sample bot {given}."
+            if "=" in str(given):
+                message += ' Give parameters as in import_bot("my_bot", depth=3).'
+            raise FileNotFoundError(message)
         path = samples[str(given)]
     if path.is_dir():
         return path, _program_in(path)

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from referee.similar.phrases import Hashes, Phrases, distinct, fingerprints
 
@@ -69,17 +70,10 @@ def compare(works: Sequence[Work], given: Hashes) -> Likeness:
     # The more entrants have a phrase, the less it says about any two of them.
     weights = np.where(is_common, 0, np.minimum(1, _FEW_HOLDERS / holders))
     weight = weights[np.searchsorted(known, hashes)]
-    hashes, holder, weight = (each[weight > 0] for each in (hashes, holder, weight))
+    is_rare = weight > 0
+    hashes, holder, weight = hashes[is_rare], holder[is_rare], weight[is_rare]
 
-    shared = np.zeros((len(works), len(works)), np.float32)
-    places = np.arange(len(hashes))
-    step = 0
-    while len(places):  # each with the next holder of the same hash, then with the one after
-        step += 1
-        places = places[places + step < len(hashes)]
-        places = places[hashes[places] == hashes[places + step]]
-        np.add.at(shared, (holder[places], holder[places + step]), weight[places])
-
+    shared = _shared_weights(hashes, holder, weight, len(works))
     sizes = np.bincount(holder, weight, len(works))
     first, second = np.nonzero(shared >= _LEAST_SHARED)
     both = shared[first, second]
@@ -88,12 +82,11 @@ def compare(works: Sequence[Work], given: Hashes) -> Likeness:
     scores = both / np.maximum(np.minimum(smaller, _LARGEST_BOT + both), _SMALLEST_BOT)
     ranked = (
         SimilarPair(
-            int(first[at]),
-            int(second[at]),
-            *(
-                round(min(1.0, float(share)), 3)
-                for share in (scores[at], both[at] / sizes[first[at]], both[at] / sizes[second[at]])
-            ),
+            a=int(first[at]),
+            b=int(second[at]),
+            similarity=_as_share(scores[at]),
+            share_of_a=_as_share(both[at] / sizes[first[at]]),
+            share_of_b=_as_share(both[at] / sizes[second[at]]),
         )
         for at in np.lexsort((-both, -scores.round(3)))
         if scores[at] >= LEAST_SIMILARITY and _may_pair(works[first[at]], works[second[at]])
@@ -105,6 +98,25 @@ def compare(works: Sequence[Work], given: Hashes) -> Likeness:
         if len(each) >= _SMALLEST_BOT and uncommon[place] < len(each) / 5
     ]
     return Likeness(list(islice(ranked, MOST_PAIRS)), given, known[is_common], mostly_common)
+
+
+def _shared_weights(
+    hashes: Hashes, holder: NDArray[np.int_], weight: NDArray[np.float64], works: int
+) -> NDArray[np.float32]:
+    """For each two works, the weight of the hashes that both hold. The hashes come sorted."""
+    shared = np.zeros((works, works), np.float32)
+    places = np.arange(len(hashes))
+    step = 0
+    while len(places):  # each with the next holder of the same hash, then with the one after
+        step += 1
+        places = places[places + step < len(hashes)]
+        places = places[hashes[places] == hashes[places + step]]
+        np.add.at(shared, (holder[places], holder[places + step]), weight[places])
+    return shared
+
+
+def _as_share(ratio: float) -> float:
+    return round(min(1.0, float(ratio)), 3)
 
 
 def _may_pair(a: Work, b: Work) -> bool:

@@ -9,7 +9,8 @@ import click
 
 from referee.basics.text import counted
 from referee.cli.errors import FAILED, INTERRUPTED, UNDECIDED, Failure
-from referee.cli.files.outputs import GAMES, check_outputs, saving, write_logs
+from referee.cli.files.logs import write_logs
+from referee.cli.files.outputs import GAMES, check_outputs, saving
 from referee.cli.loading import BotLoader, find_variant, open_for
 from referee.cli.options import MOST_GAMES, BotName, Number, Setup, play_options
 from referee.cli.output.faults import say_faults
@@ -151,16 +152,7 @@ def command(
             }
         )
     else:
-        say(
-            {
-                Verdict.BETTER: f"{first.name} is better than {second.name}.",
-                Verdict.NOT_BETTER: f"{first.name} is not better than {second.name}:"
-                f" any gain is under {_gain_in_words(test)}.",
-                Verdict.UNDECIDED: "The comparison is undecided: it needs more "
-                + ("games." if test.worth > 1 / 2 else "games that differ."),
-            }[verdict],
-            bold=True,
-        )
+        say(_verdict_in_words(verdict, test, first.name, second.name), bold=True)
         if difference:
             say(f"Over {counted(tally.games, 'game')} of {rules.game}: {lead(difference)}.")
             if rest:
@@ -200,10 +192,20 @@ def _weigh(
     return test.verdict
 
 
+def _verdict_in_words(verdict: Verdict, test: SequentialTest, new: str, old: str) -> str:
+    if verdict == Verdict.BETTER:
+        return f"{new} is better than {old}."
+    if verdict == Verdict.NOT_BETTER:
+        return f"{new} is not better than {old}: any gain is under {_gain_in_words(test)}."
+    needed = "games" if test.worth > 1 / 2 else "games that differ"
+    return f"The comparison is undecided: it needs more {needed}."
+
+
 def _gain_in_words(test: SequentialTest) -> str:
     elo = test.bounds[1]
     if isinstance(test, SequentialTestOfScores):
-        return f"{elo:.3g} Elo, or {float(f'{test.in_units(elo):.2g}'):g} {test.scale.unit} a game"
+        units = float(f"{test.in_units(elo):.2g}")  # two figures, and 120 in place of 1.2e+02
+        return f"{elo:.3g} Elo, or {units:g} {test.scale.unit} a game"
     return f"{elo:g} Elo"
 
 

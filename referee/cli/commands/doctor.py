@@ -1,5 +1,4 @@
 import sys
-from typing import Any
 
 import click
 
@@ -90,8 +89,7 @@ def _lacks_its_image() -> bool:
 
 
 def _finding(is_good: bool, text: str) -> None:
-    style: dict[str, Any] = {"fg": "green" if is_good else "red", "nl": False}
-    say("  ok  " if is_good else "  NO  ", **style)
+    say("  ok  " if is_good else "  NO  ", fg="green" if is_good else "red", nl=False)
     say(indented(text, 6).lstrip())
 
 

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from referee.cli.errors import INTERRUPTED, Failure
-from referee.cli.files.outputs import GAMES, check_outputs, saving, write_logs
+from referee.cli.files.logs import write_logs
+from referee.cli.files.outputs import GAMES, check_outputs, saving
 from referee.cli.loading import BotLoader, find_variants, open_for
 from referee.cli.options import MOST_GAMES, BotName, Setup, play_options
 from referee.cli.output.match_summary import say_summary, summary_of

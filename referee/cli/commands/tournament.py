@@ -7,21 +7,15 @@ from referee.basics.errors import BadBot, NotInstalled
 from referee.basics.text import counted
 from referee.cli.errors import INTERRUPTED, Failure
 from referee.cli.files.entries import entries_in
-from referee.cli.files.outputs import (
-    STANDINGS,
-    TOURNAMENT,
-    check_outputs,
-    lies_in,
-    saving,
-    write,
-    write_logs,
-)
+from referee.cli.files.logs import write_logs
+from referee.cli.files.outputs import STANDINGS, TOURNAMENT, check_outputs, lies_in, saving, write
 from referee.cli.files.standings_sheet import standings_sheet
 from referee.cli.loading import BotLoader, find_variants, open_for
 from referee.cli.options import FILE_TO_WRITE, MOST_GAMES, BotName, Number, Setup, play_options
 from referee.cli.output.faults import say_faults
 from referee.cli.output.progress import tournament_progress
 from referee.cli.output.standings import (
+    crosstable_as_json,
     prospects_as_json,
     say_crosstable,
     say_repeats,
@@ -103,12 +97,8 @@ def command(
         paths = [each.path for each in variants.values()]
         if len(paths) > MOST_BOTS:
             raise Failure(f"That is {len(paths):,} bots; the limit is {MOST_BOTS:,}.")
-        for output in filter(None, (save, sheet, logs) if save else ()):
-            if lies_in(output, filter(Path.is_dir, paths)):
-                raise Failure(
-                    f"{output} lies inside one of the bots. Writing it would change that bot, and"
-                    " the tournament could not go on later. Put it somewhere else."
-                )
+        if save:
+            _require_outside(paths, save, sheet, logs)
         inputs = paths + [path for path in named if path.is_file() and path not in paths]
         check_outputs(inputs, (save, TOURNAMENT), (sheet, STANDINGS), logs=logs, bots=variants)
         bots = _load(BotLoader(sandbox, rules, setup.supplier), variants, left_out)
@@ -125,6 +115,7 @@ def command(
                 tournament.play(pool, file, tell)
     write_logs(logs, pool.usage)
 
+    tally = tournament.tally
     stage = tournament.so_far()
     ratings = stage.ratings
     prospects = stage.prospects
@@ -133,35 +124,23 @@ def command(
     left_out |= {bot.name: "It has no rated games." for bot in bots if bot.name not in ratings}
     names = [each.name for each in standings]
     if sheet:
-        rows = standings_sheet(ratings, prospects, tournament.tally, left_out)
+        rows = standings_sheet(ratings, prospects, tally, left_out)
         write(sheet, STANDINGS, [as_csv(rows)])
     if as_json:
         say_json(
             {
                 "game": rules.game,
                 "players": rules.players,
-                "games": tournament.tally.games,
-                "repeated_games": tournament.tally.repeated_games,
+                "games": tally.games,
+                "repeated_games": tally.repeated_games,
                 "seed": tournament.seed,
                 **prospects_as_json(prospects),
                 "ending": ending,
                 "bots": [
-                    standing_as_json(each, prospects)
-                    | {"faults": tournament.tally.faults[each.name]}
+                    standing_as_json(each, prospects) | {"faults": tally.faults[each.name]}
                     for each in standings
                 ],
-                "crosstable": {
-                    name: {
-                        other: {
-                            "score": cell.share,
-                            "games": cell.games,
-                            "mean_score": cell.mean_score,
-                        }
-                        for other, cell in zip(names, cells, strict=True)
-                        if cell
-                    }
-                    for name, cells in zip(names, ratings.crosstable(names).cells(), strict=True)
-                },
+                "crosstable": crosstable_as_json(ratings, names),
                 "left_out": [{"name": name, "reason": reason} for name, reason in left_out.items()],
             }
         )
@@ -170,16 +149,23 @@ def command(
             say_standings(standings, prospects, ending)
             say()
             say_crosstable(ratings, names)
-            say_repeats(tournament.tally.repeated_games, tournament.tally.games)
-        say_faults(tournament.tally)
+            say_repeats(tally.repeated_games, tally.games)
+        say_faults(tally)
         for name, reason in left_out.items():
             say(f"\n{name} was left out:\n{indented(reason)}")
-        say(
-            f"\n{counted(tournament.tally.games, 'game')} of {rules.game}.\nSeed: {tournament.seed}"
-        )
+        say(f"\n{counted(tally.games, 'game')} of {rules.game}.\nSeed: {tournament.seed}")
     if pool.interrupted:
         remark("Stopped early." + (" Run the same command again to go on." if save else ""))
         raise click.exceptions.Exit(INTERRUPTED)
+
+
+def _require_outside(bots: list[Path], *outputs: Path | None) -> None:
+    for output in outputs:
+        if output and lies_in(output, filter(Path.is_dir, bots)):
+            raise Failure(
+                f"{output} lies inside one of the bots. Writing it would change that bot, and"
+                " the tournament could not go on later. Put it somewhere else."
+            )
 
 
 def _resume(tournament: Tournament, file: IO[bytes]) -> None:

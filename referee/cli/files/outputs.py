@@ -4,25 +4,21 @@ An output may replace an earlier output of its own kind, and nothing else.
 """
 
 import codecs
-import hashlib
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from referee.basics.system import system
 from referee.cli.errors import Failure
-from referee.cli.output.terminal import remark
-from referee.match.bot_seat import LOG_BYTES, Usage
+from referee.cli.files.logs import is_someone_elses, log_file
+from referee.match.bot_seat import LOG_BYTES
 from referee.match.records import LONGEST_LINE
-from referee_sandbox.cache import Cache
 from referee_sandbox.intake.languages import language_of
 
 _GAME = re.compile(rb'\{"format": ?\d')
 _TOURNAMENT_MARK = re.compile(rb', ?"tournament": ?\{')
-_LONGEST_LOG_NAME = 120
 
 
 class Kind(NamedTuple):
@@ -92,7 +88,7 @@ def check_outputs(
         if not path.parent.is_dir():
             raise Failure(f"{path} can't be written: there is no folder {path.parent}.")
     if logs:
-        named += [(_log_file(logs, name), LOG) for name in bots]
+        named += [(log_file(logs, name), LOG) for name in bots]
     read = {_identity(path) for path in inputs}
     written = {_identity(logs)} if logs else set()
     for path, kind in named:
@@ -103,7 +99,7 @@ def check_outputs(
         if _identity(path) in written:
             raise Failure(f"{path} is named for two outputs. Give each a file of its own.")
         written.add(_identity(path))
-        if kind == LOG and lies_in(path, inputs) and _is_someone_elses(path):
+        if kind == LOG and lies_in(path, inputs) and is_someone_elses(path):
             raise Failure(f"{path} is one of a bot's files, and would be overwritten.")
         if path.exists():
             with path.open("r+b") as file:  # which Windows refuses while Excel has it open
@@ -170,40 +166,3 @@ def write(path: Path, kind: Kind, parts: Iterable[bytes]) -> None:
     with saving(path, kind) as file:
         assert file
         file.writelines(parts)
-
-
-def _log_file(folder: Path, name: str) -> Path:
-    bot, _, parameters = name.rpartition(":")
-    if bot and "=" in parameters:  # Windows allows no colon, and a value may have a slash
-        name = f"{bot},{parameters.replace('/', '~')}"
-        if len(name.encode()) > _LONGEST_LOG_NAME:
-            start = name.encode()[:_LONGEST_LOG_NAME].decode(errors="ignore")
-            name = f"{start}~{hashlib.sha256(name.encode()).hexdigest()[:8]}"
-    return folder / f"{name}.log"
-
-
-def _receipt(log: Path) -> Path:
-    """Where the digest of the log that we last wrote there is noted."""
-    (folder := Cache().folder / "logs").mkdir(exist_ok=True)
-    return folder / hashlib.sha256(bytes(log.resolve())).hexdigest()
-
-
-def _is_someone_elses(log: Path) -> bool:
-    if not (log.is_file() and (content := log.read_bytes())):
-        return False
-    receipt = _receipt(log)
-    return not (receipt.exists() and receipt.read_bytes() == hashlib.sha256(content).digest())
-
-
-def write_logs(folder: Path | None, usage: Mapping[str, Usage]) -> None:
-    if not folder:
-        return
-    for name, each in usage.items():
-        log = _log_file(folder, name)
-        if _is_someone_elses(log):
-            spare_names = (Path(f"{log}.{number}") for number in count(1))
-            kept = log.rename(next(path for path in spare_names if not path.exists()))
-            remark(f"{log} may not have been Referee's, so it is kept as {kept}.")
-        if content := each.log.text().encode():
-            _receipt(log).write_bytes(hashlib.sha256(content).digest())
-        log.write_bytes(content)

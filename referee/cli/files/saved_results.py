@@ -63,6 +63,8 @@ def _require_one_set_of_rules(editions: dict[tuple[_Setting, Edition], str]) -> 
         remark("These games differ in their options or their seats, and are rated together.")
     first_of: dict[object, tuple[Edition, str]] = {}
     for (setting, edition), place in editions.items():
+        # All games must have one version. Those of a setting must also agree with its first
+        # edition, and, since that may have no fingerprint, with its first that has one.
         for key in (None, setting, (setting, bool(edition.fingerprint))):
             other, other_place = first_of.setdefault(key, (edition, place))
             if other.version != edition.version or (key and not other.agrees_with(edition)):

@@ -43,10 +43,9 @@ def say_analysis(
             _say_wrapped(text, 2)
             for position in positions:
                 _say_wrapped(f"{_place(position)}. {position.text}", 4)
-                for command in (
-                    commands_for(position) if for_each or position is positions[0] else ()
-                ):
-                    say(f"      {command}", dim=True)
+                if for_each or position is positions[0]:
+                    for command in commands_for(position):
+                        say(f"      {command}", dim=True)
             say()
     if analysis["judge"]:
         _say_wrapped(whose_judgement(analysis["judge"]))
@@ -57,10 +56,10 @@ def say_review(review: GameReview, record: SavedGame, *, has_judged: bool) -> No
     sides = side_names(record)
     costly = {move["move"]: move for move in review["costly_moves"]}
     steps = [("", "the deal"), *((names[seat], move) for seat, move, _ in Replay(record).steps())]
-    rows = [
-        [number, *step, *(f"{chance:.0%}" for chance in chances), "costly" * (number in costly)]
-        for number, (step, chances) in enumerate(zip(steps, review["chances"], strict=True))
-    ]
+    rows = []
+    for number, (step, chances) in enumerate(zip(steps, review["chances"], strict=True)):
+        percents = [f"{chance:.0%}" for chance in chances]
+        rows.append([number, *step, *percents, "costly" if number in costly else ""])
     say("The chance of winning after each move, with all the cards known.")
     say_table(["", "by", "move", *sides, ""], rows, left=(1, 2, len(sides) + 3))
     say("\nCostly moves, judged on what the seat could know", bold=True)

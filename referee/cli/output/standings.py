@@ -60,6 +60,17 @@ def prospects_as_json(prospects: Prospects | None) -> dict[str, object]:
     }
 
 
+def crosstable_as_json(ratings: Ratings, names: Sequence[str]) -> dict[str, object]:
+    return {
+        name: {
+            other: {"score": cell.share, "games": cell.games, "mean_score": cell.mean_score}
+            for other, cell in zip(names, cells, strict=True)
+            if cell
+        }
+        for name, cells in zip(names, ratings.crosstable(names).cells(), strict=True)
+    }
+
+
 def _chance_columns(prospects: Prospects | None) -> dict[str, Mapping[str, float]]:
     if not prospects:
         return {}

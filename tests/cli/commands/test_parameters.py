@@ -5,7 +5,7 @@ import pytest
 from click.testing import CliRunner
 
 from referee.basics.errors import BadBot
-from referee.cli.files.outputs import _log_file
+from referee.cli.files.logs import log_file
 from referee.match.variants import by_name, variants_in
 from referee_sandbox.intake.windows_names import require_windows_names
 from tests.support import INPUTS, bots
@@ -73,7 +73,7 @@ def test_a_mistake_in_the_writing_is_named(mine, typed, why):
 
 def test_each_log_has_a_name_of_its_own_that_windows_allows(mine):
     long = "я" * 200
-    logs = [_log_file(mine, name) for name in names("mine", f"mine:a=x/y,x.,{long}1,{long}2")]
+    logs = [log_file(mine, name) for name in names("mine", f"mine:a=x/y,x.,{long}1,{long}2")]
     require_windows_names((log.name,) for log in logs)
     assert len(set(logs)) == 5 and {log.parent for log in logs} == {mine}
     assert max(len(log.name.encode()) for log in logs) < 255
