@@ -26,8 +26,7 @@ def freshness() -> int:
 
 def replay_of(cup: StoredCup, tie: int) -> Json:
     """Of the tie's best game, whole. Don't change it: it is shared."""
-    choice = best_games.choice(db(), cup, evening.tie_numbered(cup, tie))
-    game = evening.tie_numbered(cup, tie)["short_list"][choice]
+    game = best_games.chosen_game(db(), cup, evening.tie_numbered(cup, tie))
     return _replay(cup.id, tie, (site().database, game["match"], game["game"], freshness()))
 
 
@@ -78,6 +77,7 @@ class EveningScene:
         steps = len(evening.steps_of(cup))
         has_next = not waits_for and self._number + 1 < steps
         tie = self._step["tie"] if self._step["kind"] == StepKind.GAME else None
+        reports_moves = tie and not self._is_rehearsal
         return self.for_spectators() | {
             "presenter": {
                 "step": self._number,
@@ -86,9 +86,7 @@ class EveningScene:
                 "next": self._next_in_words() if has_next else None,
                 "next_url": self._url_of_step(self._number + 1) if has_next else None,
                 "back_url": self._url_of_step(self._number - 1) if self._number else None,
-                "move_url": self._url("move", turn=cup.turn)
-                if tie and not self._is_rehearsal
-                else None,
+                "move_url": self._url("move", turn=cup.turn) if reports_moves else None,
                 "game_url": tie and self._url("whole_game", tie=tie),
                 "waits_for": waits_for,
             }

@@ -98,7 +98,7 @@ def _game(cup_id: int, tie: int, after: int | None, _stamp: object) -> bytes:
 @blueprint.get("/games/<int:tie>/watch")
 def watch(key: str, tie: int) -> str:
     cup = cups.with_key(db(), key)
-    evening.step_of_game(cup, tie, cup.reached - 1)
+    evening.step_of_game(cup, tie, cup.reached - 1)  # refuses until its result has been shown
     scene = EveningScene(cup, cup.reached)
     shown = scene.tie(evening.tie_numbered(cup, tie))
     replay = scenes.replay_of(cup, tie)
@@ -124,7 +124,8 @@ def _for_staff(key: str) -> StoredCup:
 def _for_presenter(key: str) -> StoredCup:
     """Revealing is like publishing, so assistants only rehearse."""
     cup = _for_staff(key)
-    access().owner(access().contest(cup.contest.slug))
+    contest = access().contest(cup.contest.slug)  # refuses a change to one that is archived
+    access().owner(contest)
     return cup
 
 
@@ -167,7 +168,7 @@ def move(key: str) -> Response:
 @blueprint.get("/presenter/games/<int:tie>")
 def whole_game(key: str, tie: int) -> Response:
     cup = _for_staff(key)
-    evening.step_of_game(cup, tie)
+    evening.step_of_game(cup, tie)  # refuses a tie that has no game
     return _as_json(scenes.replay_of(cup, tie))
 
 

@@ -84,9 +84,13 @@ def choice(db: Session, cup: StoredCup, tie: StoredTie) -> int:
     return dramas.index(max(dramas))
 
 
+def chosen_game(db: Session, cup: StoredCup, tie: StoredTie) -> ListedGame:
+    return tie["short_list"][choice(db, cup, tie)]
+
+
 def replay_of(db: Session, cup: StoredCup, tie: StoredTie) -> dict[str, Any]:
     """With no notes, logs or costly moves, which stay their owners' own."""
-    game = tie["short_list"][choice(db, cup, tie)]
+    game = chosen_game(db, cup, tie)
     record = replays.public_game(db, db.get_one(Match, game["match"]), game["game"])
     findings = _findings(db, game)
     review = findings and findings | {"costly_moves": []}

@@ -1,6 +1,7 @@
 """Making a cup, running it again and deleting it."""
 
 import secrets
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from sqlalchemy import delete, select
@@ -10,7 +11,9 @@ from referee.match.deals import new_seed
 from referee.match.rules import Rules
 from referee.tournament.stages.cup import PLACES
 from referee_server.db import (
+    Bot,
     Contest,
+    Entrant,
     Match,
     MatchGames,
     Private,
@@ -25,7 +28,6 @@ from referee_server.db.cups import CupRow
 from referee_server.db.documents import Row
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests import contests
-from referee_server.services.entries import bots
 from referee_server.services.refusals import Refused, one_line
 from referee_server.services.stages import final, leaderboards, revisions
 
@@ -115,21 +117,23 @@ def in_log(cup: StoredCup) -> str:
     return f"cup {cup.id} of {cup.contest.slug}"
 
 
-def absent_from(db: Session, contest: Contest) -> set[int]:
-    """The versions of the bots that are withdrawn, erased or disqualified."""
-    versions = db.scalars(bots.versions_in(contest))
-    return {each.id for each in versions if each.bot.is_withdrawn or each.bot.is_disqualified}
+def absent_among(db: Session, rows: Sequence[Row | CupRow]) -> list[int]:
+    """The versions in these standings whose bots are withdrawn, erased or disqualified."""
+    versions = [row["version"] for row in rows]
+    is_out = Bot.is_withdrawn | Bot.is_barred_from_house | Entrant.disqualified_for.is_not(None)
+    query = select(Version.id).join(Version.bot).outerjoin(Bot.entrant)
+    absent = set(db.scalars(query.where(Version.id.in_(versions), is_out)))
+    return [version for version in versions if version in absent]
 
 
 def _add(db: Session, contest: Contest, settings: CupSettings, key: str) -> StoredCup:
     source = _source(db, contest, settings.source)
-    absent = absent_from(db, contest)
+    absent = absent_among(db, source.rows)
     rows = [row for row in source.rows if not (row["is_house"] or row["version"] in absent)]
     best_of_entrant: dict[int | None, int] = {}
     for row in rows:
-        best_of_entrant.setdefault(
-            db.get_one(Version, row["version"]).bot.entrant_id, row["version"]
-        )
+        version = db.get_one(Version, row["version"])
+        best_of_entrant.setdefault(version.bot.entrant_id, version.id)
     if len(best_of_entrant) < 2:
         raise Refused(
             f"A cup needs two entrants with a rated bot, and the {settings.source} has"

@@ -5,16 +5,18 @@ from sqlalchemy.orm import Session
 from referee_server.db import StoredCup, User, now
 from referee_server.db.cups import EveningStep, StoredTie
 from referee_server.services.audit_log import log_act
-from referee_server.services.cups import best_games, cups, knock_out
+from referee_server.services.cups import best_games, cups
 from referee_server.services.cups.steps import TITLE, StepKind
 from referee_server.services.refusals import Refused
 
 
 def waits_for(db: Session, cup: StoredCup) -> str | None:
     """Why the evening can't go past its title yet, or None."""
-    if cup.reached:
-        return None
-    absent = knock_out.absent_from(db, cup)
+    return None if cup.reached else why_unready(cup, cups.absent_among(db, cup.standings))
+
+
+def why_unready(cup: StoredCup, absent: list[int]) -> str | None:
+    """The same, for an evening that has not begun, when those versions are out."""
     if len(set(cup.seeds).difference(absent)) < 2:
         return "The cup has stopped, because fewer than two of its bots are left."
     if cup.outcome and cup.outcome["absent"] == absent:
@@ -38,11 +40,8 @@ def tie_numbered(cup: StoredCup, number: int) -> StoredTie:
 def step_of_game(cup: StoredCup, tie: int, last: int | None = None) -> int:
     """The step that shows a tie's game. One after the `last` is refused as if there were none."""
     for number, step in enumerate(steps_of(cup)):
-        if (
-            step["kind"] == StepKind.GAME
-            and step["tie"] == tie
-            and (last is None or number <= last)
-        ):
+        is_its_game = step["kind"] == StepKind.GAME and step["tie"] == tie
+        if is_its_game and (last is None or number <= last):
             return number
     raise Refused("There is no such game.", 404)
 

@@ -32,7 +32,7 @@ def advance(db: Session, stage: StoredStage, _workers: int) -> None:
     if not (stored := db.scalar(select(StoredCup).filter_by(stage_id=stage.id))):
         return
     number = stored.id
-    absent = absent_from(db, stored)
+    absent = cups.absent_among(db, stored.standings)
     matches = bookings.booked_matches(db, stage)
     cup = as_stage(stored, matches, absent)
     fit = empty_fit()
@@ -60,11 +60,6 @@ def advance(db: Session, stage: StoredStage, _workers: int) -> None:
             if outcome and outcome != stored.outcome:
                 _order_charts(db, outcome)
             stored.outcome = outcome
-
-
-def absent_from(db: Session, cup: StoredCup) -> list[int]:
-    absent = cups.absent_from(db, cup.contest)
-    return [row["version"] for row in cup.standings if row["version"] in absent]
 
 
 def set_aside(db: Session, cup: StoredCup) -> Sequence[Match]:

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from referee_server.db import Match, StoredCup, Study
 from referee_server.services.coaching import studies
-from referee_server.services.cups import evening, knock_out
+from referee_server.services.cups import cups, evening, knock_out
 from referee_server.services.stages import bookings, final, revisions
 
 
@@ -25,13 +25,13 @@ class CupProgress(NamedTuple):
 
 
 def progress_of(db: Session, cup: StoredCup) -> CupProgress:
-    absent = knock_out.absent_from(db, cup)
+    absent = cups.absent_among(db, cup.standings)
     counted = cup.outcome["absent"] if cup.reached and cup.outcome else absent
     fixtures = knock_out.as_stage(cup, bookings.booked_matches(db, cup.stage), counted).fixtures
     ties = [each for each in fixtures if each.tie or not each.is_decided]
     is_its_own = Study.match_id.in_(select(Match.id).filter_by(stage_id=cup.stage_id))
     return CupProgress(
-        waits_for=evening.waits_for(db, cup),
+        waits_for=None if cup.reached else evening.why_unready(cup, absent),
         ties=len(ties),
         ties_decided=sum(each.is_decided for each in ties),
         set_aside=sorted(set(map(_rivals_in, knock_out.set_aside(db, cup)))),
