@@ -3,8 +3,10 @@ from functools import wraps
 from typing import Any, Protocol, TypeVar, cast
 
 from apiflask import APIBlueprint
+from flask import request
 
 from referee_server.http.context import access, contest_of_request
+from referee_server.services.refusals import Refused
 
 _Handler = TypeVar("_Handler", bound=Callable[..., Any])
 
@@ -28,6 +30,17 @@ class _Routes(Protocol):
 blueprint = APIBlueprint("api", __name__, url_prefix="/api/v1", tag="Referee")
 api = cast(_Routes, blueprint)
 needs_token = api.doc(security="token")
+
+
+_WITH_A_PREVIEW = ("api.change_contest", "api.extend", "api.bring_roster")
+
+
+@blueprint.before_request
+def _refuse_missing_preview() -> None:
+    """Whoever asks for a preview expects that nothing will change."""
+    is_change = request.method not in ("GET", "HEAD")
+    if is_change and "preview" in request.args and request.endpoint not in _WITH_A_PREVIEW:
+        raise Refused("This request has no preview, so nothing was done.")
 
 
 def _guard(require: Callable[[], object]) -> _Decorator:

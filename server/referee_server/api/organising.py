@@ -1,10 +1,9 @@
 """The requests with which staff script a contest."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from typing import Any
 
-from flask import request
 from sqlalchemy import select
 
 from referee_server.api import organising_schemas as schemas
@@ -46,12 +45,6 @@ def _changing(*, preview: bool) -> Iterator[None]:
             db().rollback()
 
 
-def _acting() -> AbstractContextManager[object]:
-    if "preview" in request.args:
-        raise Refused("This request has no preview, so nothing was done.")
-    return writing(db())
-
-
 def _shut_out_row(shut_out: deadlines.ShutOut) -> dict[str, Any]:
     row = shut_out._asdict()
     if not shut_out.days_late:
@@ -75,7 +68,7 @@ def add_contest(given: dict[str, Any]) -> dict[str, Any]:
     _drop_ignored(given)
     columns = {"title": slug, **given}
     columns["rules"] = settings.read_rules({"game": "battle", **given.get("rules", {})})
-    with _acting():
+    with writing(db()):
         contest = founding.found_contest(db(), site().cache, access().logged_in(), slug, columns)
     return described(contest)
 
@@ -142,7 +135,7 @@ def bots_in(slug: str) -> dict[str, Any]:
 def disqualify(number: int, given: dict[str, str]) -> Bot:
     """Disqualify a bot's entrant, who is told the reason."""
     bot = access().bot(number)
-    with _acting():
+    with writing(db()):
         disqualification.disqualify(db(), access().require_inside(bot), bot, given["reason"])
     return bot
 
@@ -153,7 +146,7 @@ def disqualify(number: int, given: dict[str, str]) -> Bot:
 def reinstate(number: int) -> Bot:
     """Undo a disqualification."""
     bot = access().bot(number)
-    with _acting():
+    with writing(db()):
         disqualification.reinstate(db(), access().require_inside(bot), bot)
     return bot
 
@@ -164,7 +157,7 @@ def reinstate(number: int) -> Bot:
 def run_final(slug: str) -> str:
     """Play the final now, without waiting for extensions. If there is one, play it again."""
     contest = access().contest(slug)
-    with _acting():
+    with writing(db()):
         final.run_now(db(), access().logged_in(), contest)
     return ""
 
@@ -175,7 +168,7 @@ def run_final(slug: str) -> str:
 def publish(slug: str, number: int) -> Revision:
     """Show a revision of the final to everyone who can see the contest."""
     revision = access().revision(access().contest(slug), number)
-    with _acting():
+    with writing(db()):
         revisions.publish(db(), access().logged_in(), revision)
     return revision
 

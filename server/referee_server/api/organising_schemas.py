@@ -135,7 +135,7 @@ class StudentSchema(Schema):
     user = described_text("Null for someone on the roster who has not joined.")
     name = String()
     email = String()
-    id = described_text("Null: no student ids are kept.")
+    id = described_text("Their student id, if the roster has one.")
     team = String(allow_none=True)
     status = described_text("rated, late, failed, no upload or disqualified")
     detail = described_text("The status as the grade sheet gives it.")

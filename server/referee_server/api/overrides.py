@@ -4,13 +4,11 @@ from typing import Any
 
 from apiflask import Schema
 from apiflask.fields import String
-from flask import request
 
 from referee_server.api.blueprint import api, for_staff
 from referee_server.api.rubric_schemas import points_field
 from referee_server.db import writing
 from referee_server.http.context import access, db
-from referee_server.services.refusals import Refused
 from referee_server.services.stages import overrides
 
 
@@ -29,8 +27,6 @@ class OverrideSchema(Schema):
 def set_override(slug: str, given: dict[str, Any]) -> dict[str, Any]:
     """Set the points of the student with this `user`, `email` or `id`. Null takes it back."""
     contest = access().contest(slug)
-    if "preview" in request.args:
-        raise Refused("This request has no preview, so nothing was done.")
     named = {field: given[field] for field in ("user", "email", "id") if given.get(field)}
     with writing(db()):
         student = overrides.student_with(db(), contest, named)

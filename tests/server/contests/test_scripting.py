@@ -30,6 +30,8 @@ def test_a_wrong_request_is_named_and_changes_nothing(room):
         ("POST", "contests", {"slug": "x", "rules": {"game": "chess"}}, "chess"),
         ("POST", "contests", {"title": "No slug"}, "slug"),
         ("POST", "contests?preview=true", {"slug": "new"}, "no preview"),
+        ("POST", "contests/class/announcements?preview=true", {"text": "Hi"}, "no preview"),
+        ("POST", "bots/1/withdraw?preview=true", None, "no preview"),
         ("PATCH", "contests/class", {"dead_line": 5}, "dead_line"),
         ("PATCH", "contests/class", {"deadline": "tomorrow"}, "deadline"),
         ("PATCH", "contests/class", {"deadline": FAR_OFF * 1000}, "seconds since 1970"),
