@@ -47,6 +47,13 @@ def test_the_last_owner_cannot_leave_by_a_slip(head):
     assert head.post("/contests/battle/staff/remove", user=2).status_code == 409
 
 
+def test_only_someone_on_the_staff_is_taken_off_it(site, head):
+    site.person("stranger")
+    for number in (3, 10**30):
+        head.does("/contests/battle/staff/remove", user=number)
+    assert "stranger" not in head.get("/contests/battle/staff").text
+
+
 def test_an_archived_contest_can_be_read_but_not_changed(site, head):
     student = site.person("student")
     student.upload()

@@ -6,7 +6,7 @@ from sqlalchemy import select
 from wtforms import SelectField, StringField
 from wtforms.validators import InputRequired
 
-from referee_server.db import Act, StaffRole, User, writing
+from referee_server.db import Act, StaffRole, writing
 from referee_server.http.context import access, db
 from referee_server.services.accounts import accounts
 from referee_server.services.contests import staff
@@ -50,8 +50,10 @@ def staff_page(slug: str) -> ResponseReturnValue:
 def remove(slug: str) -> ResponseReturnValue:
     contest = access().contest(slug)
     by = access().owner(contest)
+    number = request.form.get("user", type=int)
     with writing(db()):
-        if user := db().get(User, request.form.get("user", 0, int)):
+        user = next((each.user for each in contest.staff if each.user_id == number), None)
+        if user:
             staff.set_role(db(), by, contest, user, None)
     if user is by and not by.is_organiser:
         return done("You have left its staff.", "home.index")
