@@ -20,7 +20,7 @@ for _subject in (
     "organising",
     "roster",
     "teamwork",
-    "overrides",
+    "grades",
     "announcements",
     "similar",
     "coaching",

@@ -15,26 +15,9 @@ from referee_server.http.context import access, db, site, wake
 from referee_server.services.accounts import accounts
 from referee_server.services.contests import settings
 from referee_server.services.entries import deadlines, disqualification, entrants
-from referee_server.services.operations import founding, retiring
+from referee_server.services.operations import contest_setup, retiring
 from referee_server.services.refusals import Refused
-from referee_server.services.stages import final, grades, marks, revisions
-from referee_server.services.stages.grades import GradeStatus
-
-_IN_BRIEF = {
-    GradeStatus.RATED: "rated",
-    GradeStatus.PROVISIONAL: "rated",
-    GradeStatus.NOT_CONNECTED: "rated",
-    GradeStatus.DISQUALIFIED: "disqualified",
-    GradeStatus.LATE: "late",
-    GradeStatus.EXTENDED: "late",
-    GradeStatus.UNCHECKED: "late",
-    GradeStatus.NOT_IN_REVISION: "late",
-    GradeStatus.NO_RATED_GAMES: "failed",
-    GradeStatus.NO_WORKING_BOT: "failed",
-    GradeStatus.WITHDRAWN: "no upload",
-    GradeStatus.NO_UPLOAD: "no upload",
-    GradeStatus.NEVER_JOINED: "no upload",
-}
+from referee_server.services.stages import final, revisions
 
 
 @contextmanager
@@ -69,7 +52,9 @@ def add_contest(given: dict[str, Any]) -> dict[str, Any]:
     columns = {"title": slug, **given}
     columns["rules"] = settings.read_rules({"game": "battle", **given.get("rules", {})})
     with writing(db()):
-        contest = founding.found_contest(db(), site().cache, access().logged_in(), slug, columns)
+        contest = contest_setup.found_contest(
+            db(), site().cache, access().logged_in(), slug, columns
+        )
     return described(contest)
 
 
@@ -88,15 +73,10 @@ def change_contest(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> 
     if "rules" in given:  # before the lock is taken, since new rules are tried out first
         given["rules"] = settings.changed_rules(contest.rules, given["rules"])
     with _changing(**asked):
-        shut_out = deadlines.move(
-            db(),
-            contest,
-            lambda: founding.change_contest(
-                db(), site().cache, access().logged_in(), contest, given
-            ),
-        )
+        by = access().logged_in()
+        shut_out = contest_setup.change_contest(db(), site().cache, by, contest, given)
         if is_archived:
-            retiring.set_archived(db(), access().logged_in(), contest, is_archived=True)
+            retiring.set_archived(db(), by, contest, is_archived=True)
         answer = described(contest)
     wake()
     return answer | {"shut_out": list(map(_shut_out_row, shut_out))}
@@ -171,46 +151,3 @@ def publish(slug: str, number: int) -> Revision:
     with writing(db()):
         revisions.publish(db(), access().logged_in(), revision)
     return revision
-
-
-@api.get("/contests/<slug>/grades")
-@for_staff
-@api.output(schemas.GradesSchema)
-def grades_of(slug: str) -> dict[str, Any]:
-    """Each student's result in the final's latest revision. Of several bots, the best counts."""
-    contest = access().contest(slug)
-    is_up_to_date = final.is_up_to_date(db(), contest)  # first, so it is never early
-    if not (revision := revisions.latest(db(), contest)):
-        raise Refused("This contest's final has not been played yet, so it has no grades.", 404)
-    return {
-        "revision": revision.number,
-        "is_up_to_date": is_up_to_date,
-        "unit": grades.unit_in(revision),
-        "most_points": marks.most_points(contest),
-        "students": list(map(_student_row, marks.marks_in(db(), revision))),
-    }
-
-
-def _student_row(mark: marks.Mark) -> dict[str, Any]:
-    student, graded, marking = mark.student, mark.graded, mark.marking
-    return student._asdict() | {
-        "user": student.user or None,
-        "id": student.id or None,
-        "team": graded.entrant.team,
-        "status": _IN_BRIEF[graded.status],
-        "detail": graded.status,
-        "rank": graded.rank,
-        "ranks": graded.ranks,
-        "chance_of_first": graded.standing and graded.standing.get("chance_of_first"),
-        "chance_of_prize": graded.standing and graded.standing.get("chance_of_prize"),
-        "against": graded.against,
-        "against_intervals": graded.against_intervals,
-        "points": mark.points,
-        "items": [each._asdict() for each in marking.items] if marking else [],
-        "days_late": marking and marking.days_late,
-        "penalty": marking and marking.penalty,
-        "is_flagged": mark.is_flagged,
-        "flags": mark.flags,
-        "override": mark.override,
-        "comment": mark.comment,
-    }

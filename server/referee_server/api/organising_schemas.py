@@ -9,7 +9,7 @@ from apiflask.validators import Length, OneOf, Range
 from referee_sandbox.intake.languages import LANGUAGES
 from referee_sandbox.intake.recipe import CUSTOM
 from referee_server.api.rubric_schemas import RubricSchema
-from referee_server.api.schemas import BotSchema, ContestSchema, described_text
+from referee_server.api.schemas import BotSchema, ContestSchema
 from referee_server.db import Watchers
 from referee_server.services.contests.settings import LONGEST_DESCRIPTION, RANGES
 from referee_server.services.contests.times import LAST_MOMENT, time_zones
@@ -117,49 +117,3 @@ class BotsSchema(Schema):
 
 class DisqualificationSchema(Schema):
     reason = String(load_default="", allow_none=True)
-
-
-class ItemSchema(Schema):
-    name = String()
-    points = Float()
-    out_of = Float()
-    found = String(metadata={"description": "What the points rest on."})
-
-
-class GivenPointsSchema(Schema):
-    points = Float()
-    note = String()
-
-
-class StudentSchema(Schema):
-    user = described_text("Null for someone on the roster who has not joined.")
-    name = String()
-    email = String()
-    id = described_text("Their student id, if the roster has one.")
-    team = String(allow_none=True)
-    status = described_text("rated, late, failed, no upload or disqualified")
-    detail = described_text("The status as the grade sheet gives it.")
-    rank = Integer(allow_none=True)
-    ranks = List(Integer(), allow_none=True, metadata={"description": "The best and worst."})
-    chance_of_first = Float(allow_none=True)
-    chance_of_prize = Float(allow_none=True)
-    against = Dict(
-        metadata={"description": "The share of the wins against each house bot, or the mean score."}
-    )
-    against_intervals = Dict(metadata={"description": "The 95% intervals of those mean scores."})
-    points = Float(allow_none=True, metadata={"description": "Null with no rubric, or while open."})
-    items = List(Nested(ItemSchema))
-    days_late = Integer(allow_none=True)
-    penalty = Float(allow_none=True)
-    is_flagged = Boolean()
-    flags = List(String(), metadata={"description": "What the games did not settle."})
-    override = Nested(GivenPointsSchema, allow_none=True)
-    comment = String(metadata={"description": "For the student: how the points came about."})
-
-
-class GradesSchema(Schema):
-    revision = Integer()
-    is_up_to_date = Boolean(metadata={"description": "False while a newer one may be on its way."})
-    unit = described_text("What the scores count, in a game of points.")
-    most_points = Float(allow_none=True)
-    students = List(Nested(StudentSchema))

@@ -2,27 +2,23 @@
 
 import logging
 import secrets
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
-from sqlalchemy import select, text
+from sqlalchemy import text
 from sqlalchemy.orm import Session
 
 from referee.basics.errors import WrongSetUp
 from referee.match.rules import Rules
 from referee_sandbox.cache import Cache
-from referee_server.db import Bot, Contest, Database, Setting, User, now, writing
+from referee_server.db import Database, Setting, writing
 from referee_server.db.schema import migrate, revision_of
-from referee_server.services.contests import contests, rubrics
-from referee_server.services.entries import bots, house, uploads
+from referee_server.services.operations.contest_setup import found_contest
 from referee_server.services.operations.folder_lock import founding
 from referee_server.services.refusals import Refused
 from referee_server.services.site_settings import setting
 from referee_server.settings import Settings
 
 log = logging.getLogger(__name__)
-HOUSE_BOTS = ("random", "greedy", "search")
 
 
 class EmptiedDatabase(Refused):
@@ -113,39 +109,3 @@ def _found(db: Session, settings: Settings) -> None:
     for game in ("battle", "durak"):
         columns = {"title": game.title(), "rules": Rules.checked(game)}
         found_contest(db, cache_of(settings), None, game, columns)
-
-
-def found_contest(
-    db: Session, cache: Cache, by: User | None, slug: str, columns: Mapping[str, Any]
-) -> Contest:
-    """Adds a contest, with those of the usual house bots that can play its game."""
-    contest = contests.add_contest(db, by, slug, columns)
-    for name in HOUSE_BOTS:
-        if not house.why_unfit(contest.rules, name):
-            uploads.add_sample(db, cache, None, contest, name)
-    rubrics.require_fitting(db, contest)
-    return contest
-
-
-def change_contest(
-    db: Session, cache: Cache, by: User, contest: Contest, columns: Mapping[str, Any]
-) -> None:
-    """Changes its settings. With another game, house bots come and go as they can play it."""
-    rules, rubric = contest.rules, contest.rubric
-    contests.change_contest(db, by, contest, columns)
-    if contest.rules.game != rules.game:
-        _change_house(db, cache, by, contest, rules)
-    if contest.rubric != rubric or contest.rules != rules:
-        rubrics.require_fitting(db, contest)
-
-
-def _change_house(db: Session, cache: Cache, by: User, contest: Contest, before: Rules) -> None:
-    for bot in house.unfit_samples(db, contest):
-        bots.withdraw(db, by, bot, now(db))
-    for name in HOUSE_BOTS:
-        namesake = db.scalar(select(Bot).filter_by(contest_id=contest.id, key=name))
-        is_free = not namesake or (
-            namesake.is_house and namesake.is_withdrawn and not namesake.is_disqualified
-        )
-        if is_free and house.why_unfit(before, name) and not house.why_unfit(contest.rules, name):
-            uploads.add_sample(db, cache, by, contest, name)

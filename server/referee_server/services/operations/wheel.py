@@ -17,7 +17,7 @@ from pathlib import Path
 
 from referee.basics.shipped import shipped
 from referee.starters import STARTERS
-from referee_server.services.operations.founding import HOUSE_BOTS
+from referee_server.services.operations.contest_setup import HOUSE_BOTS
 
 _PACKAGES = ("referee", "referee_server", "referee_sandbox")
 _SHIPPED = ("docs", *(f"sample_bots/{name}" for name in (*STARTERS, *HOUSE_BOTS)))

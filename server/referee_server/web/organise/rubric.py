@@ -1,7 +1,6 @@
 """The tab on which an owner writes the rubric."""
 
 from dataclasses import asdict
-from functools import partial
 from typing import Any
 
 import wtforms
@@ -15,8 +14,7 @@ from referee_server.db import Contest, writing
 from referee_server.http.context import access, db, site, wake
 from referee_server.services.contests.rubrics import MOST_ROWS, RUBRIC_RANGES, house_names
 from referee_server.services.contests.times import from_the_wall, on_the_wall
-from referee_server.services.entries import deadlines
-from referee_server.services.operations import founding
+from referee_server.services.operations import contest_setup
 from referee_server.services.refusals import Refused
 from referee_server.services.stages import revisions
 from referee_server.services.stages.evidence import house_in
@@ -172,8 +170,8 @@ def edit(slug: str) -> ResponseReturnValue:
             columns = {"rubric": None if is_removal else form.rubric(contest)}
             by = access().logged_in()
             with writing(db()):
-                change = partial(founding.change_contest, db(), site().cache, by, contest, columns)
-                form.require_confirmed(deadlines.move(db(), contest, change))
+                shut_out = contest_setup.change_contest(db(), site().cache, by, contest, columns)
+                form.require_confirmed(shut_out)
             wake()
             said = "The rubric is removed." if is_removal else _once_saved(contest)
             return done(said, ".edit", slug=slug)

@@ -1,7 +1,6 @@
 """Creating a contest, changing it and pausing it."""
 
 import re
-from functools import partial
 
 from flask import render_template, request
 from flask.typing import ResponseReturnValue
@@ -9,8 +8,7 @@ from flask.typing import ResponseReturnValue
 from referee_server.db import Contest, writing
 from referee_server.http.context import access, db, site
 from referee_server.services.contests import contests, packages
-from referee_server.services.entries import deadlines
-from referee_server.services.operations import founding
+from referee_server.services.operations import contest_setup
 from referee_server.services.operations.copying import PRESETS, copy_contest
 from referee_server.services.refusals import Refused
 from referee_server.web.forms import done
@@ -43,7 +41,7 @@ def new() -> ResponseReturnValue:
                 if original:
                     contest = copy_contest(db(), site().cache, user, slug, original, columns)
                 else:
-                    contest = founding.found_contest(db(), site().cache, user, slug, columns)
+                    contest = contest_setup.found_contest(db(), site().cache, user, slug, columns)
             has_milestones = bool(contest.rubric and contest.rubric.milestones)
             return done(
                 "The contest is made. Now bring in its entrants."
@@ -88,10 +86,8 @@ def edit(slug: str) -> ResponseReturnValue:
             columns = form.columns(contest)
             is_new_ladder = columns["rules"] != contest.rules
             with writing(db()):
-                change = partial(
-                    founding.change_contest, db(), site().cache, user, contest, columns
-                )
-                form.require_confirmed(deadlines.move(db(), contest, change))
+                shut_out = contest_setup.change_contest(db(), site().cache, user, contest, columns)
+                form.require_confirmed(shut_out)
             return done(
                 "Saved." + " These rules have a ladder of their own." * is_new_ladder,
                 ".edit",
