@@ -91,8 +91,7 @@ def extend(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str
     """Give a user's team more time, entering them if need be. A null deadline takes it back."""
     contest = access().contest(slug)
     with _changing(**asked):
-        if not (user := accounts.find_user(db(), given["user"])):
-            raise Refused("There is no such user.")
+        user = accounts.user_named(db(), given["user"])
         entrant = entrants.admit(db(), contest, user)
         shut_out = deadlines.extend(db(), access().logged_in(), entrant, given["deadline"])
         answer = {"user": user.name, "team": entrant.team, "deadline": entrant.extended_to}

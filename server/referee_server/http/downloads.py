@@ -3,7 +3,7 @@
 import io
 import tempfile
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import IO
 
 from flask import Response, send_file
@@ -23,6 +23,15 @@ from referee_server.services.stages.grade_sheet import safe_name
 def download(content: IO[bytes], name: str, mimetype: str = "application/octet-stream") -> Response:
     content.seek(0)
     return send_file(content, mimetype, as_attachment=True, download_name=safe_name(name))
+
+
+def download_zip(contents: Mapping[str, bytes | str], name: str) -> Response:
+    """For a few small files, since it is made in memory."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for path, content in contents.items():
+            archive.writestr(path, content)
+    return download(packed, name, "application/zip")
 
 
 def download_version(version: Version) -> Response:
@@ -47,11 +56,7 @@ def download_game_code(contest: Contest) -> Response:
         raise Refused(f"This server can't play {rules.game} at present, so it can't send it.", 404)
     if not is_plug_in(rules.game_class):
         raise Refused(f"{rules.game} is not a plug-in, so there is nothing to fetch.", 404)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in package_of(rules.game_class).items():
-            archive.writestr(name, content)
-    return download(packed, f"{rules.game}.zip", "application/zip")
+    return download_zip(package_of(rules.game_class), f"{rules.game}.zip")
 
 
 def download_games(contest: Contest, revision: Revision | None = None) -> Response:

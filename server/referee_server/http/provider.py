@@ -96,7 +96,7 @@ def read_answer() -> Answer:
         sources = [token["userinfo"]]
         is_whole = _verified_email(sources[0]) and (not id_claim or id_claim in sources[0])
         if not is_whole and "userinfo_endpoint" in client.server_metadata:
-            sources.append(client.userinfo(token=token))  # Authlib checks that it is of the same
+            sources.append(client.userinfo(token=token))  # Authlib checks its subject
 
     def claim(name: str | None) -> str:
         return next(filter(None, (_text(each.get(name)) for each in sources)), "")

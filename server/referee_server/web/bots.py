@@ -72,9 +72,7 @@ def bot(number: int) -> str:
         versions=slice_of(found.versions[::-1], page_number("versions"), 15),
         page=page_of(db(), history.matches_of(access(), found.versions), page_number(), 15),
         mishaps=_mishaps(active or (found.versions[-1] if found.versions else None)),
-        challengers=[(each, challenges.left_today(db(), each)) for each in challengers]
-        if active
-        else [],
+        challengers=[(each, challenges.left_today(db(), each)) for each in challengers if active],
     )
 
 

@@ -2,7 +2,6 @@
 
 import io
 import shlex
-import zipfile
 from typing import NamedTuple
 
 from flask import Blueprint, Response, send_file
@@ -11,7 +10,7 @@ from referee.games.registry import OPENSPIEL
 from referee.starters import STARTERS, starter_files
 from referee_server.db import Contest
 from referee_server.http.context import access, full_url
-from referee_server.http.downloads import download
+from referee_server.http.downloads import download_zip
 from referee_server.services.operations.wheel import wheel, wheel_name
 from referee_server.services.refusals import Refused
 
@@ -45,7 +44,9 @@ def release(wheel_file: str) -> Response:
     """It is open to all, since pip can't log in."""
     if wheel_file != wheel_name():
         raise Refused("This site runs another release now. Copy the command from it again.", 404)
-    return send_file(io.BytesIO(wheel()), "application/zip", True, wheel_file)
+    return send_file(
+        io.BytesIO(wheel()), "application/zip", as_attachment=True, download_name=wheel_file
+    )
 
 
 @blueprint.get("/contests/<slug>/starters/<language>.zip")
@@ -53,8 +54,6 @@ def starter(slug: str, language: str) -> Response:
     contest = access().contest(slug)
     if language not in starters_for(contest) or contest.rules.why_game_fails():
         raise Refused("This contest has no such starter.", 404)
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in starter_files(language, contest.rules.game_class).items():
-            archive.writestr(f"my_bot/{name.as_posix()}", content)
-    return download(packed, "my_bot.zip", "application/zip")
+    files = starter_files(language, contest.rules.game_class)
+    in_folder = {f"my_bot/{path.as_posix()}": content for path, content in files.items()}
+    return download_zip(in_folder, "my_bot.zip")

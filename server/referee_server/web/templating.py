@@ -5,7 +5,6 @@ from typing import Any
 from flask import Flask, g, request, url_for
 from markupsafe import Markup
 
-from referee.games.options import spell
 from referee.tournament.budget import duration
 from referee.tournament.ratings.outcomes import why_repeats_count_once
 from referee.tournament.ratings.prospects import as_percent
@@ -111,7 +110,6 @@ def set_up(app: Flask) -> None:
         duration=duration,
         time_left=time_left,
         markdown=markdown.as_part,
-        spell=spell,
         chance=as_percent,
         figures=lambda mean, interval: [_minus(each) for each in figures(mean, interval)],
         with_margin=lambda mean, interval: _minus(mean_with_margin(mean, interval)),

@@ -54,13 +54,13 @@ class Access:
         if not self.user:
             return {}
         query = select(Member.contest_id, Member.entrant_id).filter_by(user_id=self.user.id)
-        return {contest: entrant for contest, entrant in self.db.execute(query)}  # noqa: C416
+        return dict(self.db.execute(query).all())
 
     @cached_property
     def _concluded(self) -> dict[int | None, int]:
         """For each final's stage, the last match that a revision covers."""
         query = select(Revision.stage_id, func.max(Revision.last_match_id))
-        return {stage: last for stage, last in self.db.execute(query.group_by(Revision.stage_id))}  # noqa: C416
+        return dict(self.db.execute(query.group_by(Revision.stage_id)).all())
 
     def logged_in(self) -> User:
         if not self.user:

@@ -46,6 +46,12 @@ def find_user(db: Session, name: str) -> User | None:
     return db.scalar(query) if key.isprintable() else None
 
 
+def user_named(db: Session, name: str) -> User:
+    if not (user := find_user(db, name)):
+        raise Refused("There is no such user.", field="name")
+    return user
+
+
 def has_organiser(db: Session) -> bool:
     return db.scalar(select(User.id).filter_by(is_organiser=True).limit(1)) is not None
 

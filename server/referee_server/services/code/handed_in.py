@@ -65,14 +65,25 @@ def deliveries_in(
 
 
 def _deliveries(sent: list[Submission], entered: set[Version]) -> list[Delivery]:
+    """Of one entrant, whose submissions come earliest first."""
     late = list(filter(_is_late, sent))
     in_time = sent[: len(sent) - len(late)]
+    # A version that came several times counts from its last time in time, or its first late one.
     chosen = {each.version: each for each in [*late[::-1], *in_time] if each.version in entered}
-    for others in (in_time if not chosen else [], late):
-        if others:
-            best = next((each for each in others[::-1] if each.version.has_passed), others[-1])
-            chosen.setdefault(best.version, best)
-    return [Delivery(e.version, e.received_at, _flaws(e, entered)) for e in chosen.values()]
+    if in_time and not chosen:
+        instead = _last_that_works(in_time)
+        chosen[instead.version] = instead
+    if late:
+        too_late = _last_that_works(late)
+        chosen.setdefault(too_late.version, too_late)
+    return [
+        Delivery(each.version, each.received_at, _flaws(each, entered)) for each in chosen.values()
+    ]
+
+
+def _last_that_works(sent: list[Submission]) -> Submission:
+    """If none does, the last of all."""
+    return next((each for each in reversed(sent) if each.version.has_passed), sent[-1])
 
 
 def _is_late(sent: Submission) -> bool:

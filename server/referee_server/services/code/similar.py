@@ -165,7 +165,7 @@ def _question(db: Session, contests: list[Contest], version_ids: list[int]) -> _
     candidates = []
     for number in version_ids:
         bot = db.get_one(Version, number).bot
-        people = (mark for each in students.get(bot.entrant_id or 0, ()) for mark in _marks(each))
+        people = (key for each in students.get(bot.entrant_id or 0, ()) for key in _keys_of(each))
         authors = frozenset([("entrant", bot.entrant_id), *people])
         candidates.append(_Candidate(number, authors, bot.contest_id != contests[0].id))
     house = select(Version).join(Bot).where(Bot.entrant_id.is_(None)).order_by(Version.id)
@@ -174,14 +174,14 @@ def _question(db: Session, contests: list[Contest], version_ids: list[int]) -> _
     return _Question(tuple(candidates), tuple(kept))
 
 
-def _marks(student: Student) -> list[Hashable]:
+def _keys_of(student: Student) -> list[Hashable]:
     """What tells that someone is the same person, though they may have a new account.
 
     Only a roster's word counts, since anybody can type another's address into their account.
     """
     on_roster = [("id", student.id), ("email", student.email.lower())]
-    marks = [("user", student.user), *(on_roster if student.invitation_id else ())]
-    return [mark for mark in marks if mark[1]]
+    keys = [("user", student.user), *(on_roster if student.invitation_id else ())]
+    return [(kind, value) for kind, value in keys if value]
 
 
 def _report(

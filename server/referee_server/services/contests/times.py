@@ -19,6 +19,11 @@ def on_the_wall(moment: float, zone: str) -> datetime:
     return datetime.fromtimestamp(moment, ZoneInfo(zone))
 
 
+def as_typed(moment: float, zone: str) -> datetime:
+    """As a form shows it and sends it back: in whole minutes, and with no zone."""
+    return on_the_wall(moment, zone).replace(tzinfo=None, second=0, microsecond=0)
+
+
 def in_words(moment: float, zone: str = "UTC") -> str:
     local = on_the_wall(moment, zone)
     return f"{local.day} {local:%b %Y, %H:%M} {zone.replace('_', ' ')}"

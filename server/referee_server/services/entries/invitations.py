@@ -91,8 +91,7 @@ def accept(db: Session, invitation: Invitation, user: User) -> None:
         user.is_organiser = True
         log_act(db, user, "became the first organiser")
     elif invitation.entrant_id:
-        taken = select(Invitation.id).filter_by(contest_id=invitation.contest_id, user_id=user.id)
-        if db.scalar(taken.filter_by(kind=InvitationKind.ROSTER)):
+        if campus_roster.has_row(db, invitation.contest_id, user):
             raise Refused(
                 "You have joined this contest already, and this link is someone else's.", 409
             )

@@ -78,7 +78,7 @@ class RosterPreview:
         self._find_unlisted({row.user_id for row in listed})
 
     def _find_unlisted(self, listed: set[int | None]) -> None:
-        doubtful = set(campus.with_doubtful_addresses(self._db))
+        doubtful = campus.with_doubtful_addresses(self._db)
         for entrant in self._entrants.values():
             for member in (each for each in entrant.members if each.user_id not in listed):
                 name, address = privacy.name_and_address_of(self._db, member)

@@ -22,6 +22,8 @@ from referee_server.services.operations.contest_setup import HOUSE_BOTS
 _PACKAGES = ("referee", "referee_server", "referee_sandbox")
 _SHIPPED = ("docs", *(f"sample_bots/{name}" for name in (*STARTERS, *HOUSE_BOTS)))
 # Anyone may download the wheel, so whatever else has been left in a checkout stays out of it.
+# That includes saved games, so the one such file of ours is named. A test compares this with
+# what the build takes, which can't be asked here: an installed copy has no build rules.
 _OUR_FILE = re.compile(
     r".*\.(py|mako|template|txt|html|css|js|svg|png|md|toml|[ch](pp)?|go|mod|java|rs|sh)"
     r"|house-games\.jsonl"

@@ -99,16 +99,16 @@ def state_of(table: LiveTable) -> dict[str, Any]:
     if match.state == MatchState.SET_ASIDE:
         raise Refused("The server could not keep this table going.", 503)
     is_your_turn = bool(shown.get("legal")) and table.move is None
+    if match.state == MatchState.DONE:
+        status = "over"
+    else:
+        status = "your turn" if is_your_turn else "waiting"
     return {
         "id": match.id,
         "game": match.rules.game,
         "names": shown_names(table),
         "seat": table.seat,
-        "status": "over"
-        if match.state == MatchState.DONE
-        else "your turn"
-        if is_your_turn
-        else "waiting",
+        "status": status,
         "turn": shown.get("turn", 0),
         "teams": match.rules.edition.teams,
         "areas": _areas(shown),

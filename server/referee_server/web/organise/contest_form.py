@@ -33,7 +33,7 @@ from referee_server.services.contests.settings import (
     RANGES,
     read_rules,
 )
-from referee_server.services.contests.times import from_the_wall, on_the_wall, time_zones
+from referee_server.services.contests.times import as_typed, from_the_wall, time_zones
 from referee_server.web.forms import DeadlineForm, choices, moment_field
 from referee_server.web.organise.option_fields import OptionFields
 
@@ -204,9 +204,8 @@ class ContestForm(DeadlineForm):
         zone = self.time_zone.data
         for name in _MOMENTS:
             # The form shows no seconds, so one that was left alone must not be read back from it.
-            if not (
-                contest and (zone, self[name].data) == (contest.time_zone, _as_shown(contest, name))
-            ):
+            sent = (zone, self[name].data)
+            if not (contest and sent == (contest.time_zone, _as_shown(contest, name))):
                 columns[name] = from_the_wall(self[name].data, zone, name)
         typed = _OPTION.findall(self.options.data or "")
         options: dict[str, Any] = self.option_fields.changed()
@@ -221,6 +220,5 @@ class ContestForm(DeadlineForm):
 
 
 def _as_shown(contest: Contest, name: str) -> datetime | None:
-    if (moment := getattr(contest, name)) is None:
-        return None
-    return on_the_wall(moment, contest.time_zone).replace(tzinfo=None, second=0, microsecond=0)
+    moment = getattr(contest, name)
+    return None if moment is None else as_typed(moment, contest.time_zone)

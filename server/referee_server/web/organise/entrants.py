@@ -15,7 +15,6 @@ from referee_server.services.accounts import accounts
 from referee_server.services.contests.times import from_the_wall
 from referee_server.services.entries import bots, deadlines, entrants, roster, side_effects
 from referee_server.services.paging import slice_of
-from referee_server.services.refusals import Refused
 from referee_server.services.stages.grades import students_in
 from referee_server.web.forms import DeadlineForm, Form, choices, done, moment_field
 from referee_server.web.organise.guard import for_staff
@@ -73,8 +72,7 @@ def entrants_page(slug: str) -> ResponseReturnValue:
     if form.validate_on_submit():
         with form.attempt():
             with writing(db()):
-                if not (user := accounts.find_user(db(), form.name.data or "")):
-                    raise Refused("There is no such user.", field="name")
+                user = accounts.user_named(db(), form.name.data or "")
                 by = access().logged_in()
                 effects = side_effects.of(
                     db(), contest, lambda: entrants.place(db(), by, contest, user, form.team.data)

@@ -13,7 +13,7 @@ from referee.tournament.rubric import USUAL_MOST_GAMES, Rubric
 from referee_server.db import Contest, writing
 from referee_server.http.context import access, db, site, wake
 from referee_server.services.contests.rubrics import MOST_ROWS, RUBRIC_RANGES, house_names
-from referee_server.services.contests.times import from_the_wall, on_the_wall
+from referee_server.services.contests.times import as_typed, from_the_wall
 from referee_server.services.operations import contest_setup
 from referee_server.services.refusals import Refused
 from referee_server.services.stages import revisions
@@ -82,8 +82,7 @@ class RubricForm(DeadlineForm):
             if row["score"] is not None and not unit_of(contest):
                 row["score"] *= 100
             if row.get("deadline"):
-                on_the_clock = on_the_wall(row["deadline"], contest.time_zone)
-                row["deadline"] = on_the_clock.replace(tzinfo=None)
+                row["deadline"] = as_typed(row["deadline"], contest.time_zone)
         return values
 
     def rubric(self, contest: Contest) -> Rubric:
@@ -142,10 +141,9 @@ def _filled(values: dict[str, Any]) -> dict[str, Any]:
 def _moment_of(row: dict[str, Any], contest: Contest) -> float | None:
     """The form shows whole minutes, so a time that was left alone keeps its seconds."""
     for each in contest.rubric.milestones if contest.rubric else ():
-        if each.deadline and each.name == row["name"]:
-            shown = on_the_wall(each.deadline, contest.time_zone)
-            if shown.replace(tzinfo=None, second=0, microsecond=0) == row["deadline"]:
-                return each.deadline
+        shown = each.deadline and as_typed(each.deadline, contest.time_zone)
+        if each.name == row["name"] and shown == row["deadline"]:
+            return each.deadline
     return from_the_wall(row["deadline"], contest.time_zone, "deadline")
 
 

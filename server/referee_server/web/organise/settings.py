@@ -42,13 +42,10 @@ def new() -> ResponseReturnValue:
                     contest = copy_contest(db(), site().cache, user, slug, original, columns)
                 else:
                     contest = contest_setup.found_contest(db(), site().cache, user, slug, columns)
-            has_milestones = bool(contest.rubric and contest.rubric.milestones)
-            return done(
-                "The contest is made. Now bring in its entrants."
-                + " Its rubric's milestones need new dates, too." * has_milestones,
-                "entrants.entrants_page",
-                slug=slug,
-            )
+            said = "The contest is made. Now bring in its entrants."
+            if contest.rubric and contest.rubric.milestones:
+                said += " Its rubric's milestones need new dates, too."
+            return done(said, "entrants.entrants_page", slug=slug)
     return form.page(
         "organise/contest.html",
         contest=None,
@@ -88,11 +85,8 @@ def edit(slug: str) -> ResponseReturnValue:
             with writing(db()):
                 shut_out = contest_setup.change_contest(db(), site().cache, user, contest, columns)
                 form.require_confirmed(shut_out)
-            return done(
-                "Saved." + " These rules have a ladder of their own." * is_new_ladder,
-                ".edit",
-                slug=slug,
-            )
+            said = "Saved. These rules have a ladder of their own." if is_new_ladder else "Saved."
+            return done(said, ".edit", slug=slug)
     return form.page(
         "organise/contest.html", contest=contest, keeping=packages.on_earlier_lists(db(), contest)
     )

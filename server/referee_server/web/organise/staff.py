@@ -11,7 +11,6 @@ from referee_server.http.context import access, db
 from referee_server.services.accounts import accounts
 from referee_server.services.contests import staff
 from referee_server.services.paging import page_of
-from referee_server.services.refusals import Refused
 from referee_server.web.forms import Form, choices, done
 from referee_server.web.organise.guard import for_staff
 from referee_server.web.templating import page_number
@@ -36,8 +35,7 @@ def staff_page(slug: str) -> ResponseReturnValue:
         if form.validate():
             with form.attempt():
                 with writing(db()):
-                    if not (user := accounts.find_user(db(), form.name.data or "")):
-                        raise Refused("There is no such user.", field="name")
+                    user = accounts.user_named(db(), form.name.data or "")
                     staff.set_role(db(), by, contest, user, StaffRole(form.role.data))
                 return done(f"{user.name} is an {form.role.data}.", ".staff_page", slug=slug)
     acts = select(Act).filter_by(contest_id=contest.id).order_by(Act.id.desc())
