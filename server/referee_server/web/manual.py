@@ -21,12 +21,42 @@ FOR_ENTRANTS = {
     "protocol": ("The protocol", "What a bot and the referee say to each other"),
     "kit": ("The kit", "Helpers for Python bots"),
     "libraries": ("Libraries", "What a bot can import"),
+    "environments": ("Environments", "Every game for PettingZoo and Gymnasium, and as numbers"),
     "matches": ("Matches", "Comparing bots at home"),
     "coach": ("The coach", "Finding out why a bot loses"),
     "watching": ("Following a contest", "The leaderboard's marks, and a bot's page"),
     "viewer": ("Watching and playing", "The viewer's keys, and playing against a bot"),
     "ratings": ("Ratings", "What the leaderboard's figures mean"),
     "windows": ("Windows", "What differs there"),
+}
+_FOR_TEACHERS = {
+    "contests": ("Running a contest", "The steps in order, staff, the final, and the API"),
+    "assignments": ("Setting an assignment", "A contest's front page, and what students are given"),
+    "rosters": ("Rosters and teams", "Bringing in a class list, and teams that students form"),
+    "rubric": ("Points and the rubric", "Thresholds, late days, milestones and overrides"),
+    "gradebooks": ("Dashboard and gradebooks", "Seeing who is behind, and handing in the grades"),
+    "similar": ("Reading code", "What was handed in, and which of it is alike"),
+    "teamwork": ("Teamwork", "Finding bots that lose on purpose to help a friend"),
+    "cup": ("A cup and its evening", "A knock-out, revealed on a projector and on phones"),
+    "methods": ("Methods", "How the ratings are worked out, and who plays whom"),
+}
+_FOR_OPERATORS = {
+    "deploying": ("Deploying", "Settings, Compose, HTTPS, backups and monitoring"),
+    "accounts": ("Accounts", "Campus login, lost passwords, and suspending or erasing a user"),
+    "security": ("Security", "What the sandbox promises"),
+    "performance": ("Performance", "Every measured figure, with its method"),
+}
+_FOR_DEVELOPERS = {
+    "games": ("New games", "Games as plug-ins, with Hearts and Spades as examples"),
+    "openspiel": ("OpenSpiel's games", "Games that need no code"),
+    "architecture": ("Architecture", "Referee's design, and working on it"),
+}
+_SECTIONS = {
+    "For entrants": FOR_ENTRANTS,
+    "The games": {"battle": ("Battle", "Its rules"), "durak": ("Durak", "Its rules")},
+    "For teachers and organisers": _FOR_TEACHERS,
+    "For operators": _FOR_OPERATORS,
+    "For game authors and developers": _FOR_DEVELOPERS,
 }
 _TYPES = {".png": "image/png", ".py": "text/plain"}
 
@@ -55,12 +85,7 @@ def _address_of(link: str) -> str | None:
 
 @blueprint.get("/manual")
 def index() -> str:
-    others = {
-        name: _title(path)
-        for name, path in _files().items()
-        if path.suffix == ".md" and name not in FOR_ENTRANTS
-    }
-    return render_template("manual/index.html", others=others)
+    return render_template("manual/index.html", sections=_SECTIONS)
 
 
 @blueprint.get("/manual/<path:page>")

@@ -8,6 +8,7 @@ from urllib.parse import urljoin
 import pytest
 
 from referee_server.services.contests.times import time_left
+from tests.support import ROOT
 
 ASSIGNMENT = """# Project 3
 
@@ -80,6 +81,11 @@ def test_the_starters_are_the_contests_languages_as_referee_new_writes_them(room
     assert {name: archive.read(name) for name in archive.namelist()} == {
         str(path.relative_to(referee.folder)): path.read_bytes() for path in written
     }
+
+
+def test_the_manuals_index_lists_each_page_once(site):
+    listed = re.findall(r'<li><a href="/manual/(\w+)"', site.visitor.get("/manual").text)
+    assert sorted(listed) == sorted(path.stem for path in (ROOT / "docs").glob("*.md"))
 
 
 def test_every_link_of_the_manual_leads_somewhere(site):
