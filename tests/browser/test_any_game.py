@@ -156,7 +156,7 @@ def test_spades(site, teacher):
 def test_a_grid_with_an_opening_and_then_without_its_plug_in(site, teacher):
     page = teacher.page
     sit_down(site, teacher, "noughts", opening_moves=2)
-    teacher.sees("Click a marked square")
+    teacher.sees("Choose a marked square")
     expect(page.locator("#told").get_by_text("The referee makes a random opening")).to_have_count(2)
     teacher.inspect("grid-live")
     moves = play_on(page)

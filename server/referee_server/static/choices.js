@@ -46,12 +46,12 @@ export class Choices {
 
   // What a click on that key would do, in words and perhaps in parts.
   previewOf(key) {
-    if (!this.nextKeys().includes(key)) return { words: "Click to put it down again.", parts: [] };
+    if (!this.nextKeys().includes(key)) return { words: "Choose it again to put it down.", parts: [] };
     const clicked = [...this.picked, key];
     const left = this.after(clicked);
     const whole = left.filter(({ clicks }) => clicks.length === clicked.length);
-    if (!whole.length) return { words: `Choose this to ${verbsOf(left).join(" or ")}, and then click its target.`, parts: [] };
-    return left.length === 1 ? whole[0] : { ...whole[0], words: `${whole[0].words} There are ${left.length} ways to use it, and you choose after the click.` };
+    if (!whole.length) return { words: `Choose this to ${verbsOf(left).join(" or ")}, and then choose its target.`, parts: [] };
+    return left.length === 1 ? whole[0] : { ...whole[0], words: `${whole[0].words} There are ${left.length} ways to use it, and you choose between them next.` };
   }
 }
 

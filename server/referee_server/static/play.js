@@ -137,10 +137,10 @@ function drawButtons() {
 
 function advice() {
   if (!choices.nextKeys().length) return choices.picked.length ? "Confirm the move." : "Choose a move.";
-  if (choices.picked.length) return "Now click its target.";
+  if (choices.picked.length) return "Now choose its target.";
   const thing = ["square", "pile"].find((kind) => part("board").querySelector(`.pick .${kind}`)) ?? "card";
   const verbs = verbsOf(choices.all.filter(({ move, clicks }) => clicks.length && /^[a-z]+ /.test(move)));
-  return `Click a marked ${thing}${verbs.length ? ` to ${verbs.slice(0, MOST_EXAMPLES).join(" or ")}` : ""}.`;
+  return `Choose a marked ${thing}${verbs.length ? ` to ${verbs.slice(0, MOST_EXAMPLES).join(" or ")}` : ""}.`;
 }
 
 // One example of each kind of move that is legal now.
