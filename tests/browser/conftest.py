@@ -73,6 +73,14 @@ class Visitor:
     def sees(self, text):
         expect(self.page.locator("main")).to_contain_text(text)
 
+    def log_in(self, name, at=None):
+        """On the way to the page `at`, or with the form that is open."""
+        if at:
+            self.page.goto(f"/login?next={at}")
+        self.fill({"User name": name, "Password": PASSWORD})
+        self.click("Log in", "button")
+        self.page.wait_for_url(lambda url: urlsplit(url).path != "/login")
+
     def join(self, link, name):
         self.page.goto(link)
         self.fill({"User name": name, "Password": PASSWORD})

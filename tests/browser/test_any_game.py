@@ -9,7 +9,7 @@ from sqlalchemy import select
 from referee_server.db import Bot, Contest, VersionStatus
 from tests.browser.conftest import is_our_turn
 from tests.support import bots, odd_games, wait_for
-from tests.support.site import LEASE, PASSWORD, Site
+from tests.support.site import LEASE, Site
 
 pytestmark = pytest.mark.xdist_group("test_any_game")
 
@@ -30,10 +30,7 @@ def site(tmp_path_factory):
 @pytest.fixture
 def teacher(site, visit):
     visitor = visit(site.url)
-    visitor.page.goto("/login")
-    visitor.fill({"User name": "teacher", "Password": PASSWORD})
-    visitor.click("Log in", "button")
-    visitor.page.wait_for_url(lambda url: "login" not in url)
+    visitor.log_in("teacher", at="/")
     return visitor
 
 

@@ -3,7 +3,7 @@ import time
 from playwright.sync_api import expect
 
 from tests.support import bots
-from tests.support.site import PASSWORD, Site
+from tests.support.site import Site
 
 ASSIGNMENT = """# Project 3: a Durak player
 
@@ -30,8 +30,7 @@ def test_from_a_new_contest_to_its_front_page(tmp_path, visit):
         devtools = page.context.new_cdp_session(page)
         devtools.send("Emulation.setTimezoneOverride", {"timezoneId": "America/Chicago"})
         page.goto("/organise/new")
-        teacher.fill({"User name": "teacher", "Password": PASSWORD})
-        teacher.click("Log in", "button")
+        teacher.log_in("teacher")
         expect(page.get_by_label("Time zone")).to_have_value("America/Chicago")
         page.get_by_label("Open cards").check()
         teacher.fill({"Game": "durak", "Max turns": "12"})

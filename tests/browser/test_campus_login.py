@@ -3,7 +3,6 @@ import pytest
 from tests.support.campus import running_campus
 from tests.support.classroom import Classroom
 from tests.support.serving import serving
-from tests.support.site import PASSWORD
 
 
 @pytest.fixture
@@ -46,8 +45,7 @@ def test_a_password_account_is_linked_on_the_way_in(scene, visit):
     teacher.page.goto("/login")
     campus.log_in(teacher, "t1", email="teacher@example.edu")
     teacher.click("Log in with its password")
-    teacher.fill({"User name": "teacher", "Password": PASSWORD})
-    teacher.click("Log in", "button")
+    teacher.log_in("teacher")
     teacher.click("Link them")
     teacher.click("Log out")
     teacher.click("Log in")

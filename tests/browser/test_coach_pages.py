@@ -8,7 +8,6 @@ from referee_server.tasks import studying
 from tests.support import ROOT
 from tests.support.local import Local
 from tests.support.serving import serving
-from tests.support.site import PASSWORD
 
 
 def test_an_example_opens_marked_and_its_chart_arrives_by_itself(tmp_path, visit, monkeypatch):
@@ -20,9 +19,7 @@ def test_an_example_opens_marked_and_its_chart_arrives_by_itself(tmp_path, visit
         version = db.scalar(select(Study.version_id))
     with serving(site.app) as url:
         owner = visit(url)
-        owner.page.goto(f"/login?next=/versions/{version}")
-        owner.fill({"User name": "first", "Password": PASSWORD})
-        owner.page.get_by_label("Password", exact=True).press("Enter")
+        owner.log_in("first", at=f"/versions/{version}")
         owner.click("Analysis")
         owner.sees("judgement of the house bot")
         owner.inspect("analysis")

@@ -3,7 +3,6 @@ from playwright.sync_api import expect
 from tests.support import bots, copies
 from tests.support.classroom import Classroom
 from tests.support.serving import serving
-from tests.support.site import PASSWORD
 
 
 def test_a_teacher_follows_a_similar_pair_to_its_source(tmp_path, visit):
@@ -16,9 +15,7 @@ def test_a_teacher_follows_a_similar_pair_to_its_source(tmp_path, visit):
         room.worker.drain()
     with serving(room.app) as url:
         teacher = visit(url)
-        teacher.page.goto("/login?next=/contests/class/similar")
-        teacher.fill({"User name": "teacher", "Password": PASSWORD})
-        teacher.page.get_by_label("Password", exact=True).press("Enter")
+        teacher.log_in("teacher", at="/contests/class/similar")
         teacher.sees("Side by side")
         teacher.inspect("similar")
         teacher.click("Side by side")

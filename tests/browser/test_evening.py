@@ -5,7 +5,6 @@ from playwright.sync_api import expect
 
 from tests.support.cups import CupRoom
 from tests.support.serving import serving
-from tests.support.site import PASSWORD
 
 LONG_NAMES = ["W" * 40, "深度学习扑克牌大师超级无敌冠军机器人第三代", "بطل الورق الذي لا يقهر"]
 PROJECTORS = [(1920, 1080), (1280, 720), (1024, 768)]
@@ -79,9 +78,7 @@ def test_a_whole_evening_on_a_projector_and_a_phone(room, visit):
         pause(screen)
         assert cup.state()["turn"] == turn
 
-    screen.goto(f"/login?next={cup.url}/presenter")
-    presenter.fill({"User name": "teacher", "Password": PASSWORD})
-    screen.get_by_label("Password", exact=True).press("Enter")
+    presenter.log_in("teacher", at=f"{cup.url}/presenter")
     presenter.sees("still being played")
     room.settle()
     room.chart_games(playouts=20)
@@ -181,9 +178,7 @@ def test_a_second_window_follows_the_one_in_which_keys_are_pressed(room, visit):
     cup.step_to("tie")
     presenter = visit(room.url)
     laptop, projector = presenter.page, presenter.page.context.new_page()
-    laptop.goto(f"/login?next={cup.url}/presenter")
-    presenter.fill({"User name": "teacher", "Password": PASSWORD})
-    laptop.get_by_label("Password", exact=True).press("Enter")
+    presenter.log_in("teacher", at=f"{cup.url}/presenter")
     shows(laptop, cup.presenters())
     projector.goto(f"{cup.url}/presenter")
 

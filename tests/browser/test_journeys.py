@@ -12,7 +12,7 @@ from referee.match.rules import Rules
 from tests.browser.conftest import is_our_turn
 from tests.support import SAMPLES, bots, free_port, wait_for
 from tests.support.cli import Cli
-from tests.support.site import PASSWORD, Api, Store
+from tests.support.site import Api, Store
 
 STRONG = (SAMPLES / "greedy/main.py").read_text()
 FLAKY = bots.source(
@@ -54,8 +54,7 @@ def organiser(server, visit):
     else:
         teacher.page.goto("/login")
         teacher.inspect("login")
-        teacher.fill({"User name": "teacher", "Password": PASSWORD})
-        teacher.click("Log in", "button")
+        teacher.log_in("teacher")
     return teacher
 
 
@@ -170,8 +169,7 @@ def test_someone_with_a_bot(server, visit):
     author = visit(server.url)
     page = author.page
     page.goto("/contests/battle/upload")
-    author.fill({"User name": "author", "Password": PASSWORD})
-    author.click("Log in", "button")
+    author.log_in("author")
     author.upload("flaky", FLAKY)
     author.sees("Where it faulted")
     author.sees("Crash at move")

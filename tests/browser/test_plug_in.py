@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from tests.support import ROOT, bots, installs
-from tests.support.site import PASSWORD, Site
+from tests.support.site import Site
 
 SUITE = """
 from referee.games import find_game, suite
@@ -50,8 +50,7 @@ def test_on_the_server(packages, tmp_path, visit):
         site.start("serve")
         teacher = visit(site.url)
         teacher.page.goto("/organise/new")
-        teacher.fill({"User name": "teacher", "Password": PASSWORD})
-        teacher.click("Log in", "button")
+        teacher.log_in("teacher")
         teacher.fill({"Title": "Poker", "Game": "kuhn", "Ladder: games": "64"})
         teacher.click("Create the contest")
         teacher.click("Rules of kuhn")

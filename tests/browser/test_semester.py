@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.campus import running_campus
-from tests.support.site import PASSWORD, Site
+from tests.support.site import Site
 
 ROSTER = """\
 Student,ID,SIS User ID,SIS Login ID,Section,Quiz 1 (77),Current Score
@@ -76,8 +76,7 @@ def scene(tmp_path):
 def set_up_the_course(teacher):
     page = teacher.page
     page.goto("/organise/new")
-    teacher.fill({"User name": "teacher", "Password": PASSWORD})
-    teacher.click("Log in", "button")
+    teacher.log_in("teacher")
     teacher.fill({"Title": "Cards 101", "Game": "durak", "Deadline": "2099-06-01T17:00"})
     teacher.fill({"Ladder: games": "8", "Final: games": "8", "Grading games": "90"})
     teacher.click("Create the contest")

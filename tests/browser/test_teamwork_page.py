@@ -1,7 +1,6 @@
 from playwright.sync_api import expect
 
 from tests.support.serving import serving
-from tests.support.site import PASSWORD
 from tests.support.teamwork_class import HELPER, hold_class
 
 
@@ -9,11 +8,7 @@ def test_an_organiser_reads_the_report_and_watches_a_game(tmp_path, monkeypatch,
     room = hold_class(tmp_path, monkeypatch)
     with serving(room.app) as url:
         teacher = visit(url)
-        teacher.page.goto("/login")
-        teacher.fill({"User name": "teacher", "Password": PASSWORD})
-        teacher.click("Log in", "button")
-        teacher.page.wait_for_url(lambda url: "login" not in url)
-        teacher.page.goto("/contests/class")
+        teacher.log_in("teacher", at="/contests/class")
         teacher.click("Teamwork")
         teacher.sees(f"{HELPER} may be helping bob-bot")
         teacher.inspect("teamwork")
