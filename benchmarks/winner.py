@@ -11,6 +11,7 @@ from itertools import pairwise
 import numpy as np
 
 from referee.tournament.budget import USUAL_GAMES_EACH
+from referee.tournament.stages import Final
 from referee.tournament.stages.share import share_of
 from tests.support.aimed import BattleWorld, CircularWorld, World
 
@@ -24,7 +25,8 @@ BANDS = (0.01, 0.1, 0.3, 0.5, 0.7, 0.9, 0.99, 1.001)
 
 def usual_games(bots, seats):
     """A budget near the usual one that a balanced schedule uses up, so that it is not cheated."""
-    return share_of(USUAL_GAMES_EACH * bots / seats, bots, seats).games * bots / seats
+    share = share_of(USUAL_GAMES_EACH * bots / seats, bots, seats, Final.fewest_opponents)
+    return share.games * bots / seats
 
 
 def measures(world, final):

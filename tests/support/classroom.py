@@ -18,7 +18,7 @@ from referee.match.deals import Deal, seating
 from referee.match.records import SavedGame
 from referee_server.db import Match, MatchKind, Role, Version
 from referee_server.services.entries import bots, checks
-from referee_server.services.matches import queue
+from referee_server.services.matches import claiming
 from referee_server.services.matches.results import name_of_place, pack_result, store_result
 from referee_server.services.operations.founding import cache_of
 from referee_server.tasks.claim import Claim
@@ -66,7 +66,7 @@ class SimulatedWorker:
 
     def claim(self):
         with self._site.changing() as db:
-            match = queue.claim(db, Role.MATCHES, lease_seconds=3600)
+            match = claiming.claim(db, Role.MATCHES, lease_seconds=3600)
             return match and Claim(self._site.database, match, self._stock)
 
     def games_of(self, match, deals):

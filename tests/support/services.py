@@ -14,9 +14,15 @@ import redis
 from tests.support import free_port, need, need_program, wait_for
 from tests.support.installs import NOBODY
 
+_SHORTCUTS = [
+    "--fsync=off",  # tests kill the server, but never the machine
+    "--autovacuum=off",  # which would keep visiting each finished test's database
+]
+
 
 class Postgres:
-    def __init__(self, folder):
+    def __init__(self, folder, *, as_deployed=False):
+        self._shortcuts = [] if as_deployed else _SHORTCUTS
         debians = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"))
         self._bin = Path(
             need(debians[-1] if debians else shutil.which("initdb"), "PostgreSQL")
@@ -35,7 +41,7 @@ class Postgres:
             "-E",
             "UTF8",
             "--no-sync",
-            "--wal-segsize=1",
+            f"--wal-segsize={16 if as_deployed else 1}",
         ]
         subprocess.run(command, check=True, capture_output=True, cwd="/", **self._as)
         self.start()
@@ -54,8 +60,7 @@ class Postgres:
             "",
             "-h",
             "127.0.0.1",
-            "--fsync=off",  # tests kill the server, but never the machine
-            "--autovacuum=off",  # which would keep visiting each finished test's database
+            *self._shortcuts,
         ]
 
         def is_up():

@@ -2,7 +2,8 @@
 
 from referee.tournament.ratings.crosstable import Cell, PairResults
 from referee.tournament.ratings.elo import MOST_BOTS, Difference, Pin, Ratings, Standing, rate
-from referee.tournament.ratings.outcomes import Outcome, outcome_of
+from referee.tournament.ratings.outcomes import Outcome, could_repeat, outcome_of
+from referee.tournament.ratings.pooling import Pool, pooled
 from referee.tournament.ratings.prospects import (
     USUAL_PRIZE_PLACES,
     Prospects,
@@ -23,13 +24,16 @@ __all__ = [
     "Outcome",
     "PairResults",
     "Pin",
+    "Pool",
     "Prospects",
     "Ratings",
     "Standing",
     "StopReason",
     "as_percent",
+    "could_repeat",
     "ending_of",
     "outcome_of",
+    "pooled",
     "prospects_in_words",
     "prospects_of",
     "rate",

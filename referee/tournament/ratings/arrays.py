@@ -1,10 +1,11 @@
 """Counted outcomes as arrays, with a row for each table of each distinct outcome."""
 
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
-from typing import Self
+from operator import itemgetter
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,33 @@ from referee.tournament.ratings.outcomes import Counted, TableScore, worth_of_ea
 
 Floats = NDArray[np.float64]
 Ints = NDArray[np.intp]
+
+
+class Swing(NamedTuple):
+    """How far the deals of pooled rows lay from their means."""
+
+    deviation: Floats | float = 0
+    mean_distance: Floats | float = 0
+    lowest: Floats | float = 0
+    highest: Floats | float = 0
+
+
+class Variation(NamedTuple):
+    """How the deals that are pooled in each row differ."""
+
+    covariance: Floats
+    """Of the points of each two sides."""
+    points: Floats
+    """In a game of points, each side's `Swing`."""
+    scores: Floats
+
+    def of_sum(
+        self, side: int, weight: Floats | int, other: int, its_weight: Floats | int
+    ) -> Floats:
+        """The variance of a weighted sum of two sides' points."""
+        of = self.covariance
+        own = weight**2 * of[:, side, side] + its_weight**2 * of[:, other, other]
+        return np.asarray(own + 2 * weight * its_weight * of[:, side, other])
 
 
 @dataclass(frozen=True)
@@ -39,29 +67,34 @@ class OutcomeArrays:
     """Zeros too, unless it is one."""
     first: NDArray[np.bool_]
     """Each bot's first side at the table."""
+    variation: Variation | None = None
+    """If rows are pooled, their points and scores are means, and this is the rest."""
 
     @classmethod
     def of(cls, counted: Counted, scale: Scale | None = None) -> Self:
         outcomes = [(outcome, count) for outcome, count in counted if outcome]
-        rows = [TableScore(*row) for outcome, _ in outcomes for row in outcome]
-        names = sorted({name for row in rows for name in row.bots})
+        rows = [row for outcome, _ in outcomes for row in outcome]
+        seated = list(_column(rows, "bots"))
+        names = sorted(set(chain.from_iterable(seated)))
         index = {name: number for number, name in enumerate(names)}
-        sizes = np.array([len(row.bots) for row in rows], int)[:, None]
-        games = np.array([row.games for row in rows], float)
+        sizes = np.fromiter(map(len, seated), int)[:, None]
+        games = np.fromiter(_column(rows, "games"), float)
         taken = np.arange(sizes.max(initial=1)) < sizes
         bots = np.zeros(taken.shape, np.intp)
-        bots[taken] = [index[name] for row in rows for name in row.bots]
+        bots[taken] = np.fromiter(map(index.get, chain.from_iterable(seated)), np.intp)
         scores = np.zeros(taken.shape)
         faults = np.zeros(taken.shape)
         if scale:
-            scores[taken] = list(chain.from_iterable(row.scores for row in rows))
-            faults[taken] = [each for row in rows for each in row.faults or [0] * len(row.bots)]
+            scores[taken] = np.fromiter(chain.from_iterable(_column(rows, "scores")), float)
+            for number, row in enumerate(rows):
+                if len(row) == len(TableScore._fields):
+                    faults[number, taken[number]] = TableScore(*row).faults
             shared = scores + faults * scale.fault_surcharge  # the fit charges that part later
             leads = shared - shared.sum(axis=1, keepdims=True) / sizes
             points = taken * (games[:, None] / sizes + leads / ((sizes - 1) * scale.width))
         else:
             points = np.zeros(taken.shape)
-            points[taken] = list(chain.from_iterable(row.wins for row in rows))
+            points[taken] = np.fromiter(chain.from_iterable(_column(rows, "wins")), float)
         first = taken.copy()
         first[:, 1:] &= bots[:, 1:] != bots[:, :-1]
         counts = np.array([count for _, count in outcomes], float)
@@ -103,46 +136,33 @@ class OutcomeArrays:
     def by_bot(self, per_seat: Floats) -> Floats:
         return sums(self.bots, per_seat * self.taken, self.size)
 
+    @cached_property
+    def _bots_of_deals(self) -> tuple[Ints, Ints]:
+        keys = (self.outcome[:, None] * self.size + self.bots)[self.taken]
+        return np.unique(keys, return_inverse=True)
+
     def by_deal(self, per_seat: Floats) -> tuple[Ints, Ints, Floats]:
         """For each bot in each outcome: the outcome, the bot, and the sum over its sides."""
-        keys = (self.outcome[:, None] * self.size + self.bots)[self.taken]
-        keys, merged = np.unique(keys, return_inverse=True)
+        keys, merged = self._bots_of_deals
         outcome, bot = np.divmod(keys, max(self.size, 1))
         return outcome, bot, sums(merged, per_seat[self.taken], len(keys))
+
+    def swing_by_deal(self, swings: Floats) -> Swing:
+        """Some of `variation`, in the order of `by_deal`."""
+        return Swing(*(self.by_deal(part)[2] for part in np.moveaxis(swings, -1, 0)))
 
     def by_pair(self, left: Floats, right: Floats) -> Floats:
         """For each two bots, the sum over tables of one's `left` times the other's `right`."""
         return pair_sums(self.bots, left * self.taken, right * self.taken, self.size)
 
-    def groups(self) -> Ints:
-        """A number for each bot, shared by those that a chain of games connects."""
-        met = self.by_pair(self.all_games, np.ones(1)) > 0
-        group = np.full(self.size, -1, np.intp)
-        for start in range(self.size):
-            reached = np.array([start] if group[start] < 0 else [], np.intp)
-            while reached.size:
-                group[reached] = start
-                reached = np.flatnonzero(met[reached].any(axis=0) & (group < 0))
-        return group
 
-    def pairs(self, names: Iterable[str]) -> tuple[Floats, Floats]:
-        """For each pair, the first's share of the points that the two took, and their games.
-
-        Points are counted seat for seat, so a bot gains nothing by having had more seats.
-        """
-        first = self.first.astype(float)
-        games = self.by_pair(self.all_games * first, first)
-        np.fill_diagonal(games, 0)
-        points = self.by_pair(self.points * self.repeats[:, None] * first, first)
-        both = points + points.T
-        share = np.divide(points, both, np.full_like(both, 0.5), where=both > 0)
-        chosen = np.array([self.index[name] for name in names], np.intp)
-        cells = np.ix_(chosen, chosen)
-        return share[cells], games[cells]
+def _column(rows: Sequence[Sequence[Any]], field: str) -> Iterator[Any]:
+    """One field of each TableScore. Making a million of those would take a second."""
+    return map(itemgetter(TableScore._fields.index(field)), rows)
 
 
 def sums(places: Ints, values: Floats, size: int) -> Floats:
-    return np.bincount(places.ravel(), values.ravel(), size).astype(float)
+    return np.bincount(places.ravel(), values.ravel(), size).astype(float, copy=False)
 
 
 def pair_sums(bots: Ints, left: Floats, right: Floats, size: int) -> Floats:

@@ -1,7 +1,7 @@
 """A fit on the Elo scale: intervals, ranks and chances."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import NormalDist, median
@@ -15,6 +15,7 @@ from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays
 from referee.tournament.ratings.crosstable import PairResults
 from referee.tournament.ratings.fit import ELO, Fit, fit_strengths
 from referee.tournament.ratings.outcomes import Counted
+from referee.tournament.ratings.pooling import Pool, joined
 from referee.tournament.ratings.scores import Z95, MeanScore, magnification, mean_scores
 
 MEAN = 1500
@@ -26,6 +27,7 @@ SETTLED_WILDEST_PART = 1 / 2
 """In a game of points, the most of a bot's variance that one deal may account for."""
 _BARELY_KNOWN = 3
 """A bot is that if its rating is so many times less sure than the median bot's."""
+_ROWS_AT_ONCE = 32
 
 
 @dataclass
@@ -60,12 +62,17 @@ class Pin(NamedTuple):
     elo: float
 
 
-def rate(counted: Counted, pins: Iterable[Pin] = (), scale: Scale | None = None) -> "Ratings":
+def rate(
+    counted: Counted,
+    pins: Iterable[Pin] = (),
+    scale: Scale | None = None,
+    pools: Sequence[Pool] = (),
+) -> "Ratings":
     """The first of `pins` that has games is held at its rating. Otherwise the mean is 1500.
 
-    With a scale, ratings follow the scores and not the wins.
+    With a scale, ratings follow the scores and not the wins. `pools` are further results.
     """
-    arrays = OutcomeArrays.of(counted, scale)
+    arrays = joined(pools, OutcomeArrays.of(counted, scale))
     pin = next((each for each in pins if each.name in arrays.index), None)
     return Ratings(arrays, fit_strengths(arrays, scale), pin, scale)
 
@@ -91,19 +98,22 @@ class Ratings:
     def _mean_scores(self) -> list[MeanScore]:
         return mean_scores(self.arrays, self.scale) if self.scale else []
 
-    @cached_property
+    @property
     def _group(self) -> Ints:
-        return self.arrays.groups()
+        return self.fit.network.groups
 
-    @cached_property
-    def _doubt(self) -> Floats:
-        """How far the row's lead over the column might be overstated, as a standard deviation."""
+    def _bots(self, names: Iterable[str]) -> Ints:
+        return np.array([self.arrays.index[name] for name in names], np.intp)
+
+    def _doubt(self, leader: Ints, other: Ints) -> Floats:
+        """How far one bot's lead over another might be overstated, as a standard deviation."""
         fit = self.fit
-        variance = np.diag(fit.covariance)
-        apart = np.maximum(variance[:, None] + variance - 2 * fit.covariance, 0)
-        first = _skewed(apart, fit.stretch_down[:, None], fit.own_variance[:, None])
-        second = _skewed(apart, fit.stretch_up, fit.own_variance)
-        return np.where(abs(first - apart**0.5) > abs(second - apart**0.5), first, second)
+        of_surcharges = fit.surcharge_variance[leader] + fit.surcharge_variance[other]
+        apart = fit.covariance.of_difference(leader, other) + of_surcharges * (leader != other)
+        first = _skewed(apart, fit.stretch_down[leader], fit.own_variance[leader])
+        second = _skewed(apart, fit.stretch_up[other], fit.own_variance[other])
+        even = np.sqrt(apart)
+        return np.where(abs(first - even) > abs(second - even), first, second)
 
     @cached_property
     def _elo(self) -> Floats:
@@ -117,14 +127,16 @@ class Ratings:
     @cached_property
     def _spread(self) -> tuple[Floats, Floats]:
         """Each bot's standard deviation downwards and upwards, from the pin or else the field."""
+        everyone = np.arange(self.arrays.size)
         if self.pin:
-            anchor = self.arrays.index[self.pin.name]
-            return self._doubt[:, anchor], self._doubt[anchor]
+            anchor = self._bots([self.pin.name])
+            return self._doubt(everyone, anchor), self._doubt(anchor, everyone)
         fit = self.fit
         field = self._field()
         # The mean is taken before any surcharge, so one bot's faults don't move the others.
-        means = (fit.covariance - np.diag(fit.surcharge_variance))[:, field].mean(axis=1)
-        centred = np.maximum(np.diag(fit.covariance) - 2 * means + means[field].mean(), 0)
+        means = fit.covariance.times(field / field.sum())
+        variance = fit.covariance.between(everyone, everyone) + fit.surcharge_variance
+        centred = np.maximum(variance - 2 * means + means[field].mean(), 0)
         below = _skewed(centred, fit.stretch_down, fit.own_variance)
         above = _skewed(centred, fit.stretch_up, fit.own_variance)
         return below, above
@@ -152,8 +164,9 @@ class Ratings:
 
     def estimates(self, names: Iterable[str]) -> tuple[Floats, Floats]:
         """Those bots' ratings and their covariance, in Elo, measured from their own mean."""
-        bots = [self.arrays.index[name] for name in names]
-        covariance = self.fit.covariance[np.ix_(bots, bots)] * self.elo_unit**2
+        bots = self._bots(names)
+        covariance = self.fit.covariance.between(bots[:, None], bots)
+        covariance = (covariance + np.diag(self.fit.surcharge_variance[bots])) * self.elo_unit**2
         centred = covariance - covariance.mean(axis=0) - covariance.mean(axis=1)[:, None]
         return self._elo[bots] - self._elo[bots].mean(), centred + covariance.mean()
 
@@ -164,67 +177,87 @@ class Ratings:
         """How much better the first is. None if no games connect them."""
         if first not in self or second not in self:
             return None
-        a, b = self.arrays.index[first], self.arrays.index[second]
-        if self._group[a] != self._group[b]:
-            return None
-        lead = float(self.fit.strength[a] - self.fit.strength[b])
-        below, above = float(self._doubt[a, b]), float(self._doubt[b, a])
-        z = lead / ((below if lead > 0 else above) or 1)
-        unit = self.elo_unit
-        interval = _rounded(unit * (lead - Z95 * below)), _rounded(unit * (lead + Z95 * above))
-        return Difference(_rounded(unit * lead), interval, round((1 + math.erf(z / 2**0.5)) / 2, 4))
+        return self.differences([first], [second])[0]
 
-    def standings(self, names: Iterable[str] | None = None) -> list[Standing]:
-        """Those bots, or all: best first, and the largest group first where there are several."""
-        index = self.arrays.index
+    def differences(self, firsts: Sequence[str], seconds: Sequence[str]) -> list[Difference | None]:
+        """The same for many pairs of rated bots."""
+        first = self._bots(firsts)
+        second = self._bots(seconds)
+        pairs = zip(
+            (self._group[first] == self._group[second]).tolist(),
+            (self.elo_unit * (self.fit.strength[first] - self.fit.strength[second])).tolist(),
+            (self.elo_unit * self._doubt(first, second)).tolist(),
+            (self.elo_unit * self._doubt(second, first)).tolist(),
+            strict=True,
+        )
+        return [_difference(*lead) if is_connected else None for is_connected, *lead in pairs]
+
+    def standings(
+        self, names: Iterable[str] | None = None, *, with_ranks: bool = True
+    ) -> list[Standing]:
+        """Those bots, or all: best first, and the largest group first where there are several.
+
+        Ranks take a look at every pair. Without them, each bot could hold any rank.
+        """
         fit = self.fit
-        chosen = [index[name] for name in (index if names is None else names) if name in index]
-        sizes = np.bincount(self._group[chosen])
-        chosen.sort(
-            key=lambda bot: (
-                -sizes[self._group[bot]],
-                self._group[bot],
-                -round(float(self._elo[bot]), 4),
-                bot,
-            )
+        chosen = self._bots(
+            self.arrays.names if names is None else filter(self.__contains__, names)
         )
-        strength = fit.strength[chosen]
+        if not chosen.size:
+            return []
         group = self._group[chosen]
-        beats = (
-            strength[:, None] - strength
-            > _z_for_ranks(len(chosen)) * self._doubt[np.ix_(chosen, chosen)]
-        )
-        beats &= group[:, None] == group
-        numbers = {each: number for number, each in enumerate(dict.fromkeys(group.tolist()), 1)}
+        sizes = np.bincount(group)[group]
+        chosen = chosen[np.lexsort((chosen, -self._elo[chosen].round(4), group, -sizes))]
+        groups = self._group[chosen].tolist()
+        numbers = {each: number for number, each in enumerate(dict.fromkeys(groups), 1)}
         order = [self.arrays.names[bot] for bot in chosen]
-        standings = []
-        for place, bot in enumerate(chosen):
-            elo = self._elo[bot]
-            below, above = self._spread
-            low = elo - Z95 * self.elo_unit * below[bot]
-            high = elo + Z95 * self.elo_unit * above[bot]
-            lead = self.difference(*order[place : place + 2]) if place + 1 < len(order) else None
-            settled = (
-                fit.deals[bot] >= SETTLED_DEALS
-                and fit.information[bot] >= SETTLED_INFORMATION
-                and fit.wildest_part[bot] <= SETTLED_WILDEST_PART
+        leads = [*self.differences(order[:-1], order[1:]), None]
+        ranks = self._ranks(chosen) if with_ranks else [(1, len(chosen))] * len(chosen)
+        below, above = self._spread
+        lows = self._elo - Z95 * self.elo_unit * below
+        highs = self._elo + Z95 * self.elo_unit * above
+        is_settled = (
+            (fit.deals >= SETTLED_DEALS)
+            & (fit.information >= SETTLED_INFORMATION)
+            & (fit.wildest_part <= SETTLED_WILDEST_PART)
+        )
+        return [
+            Standing(
+                name=order[place],
+                elo=_rounded(self._elo[bot]),
+                interval=(_rounded(lows[bot]), _rounded(highs[bot])),
+                games=round(float(fit.games[bot])),
+                deals=round(float(fit.deals[bot])),
+                score=round(float(fit.points[bot] / fit.games[bot]), 4),
+                provisional=not is_settled[bot] or len(numbers) > 1,
+                ranks=ranks[place],
+                ahead_of_next=lead.chance if lead else None,
+                group=numbers[groups[place]],
+                mean_score=self._mean_scores[bot] if self.scale else None,
             )
-            standings.append(
-                Standing(
-                    name=order[place],
-                    elo=_rounded(elo),
-                    interval=(_rounded(low), _rounded(high)),
-                    games=round(fit.games[bot]),
-                    deals=round(fit.deals[bot]),
-                    score=round(float(fit.points[bot] / fit.games[bot]), 4),
-                    provisional=not settled or len(numbers) > 1,
-                    ranks=(1 + int(beats[:, place].sum()), len(chosen) - int(beats[place].sum())),
-                    ahead_of_next=lead.chance if lead else None,
-                    group=numbers[group[place]],
-                    mean_score=self._mean_scores[bot] if self.scale else None,
-                )
-            )
-        return standings
+            for place, (bot, lead) in enumerate(zip(chosen.tolist(), leads, strict=True))
+        ]
+
+    def _ranks(self, bots: Ints) -> list[tuple[int, int]]:
+        """The best and the worst rank that each could hold. They are given in order."""
+        strength = self.fit.strength
+        z = _z_for_ranks(len(bots))
+        best = np.ones(len(bots), int)
+        worst = np.full(len(bots), len(bots))
+        for start in range(0, len(bots), _ROWS_AT_ONCE):
+            leaders = bots[start : start + _ROWS_AT_ONCE, None]
+            others = bots[start:]
+            beats = strength[leaders] - strength[others] > z * self._doubt(leaders, others)
+            beats &= self._group[leaders] == self._group[others]
+            best[start:] += beats.sum(axis=0)
+            worst[start : start + _ROWS_AT_ONCE] -= beats.sum(axis=1)
+        return list(zip(best.tolist(), worst.tolist(), strict=True))
+
+
+def _difference(lead: float, below: float, above: float) -> Difference:
+    z = lead / ((below if lead > 0 else above) or 1)
+    interval = _rounded(lead - Z95 * below), _rounded(lead + Z95 * above)
+    return Difference(_rounded(lead), interval, round((1 + math.erf(z / 2**0.5)) / 2, 4))
 
 
 def _z_for_ranks(bots: int) -> float:

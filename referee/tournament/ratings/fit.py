@@ -9,8 +9,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from referee.match.scoring import Scale
-from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays, pair_sums, sums
+from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays, Swing, pair_sums, sums
+from referee.tournament.ratings.covariance import Cohorts, Covariance, cohorts_in
+from referee.tournament.ratings.network import Network, SparseMatrix
 from referee.tournament.ratings.scores import Z95, Strays, fault_surcharges, magnification
+from referee.tournament.ratings.styles import Styles
 
 ELO = 400 / math.log(10)
 PRIOR = (ELO / 1000) ** 2
@@ -22,13 +25,15 @@ _MOST_STRETCH = 1.25
 
 @dataclass(frozen=True)
 class Fit:
-    """The fitted model. Each field has one number for each bot, except the covariance matrix."""
+    """The fitted model. Each array has one number for each bot."""
 
+    network: Network
     strength: Floats
     surcharge: Floats
     """In a game of points, what faults took off its strength after the fit."""
     surcharge_variance: Floats
-    covariance: Floats
+    covariance: Covariance
+    """Of the strengths before any surcharge."""
     own_variance: Floats
     """What a bot's variance would be if all the others' strengths were known."""
     stretch_down: Floats
@@ -44,34 +49,46 @@ class Fit:
 def fit_strengths(arrays: OutcomeArrays, scale: Scale | None) -> Fit:
     games = arrays.by_bot(arrays.all_games * arrays.first)
     points = arrays.by_bot(arrays.points * arrays.repeats[:, None])
-    strength, chances, information = _maximise(arrays, points)
-    own_information = np.diag(information).copy()
-    prior = PRIOR * np.eye(arrays.size)
+    network = Network.of(arrays)
+    strength, chances, information = _maximise(arrays, network, points)
+    own_information = information.diagonal
 
     outcome, bot, surprise = arrays.by_deal(arrays.points - arrays.games[:, None] * chances)
-    deals = sums(bot, arrays.counts[outcome], arrays.size)
-    scatter = _scatter(arrays, outcome, bot, surprise)
+    repeats = arrays.counts[outcome]
+    deals = sums(bot, repeats, arrays.size)
+    # The scatter that the deals show is added last. First comes all that they would fail to show.
     wildest_part = np.zeros(arrays.size)
     if scale:
-        strays = Strays.of(bot, surprise, arrays.counts[outcome], arrays.size)
+        swing = arrays.swing_by_deal(arrays.variation.points) if arrays.variation else Swing()
+        strays = Strays.of(bot, surprise, swing, repeats, arrays.size)
         typical = games / deals * scale.spread / (max(arrays.sides - 1, 1) * scale.width)
         unseen = strays.unseen(typical**2)
         wildest_part = strays.wildest / (strays.squares + unseen)
-        scatter += _shaped_like(information, unseen / np.maximum(own_information, 1e-3))
-        scatter += prior / magnification(scale, arrays.sides) ** 2 / np.maximum(deals, 1)
+        prior = PRIOR / magnification(scale, arrays.sides) ** 2 / np.maximum(deals, 1)
+        added = information.scaled(unseen / np.maximum(own_information, 1e-3)).plus_diagonal(prior)
     else:
-        scatter += _guard(information, games, deals) + prior
-    inverse = np.linalg.inv(information + prior)
-    own_variance = np.diag(scatter) / (own_information + PRIOR) ** 2
+        added = _guard(information, games, deals).plus_diagonal(PRIOR)
+    if not network.is_complete:
+        added += Styles.of(arrays, network, strength).scatter_from_strangers()
+    if arrays.variation:
+        within = arrays.variation.covariance[:, network.ours, network.theirs]
+        added += network.springs(network.by_link(-arrays.repeats[:, None] * within))
+    own_scatter = added.diagonal + sums(bot, repeats * surprise**2, arrays.size)
+    own_variance = own_scatter / (own_information + PRIOR) ** 2
+    cohorts = cohorts_in(arrays, network.groups)
+    scatter = added.dense(*cohorts) + _scatter(cohorts, outcome, bot, surprise * np.sqrt(repeats))
     stretch_down, stretch_up = _stretches(arrays, chances, own_information, own_variance)
     surcharge, its_variance = np.zeros((2, arrays.size))
     if scale:
         surcharge, its_variance = fault_surcharges(arrays, scale)
     return Fit(
+        network=network,
         strength=strength - surcharge,
         surcharge=surcharge,
         surcharge_variance=its_variance,
-        covariance=inverse @ scatter @ inverse + np.diag(its_variance),
+        covariance=Covariance.sandwich(
+            cohorts, information.plus_diagonal(PRIOR), scatter, own_variance
+        ),
         own_variance=own_variance + its_variance,
         stretch_down=stretch_down,
         stretch_up=stretch_up,
@@ -83,7 +100,9 @@ def fit_strengths(arrays: OutcomeArrays, scale: Scale | None) -> Fit:
     )
 
 
-def _maximise(arrays: OutcomeArrays, points: Floats) -> tuple[Floats, Floats, Floats]:
+def _maximise(
+    arrays: OutcomeArrays, network: Network, points: Floats
+) -> tuple[Floats, Floats, SparseMatrix]:
     """Finds the likeliest strengths by Newton's method. There is only one maximum.
 
     Returns the strengths, each seat's chance of winning, and the information matrix.
@@ -100,10 +119,10 @@ def _maximise(arrays: OutcomeArrays, points: Floats) -> tuple[Floats, Floats, Fl
     value, chances = evaluate(strength)
     for _ in range(200):
         expected = arrays.all_games * chances
-        by_bot = arrays.by_bot(expected)
-        information = np.diag(by_bot) - arrays.by_pair(expected, chances)
-        slope = points - by_bot - PRIOR * strength
-        step = np.linalg.solve(information + PRIOR * np.eye(arrays.size), slope)
+        at_stake = expected[:, network.ours] * chances[:, network.theirs]
+        information = network.springs(network.by_link(at_stake))
+        slope = points - arrays.by_bot(expected) - PRIOR * strength
+        step = information.plus_diagonal(PRIOR).solve(slope)
         longest = np.abs(step).max(initial=0)
         if longest < 1e-6:
             strength = strength + step
@@ -117,38 +136,31 @@ def _maximise(arrays: OutcomeArrays, points: Floats) -> tuple[Floats, Floats, Fl
     return strength, chances, information
 
 
-def _scatter(arrays: OutcomeArrays, outcome: Ints, bot: Ints, surprise: Floats) -> Floats:
-    """How whole deals strayed from what the fit expects."""
-    size = arrays.size
-    surprise = surprise * np.sqrt(arrays.counts[outcome])
+def _scatter(cohorts: Cohorts, outcome: Ints, bot: Ints, surprise: Floats) -> Floats:
+    """How whole deals strayed from what the fit expects, with a row for each cohort."""
+    size = cohorts.size
     widths = np.bincount(outcome)[outcome]
     scatter = np.zeros((size, size))
     for width in np.flatnonzero(np.bincount(widths)):  # np.unique would import numpy.ma
-        bots = bot[widths == width].reshape(-1, width)
+        bots = cohorts.of_bot[bot[widths == width]].reshape(-1, width)
         values = surprise[widths == width].reshape(-1, width)
         if width <= _WIDEST_TABLE:
             scatter += pair_sums(bots, values, values, size)
         else:  # one deal was played at many tables
             dense = np.zeros((len(bots), size))
-            np.put_along_axis(dense, bots, values, axis=1)
+            np.add.at(dense, (np.arange(len(bots))[:, None], bots), values)
             scatter += dense.T @ dense
     return scatter
 
 
-def _guard(information: Floats, games: Floats, deals: Floats) -> Floats:
+def _guard(information: SparseMatrix, games: Floats, deals: Floats) -> SparseMatrix:
     """Extra variance, for the scatter that few deals or lopsided results would fail to show.
 
     It is about what one deal that went wholly the other way would add, and at most what
     there would be if each deal's games always went the same way.
     """
-    doubt = np.maximum(1 / np.maximum(np.diag(information), 1), np.minimum(1, 2 / deals**2))
-    return _shaped_like(information, doubt * games / deals)
-
-
-def _shaped_like(information: Floats, factor: Floats) -> Floats:
-    """The information matrix, with each bot's own part multiplied by its factor."""
-    weight = np.sqrt(factor)
-    return np.asarray(weight[:, None] * information * weight)
+    doubt = np.maximum(1 / np.maximum(information.diagonal, 1), np.minimum(1, 2 / deals**2))
+    return information.scaled(doubt * games / deals)
 
 
 def _stretches(

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from itertools import chain
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
@@ -23,6 +25,7 @@ class TableScore(NamedTuple):
     """In a game of points, if there were any."""
 
 
+_COURSES = TableScore._fields.index("courses")
 Outcome = tuple[tuple[Any, ...], ...]
 """The fields of a TableScore for each table, without the empty ones at the end."""
 Counted = Iterable[tuple[Outcome, int]]
@@ -68,13 +71,19 @@ def _table_score(bots: tuple[str, ...], results: list[Result]) -> tuple[Any, ...
     return table[: 6 if table.faults else 5 if table.scores or table.courses else 3]
 
 
+def could_repeat(counted: Counted) -> bool:
+    """Whether any of the games could be played again move for move."""
+    rows = chain.from_iterable(map(itemgetter(0), counted))
+    return any(row[_COURSES] for row in rows if len(row) > _COURSES)
+
+
 def worth_of_each(outcomes: Sequence[tuple[Outcome, int]]) -> list[float]:
     """What one deal of each outcome counts for, since a repeated game is no new evidence.
 
     All the deals between the same bots are scaled down alike, until they weigh as much as their
     distinct games. Dropping the repeats would make a rare game look as usual as a common one.
     """
-    if all(len(row) == 3 for outcome, _ in outcomes for row in outcome):
+    if not could_repeat(outcomes):
         return [1.0] * len(outcomes)
     pairings = [tuple(tuple(row[0]) for row in outcome) for outcome, _ in outcomes]
     played: Counter[object] = Counter()

@@ -18,6 +18,8 @@ SURE_ENOUGH_TO_STOP = 0.998
 _DRAWS = 4000
 _WIDEST_SPREAD = 2000
 """The standard deviation, in Elo, that a field's true ratings have at most, as a rule."""
+_LARGE_FIELD = 500
+"""In a larger one, two bots' ratings have next to nothing to do with each other."""
 _OUT_OF_REACH = 4
 """In standard deviations. A bot that can't make the places even so is left out of the draws."""
 
@@ -115,10 +117,7 @@ def _podiums(
     Among nearly equal bots the leader is mostly just the luckiest. So true ratings are taken to be
     normally spread, and each size of spread is drawn as often as it explains the ratings.
     """
-    noise, axes = np.linalg.eigh(covariance)
-    # The first axis moves all ratings together, which changes nothing.
-    noise = np.maximum(noise[1:], 1e-9)
-    axes = axes[:, 1:]
+    noise, axes = _independent_errors(covariance)
     seen = elo @ axes
     rng = np.random.default_rng(0)
     spreads = np.geomspace(1, max(_WIDEST_SPREAD, np.ptp(elo)), 34)
@@ -133,6 +132,15 @@ def _podiums(
         doubt = root[bots] @ root[bots].T + 1e-6 * np.eye(len(bots))
         drawn = mean[bots] + rng.standard_normal((draws, len(bots))) @ np.linalg.cholesky(doubt).T
         yield bots[np.argsort(-drawn, axis=1)[:, :places]]
+
+
+def _independent_errors(covariance: Floats) -> tuple[Floats, Floats]:
+    """The variances of errors that are independent of each other, and how each moves the bots."""
+    if len(covariance) > _LARGE_FIELD:
+        return np.maximum(np.diag(covariance), 1e-9), np.eye(len(covariance))
+    noise, axes = np.linalg.eigh(covariance)
+    # The first axis moves all ratings together, which changes nothing.
+    return np.maximum(noise[1:], 1e-9), axes[:, 1:]
 
 
 def _draws_by_spread(spreads: Floats, seen: Floats, noise: Floats) -> list[int]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from referee.match.scoring import Scale
-from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays, sums
+from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays, Swing, sums
 
 Z95 = 1.959964
 _WILDEST_AGAIN = 0.25
@@ -44,12 +44,13 @@ class Strays(NamedTuple):
     """About how many deals strayed at all."""
 
     @classmethod
-    def of(cls, group: Ints, stray: Floats, repeats: Floats, size: int) -> "Strays":
-        squares = sums(group, repeats * stray**2, size)
+    def of(cls, group: Ints, stray: Floats, swing: Swing, repeats: Floats, size: int) -> "Strays":
+        squares = sums(group, repeats * (stray**2 + swing.deviation**2), size)
+        furthest = np.maximum(abs(stray + swing.lowest), abs(stray + swing.highest))
         wildest = np.zeros(size)
-        np.maximum.at(wildest, group, np.minimum(repeats, 1) * stray**2)
-        deals = sums(group, repeats * abs(stray), size) ** 2 / np.maximum(squares, 1e-300)
-        return cls(squares, wildest, deals)
+        np.maximum.at(wildest, group, np.minimum(repeats, 1) * furthest**2)
+        distances = sums(group, repeats * np.hypot(stray, swing.mean_distance), size)
+        return cls(squares, wildest, distances**2 / np.maximum(squares, 1e-300))
 
     def unseen(self, typical_square: Floats) -> Floats:
         has_strayed = self.squares > 1e-12 * typical_square  # and not only by rounding
@@ -68,12 +69,18 @@ def unseen_variance(
 
 
 def means_and_margins(
-    group: Ints, totals: Floats, games: Floats, repeats: Floats, size: int, scale: Scale
+    group: Ints,
+    totals: Floats,
+    swing: Swing,
+    games: Floats,
+    repeats: Floats,
+    size: int,
+    scale: Scale,
 ) -> tuple[Floats, Floats]:
     """Each group's mean score and half its interval, from each deal's total score and games."""
     all_games = np.maximum(sums(group, repeats * games, size), 1e-300)
     means = sums(group, repeats * totals, size) / all_games
-    strays = Strays.of(group, totals - games * means[group], repeats, size)
+    strays = Strays.of(group, totals - games * means[group], swing, repeats, size)
     games_a_deal = all_games / np.maximum(sums(group, repeats, size), 1e-300)
     variance = strays.squares + strays.unseen((games_a_deal * scale.spread) ** 2)
     return means, np.minimum(Z95 * np.sqrt(variance), scale.width * all_games) / all_games
@@ -93,6 +100,7 @@ def mean_score_of(
     means, margins = means_and_margins(
         np.zeros(len(totals), np.intp),
         np.array(totals),
+        Swing(),
         games_a_deal * ones,
         worth * ones,
         1,
@@ -121,23 +129,12 @@ def mean_scores(arrays: OutcomeArrays, scale: Scale) -> list[MeanScore]:
     """Each bot's."""
     outcome, bot, totals = arrays.by_deal(arrays.scores * arrays.first)
     games = arrays.by_deal(arrays.games[:, None] * arrays.first)[2]
-    found = means_and_margins(bot, totals, games, arrays.counts[outcome], arrays.size, scale)
+    swing = Swing()
+    if arrays.variation:
+        swing = arrays.swing_by_deal(arrays.variation.scores * arrays.first[:, :, None])
+    repeats = arrays.counts[outcome]
+    found = means_and_margins(bot, totals, swing, games, repeats, arrays.size, scale)
     return [as_mean_score(mean, margin, scale) for mean, margin in zip(*found, strict=True)]
-
-
-def pair_scores(arrays: OutcomeArrays, names: Sequence[str], scale: Scale) -> tuple[Floats, Floats]:
-    """For each pair, the first's mean score in their games together, and half its interval."""
-    size = len(names)
-    place = np.full(arrays.size, -1, np.intp)
-    place[[arrays.index[name] for name in names]] = np.arange(size)
-    places = place[arrays.bots]
-    is_listed = arrays.first & (places >= 0)
-    row, ours, theirs = np.nonzero(is_listed[:, :, None] & is_listed[:, None, :])
-    pair = places[row, ours] * size + places[row, theirs]
-    means, margins = means_and_margins(
-        pair, arrays.scores[row, ours], arrays.games[row], arrays.repeats[row], size * size, scale
-    )
-    return means.reshape(size, size), margins.reshape(size, size)
 
 
 def _written(number: float, interval: Sequence[float]) -> str:

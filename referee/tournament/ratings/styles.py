@@ -1,61 +1,81 @@
-"""How far ratings are bent by uneven meetings, where one bot's style suits another's.
+"""Whether one bot's style suits another's.
 
-If A beats B, B beats C and C beats A, then a rating depends on whom the bot has met most. No
-interval allows for that, so a schedule that is uneven on purpose must keep it small.
+If A beats B, B beats C and C beats A, then a rating depends on whom the bot has met. Luck doesn't
+last from one deal of a pair to another, so what lasts is style.
 """
 
-from collections.abc import Sequence
-from itertools import combinations
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
-from referee.tournament.ratings.arrays import Floats, sums
-from referee.tournament.ratings.elo import Ratings
+from referee.tournament.ratings.arrays import Floats, OutcomeArrays
+from referee.tournament.ratings.network import Network, SparseMatrix
 
 _CLEARLY = 2
 """In standard errors."""
 
 
-def bend_of(ratings: Ratings, names: Sequence[str]) -> float:
-    """A rating's squared bias as a part of its variance, on average over those bots."""
-    bots = [ratings.arrays.index[name] for name in names]
-    surprise, surprise_squared, information, information_squared = (
-        each[np.ix_(bots, bots)] for each in _sums_by_pair(ratings)
-    )
-    # Luck doesn't last from one deal of a pair to another, so what lasts is style.
-    lasting = (surprise**2 - surprise_squared).sum()
-    weight = (information**2 - information_squared).sum()
-    if weight <= 0 or lasting <= _CLEARLY * 2 * np.linalg.norm(surprise_squared):
-        return 0.0
-    strength = ratings.fit.strength[bots]
-    chance = _chance_against(strength[:, None], strength)
-    if_even = chance * (1 - chance) * (information > 0)
-    unevenness = ((_shares(information) - _shares(if_even)) ** 2).sum(axis=1)
-    return float(lasting / weight * (unevenness / ratings.fit.own_variance[bots]).mean())
+@dataclass(frozen=True)
+class Styles:
+    """Sums over the deals of each two bots that have met."""
+
+    network: Network
+    surprise: Floats
+    """How many more points the first took from the second than their strengths predict."""
+    surprise_squared: Floats
+    information: Floats
+    information_squared: Floats
+
+    @classmethod
+    def of(cls, arrays: OutcomeArrays, network: Network, strength: Floats) -> Self:
+        totals = np.zeros((4, len(network.first) + 1))
+        for duel, (ours, theirs) in enumerate(zip(network.ours, network.theirs, strict=True)):
+            chance = chance_against(
+                strength[arrays.bots[:, ours]], strength[arrays.bots[:, theirs]]
+            )
+            doubt = chance * (1 - chance)
+            at_stake = arrays.points[:, ours] + arrays.points[:, theirs]
+            surprise = arrays.points[:, ours] - chance * at_stake
+            surprise_squared = surprise**2
+            at_stake_squared = at_stake**2
+            if arrays.variation:
+                surprise_squared += arrays.variation.of_sum(ours, 1 - chance, theirs, -chance)
+                at_stake_squared += arrays.variation.of_sum(ours, 1, theirs, 1)
+            deals = arrays.repeats * arrays.first[:, ours] * arrays.first[:, theirs]
+            parts = surprise, surprise_squared, at_stake * doubt, at_stake_squared * doubt**2
+            for total, part in zip(totals, parts, strict=True):
+                total += np.bincount(network.link[:, duel], deals * part, len(total))
+        return cls(network, *totals[:, :-1])
+
+    @property
+    def _exposure(self) -> Floats:
+        """How much a pair's style adds to its squared surprise, beyond what single deals show."""
+        return self.information**2 - self.information_squared
+
+    def variance(self, left_over: Floats) -> float:
+        """Of the edge that style gives in a pair, or 0 if the results show none clearly.
+
+        `left_over` is the part of each pair's luck that the fit has not taken for strength.
+        """
+        luck = left_over * self.surprise_squared
+        lasting = (self.surprise**2 * (left_over > 0) - luck).sum()
+        weight = left_over @ self._exposure
+        if weight <= 0 or lasting <= _CLEARLY * 2**0.5 * np.linalg.norm(luck):
+            return 0.0
+        return float(lasting / weight)
+
+    def scatter_from_strangers(self) -> SparseMatrix:
+        """The doubt that comes from the bots that each has not met, which might suit it less."""
+        links = self.network
+        met = links.by_bot(np.ones(len(links.first)))
+        unmet = 1 - met / max(links.size - 1, 1)
+        own = np.maximum(links.by_bot(self.information), 1e-12)
+        absorbed = self.information / own[links.first] + self.information / own[links.second]
+        variance = self.variance(np.maximum(1 - absorbed, 0))
+        of_link = (unmet[links.first] + unmet[links.second]) / 2
+        return links.springs(variance * of_link * np.maximum(self._exposure, 0))
 
 
-def _sums_by_pair(ratings: Ratings) -> list[Floats]:
-    """Over each two bots' deals: the row's surprise and its square, and the same of information."""
-    arrays = ratings.arrays
-    strength = ratings.fit.strength[arrays.bots]
-    size = arrays.size
-    totals = np.zeros((4, size, size))
-    for ours, theirs in combinations(range(arrays.sides), 2):
-        chance = _chance_against(strength[:, ours], strength[:, theirs])
-        at_stake = arrays.points[:, ours] + arrays.points[:, theirs]
-        surprise = arrays.points[:, ours] - chance * at_stake
-        information = at_stake * chance * (1 - chance)
-        deals = arrays.repeats * arrays.first[:, ours] * arrays.first[:, theirs]
-        pair = arrays.bots[:, ours] * size + arrays.bots[:, theirs]
-        parts = surprise, surprise**2, information, information**2
-        for total, part in zip(totals, parts, strict=True):
-            total += sums(pair, deals * part, size * size).reshape(size, size)
-    return [totals[0] - totals[0].T, *(total + total.T for total in totals[1:])]
-
-
-def _chance_against(ours: Floats, theirs: Floats) -> Floats:
+def chance_against(ours: Floats, theirs: Floats) -> Floats:
     return np.asarray(1 / (1 + np.exp(theirs - ours)))
-
-
-def _shares(rows: Floats) -> Floats:
-    return np.asarray(rows / np.maximum(rows.sum(axis=1, keepdims=True), 1e-12))

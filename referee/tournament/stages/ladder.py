@@ -13,8 +13,8 @@ from referee.tournament.ratings.elo import SETTLED_DEALS
 from referee.tournament.stages.choosing import filled, in_best_order, least_met, with_fewest_games
 from referee.tournament.stages.meetings import Bots, Meetings
 from referee.tournament.stages.rated import RatedStage, guest_pairing
-from referee.tournament.stages.stage import Pairing
-from referee.tournament.stages.turns import UNKNOWN_SECONDS, Turns
+from referee.tournament.stages.stage import Booking, Pairing
+from referee.tournament.stages.turns import REMEMBERED_MATCHES, UNKNOWN_SECONDS, Turns
 
 PLACEMENT_MATCHES = 7
 LEAD_SECONDS = 30
@@ -24,10 +24,14 @@ PART_FOR_A_PLACE = 0.9
 GUEST_SETTLING_GAMES = 100
 # Where in the field a newcomer's first opponents stand, from the weakest to the strongest.
 _SPREAD = (0.5, 0.85, 0.15, 0.67, 0.33, 1.0, 0.0)
+_SPREAD_REACH = 1 / 40
+"""So much of the field, either way, will do as well. Or a few bots would meet every newcomer."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Ladder(RatedStage):
+    fewest_opponents = 10  # no prize hangs on it, and it plays far more matches than a final
+
     def standings(self) -> list[Standing]:
         """A version that has not had its games is provisional, and comes after all that have.
 
@@ -36,9 +40,14 @@ class Ladder(RatedStage):
         return self._placed + self._provisional
 
     @cached_property
+    def _bookings_of_entries(self) -> list[Booking]:
+        """On an old ladder, most matches are between versions that have since retired."""
+        return [each for each in self.bookings if not self.names.isdisjoint(each.lineup)]
+
+    @cached_property
     def _placed(self) -> list[Standing]:
         games: Counter[str] = Counter()
-        for booking in self.bookings:
+        for booking in self._bookings_of_entries:
             games.update(dict.fromkeys(booking.lineup, booking.games * booking.is_played))
         ready = [
             each
@@ -48,7 +57,7 @@ class Ladder(RatedStage):
             and games[each.name] >= self._games_for_a_place(each.name)
         ]
         # Their ranges still allow for the provisional, who may turn out to be better.
-        among_themselves = self.ratings.standings(each.name for each in ready)
+        among_themselves = self.ratings.standings([each.name for each in ready], with_ranks=False)
         return [
             replace(each, provisional=False, ahead_of_next=placed.ahead_of_next)
             for each, placed in zip(ready, among_themselves, strict=True)
@@ -78,7 +87,7 @@ class Ladder(RatedStage):
     def _latest_seconds(self) -> dict[str, float]:
         return {
             name: seconds
-            for booking in self.bookings
+            for booking in self._bookings_of_entries
             for name, seconds in zip(booking.lineup, booking.seconds_each, strict=False)
         }
 
@@ -103,8 +112,9 @@ class Ladder(RatedStage):
             if entry.owner in meetings.owner_numbers
         }
         owner_of.update(zip(meetings.names, meetings.owner.tolist(), strict=True))
-        turns = Turns(owner_of, len(meetings.names))
-        for booking in self.counted_bookings:
+        forgotten = max(len(self.counted_bookings) - REMEMBERED_MATCHES, 0)
+        turns = Turns(owner_of, len(meetings.names), count=forgotten)
+        for booking in self.counted_bookings[forgotten:]:
             if meetings.has_met_guest.keys().isdisjoint(booking.lineup):
                 turns.add(
                     booking.lineup, booking.seconds_each or self.expected_seconds(booking.lineup)
@@ -183,7 +193,9 @@ class Ladder(RatedStage):
             if rated.size:
                 ranked = rated[np.argsort(self._elo[rated], kind="stable")]
                 place = _SPREAD[(meetings.matches[table[0]] + len(table) - 1) % len(_SPREAD)]
-                return int(ranked[round(place * (len(ranked) - 1))])
+                spot = round(place * (len(ranked) - 1))
+                reach = int(_SPREAD_REACH * len(ranked))
+                return with_fewest_games(meetings, ranked[max(spot - reach, 0) : spot + reach + 1])
         return least_met(meetings, table, free, self.table_size)
 
 

@@ -6,12 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from copy import deepcopy
 from dataclasses import dataclass
 from functools import cached_property
+from typing import ClassVar
 
 import numpy as np
 
 from referee.tournament.ratings import (
     USUAL_PRIZE_PLACES,
     Pin,
+    Pool,
     Prospects,
     Ratings,
     Standing,
@@ -27,6 +29,9 @@ GUEST_GAMES = 16
 
 @dataclass(frozen=True, kw_only=True)
 class RatedStage(Stage[Standing]):
+    fewest_opponents: ClassVar[int] = 20
+    """For each bot, in a field that is too large for all to meet."""
+
     budget: float | None = None
     """In games. Without one, each bot gets its usual number."""
     former: Sequence[Entry] = ()
@@ -34,6 +39,8 @@ class RatedStage(Stage[Standing]):
     pins: Sequence[Pin] = ()
     """The first of these that has rated games fixes the scale."""
     prize_places: int = USUAL_PRIZE_PLACES
+    pools: Sequence[Pool] = ()
+    """The outcomes of those bookings that no longer carry their own."""
 
     @abstractmethod
     def _pairings(self, meetings: Meetings) -> Iterator[Pairing]:
@@ -59,7 +66,7 @@ class RatedStage(Stage[Standing]):
     @cached_property
     def ratings(self) -> Ratings:
         outcomes = (each for booking in self.bookings for each in booking.outcomes)
-        return rate(outcomes, self.pins, self.scale)
+        return rate(outcomes, self.pins, self.scale, self.pools)
 
     @property
     def contenders(self) -> list[str]:
@@ -92,7 +99,8 @@ class RatedStage(Stage[Standing]):
 
     @cached_property
     def share(self) -> Share:
-        return share_of(self._shared_budget, len(self._meetings_so_far.names), self.table_size)
+        bots = len(self._meetings_so_far.names)
+        return share_of(self._shared_budget, bots, self.table_size, self.fewest_opponents)
 
     @property
     def _shared_budget(self) -> float | None:

@@ -8,8 +8,8 @@ from functools import cached_property
 import numpy as np
 
 from referee.tournament.ratings import StopReason, ending_of
+from referee.tournament.ratings.bend import bend_of
 from referee.tournament.ratings.prospects import SURE_ENOUGH_TO_STOP
-from referee.tournament.ratings.styles import bend_of
 from referee.tournament.stages import aiming
 from referee.tournament.stages.choosing import filled, in_best_order, least_met, with_fewest_games
 from referee.tournament.stages.meetings import Meetings

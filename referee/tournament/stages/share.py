@@ -9,6 +9,12 @@ FIRST_DEALS = 48
 """The most at a bot's first tables: a multiple of the orders in which up to five bots can sit."""
 MOST_DEALS = 5 * FIRST_DEALS
 """Later tables grow to this, or quick bots would spend half their time being started."""
+SMALL_FIELD = 40
+"""Up to so many bots, every pair meets, however short that makes the matches."""
+LONG_ENOUGH_DEALS = 24
+"""In a larger field every pair meets only if its match can have so many."""
+_FEWEST_MATCHES = 10
+_ORDERS_OF_FOUR = 6
 
 
 class Share(NamedTuple):
@@ -17,20 +23,34 @@ class Share(NamedTuple):
     match_deals: int = 0
     """The most in one match."""
     pair_deals: int = 0
-    """For every pair, at two seats. It is 0 if the budget is too small for all pairs to meet."""
+    """For every pair, at two seats. It is 0 if not all pairs are to meet."""
 
 
-def share_of(budget: float | None, bots: int, table_size: int) -> Share:
+def share_of(budget: float | None, bots: int, table_size: int, fewest_opponents: int) -> Share:
     """Each bot gets at least one deal. With no budget it gets its usual games."""
     if table_size < 2:
         return Share()
     games_each = USUAL_GAMES_EACH if budget is None else int(budget * table_size / bots)
     deals = max(1, games_each // table_size)
+    share = _against_everyone(deals, bots, table_size)
+    if bots <= SMALL_FIELD or share.match_deals >= LONG_ENOUGH_DEALS:
+        return share
+    return _against_a_sample(deals, table_size, fewest_opponents)
+
+
+def _against_a_sample(deals: int, table_size: int, fewest_opponents: int) -> Share:
+    """Few and long matches, since each begins by starting its bots."""
+    matches = max(_FEWEST_MATCHES, math.ceil(fewest_opponents / (table_size - 1)))
+    match_deals = min(max(1, deals // matches), FIRST_DEALS)
+    if table_size > 2 and match_deals > _ORDERS_OF_FOUR:
+        match_deals -= match_deals % _ORDERS_OF_FOUR
+    return Share((deals - deals % match_deals) * table_size, match_deals)
+
+
+def _against_everyone(deals: int, bots: int, table_size: int) -> Share:
     if table_size > 2:
         return _at_larger_tables(deals, bots, table_size)
     pair_deals = deals // (bots - 1)
-    if budget is None:
-        pair_deals = max(1, pair_deals)
     if not pair_deals:
         return Share(2 * deals, match_deals=1)
     matches_a_pair = math.ceil(pair_deals / MOST_DEALS)

@@ -6,16 +6,19 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 
 RECENT_MATCHES = 200
+REMEMBERED_MATCHES = 5000
+"""All who have had no table for so many have waited equally long."""
 UNKNOWN_SECONDS = 60
 """A version is taken to be slow until its first match shows otherwise."""
 
 
 class Turns:
-    def __init__(self, owner_of: Mapping[str, int], owners: int) -> None:
+    def __init__(self, owner_of: Mapping[str, int], owners: int, count: int) -> None:
         """`owner_of` has retired bots too: their matches count against their owners."""
         self._owner_of = owner_of
         self._recent: deque[list[tuple[int, float]]] = deque(maxlen=RECENT_MATCHES)
-        self.count = 0
+        self.count = count
+        """Of all the matches so far."""
         self.latest = np.zeros(owners, int)
         """The number of each owner's latest match."""
 

@@ -119,8 +119,10 @@ def _begin(connection: Connection) -> None:
         connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
     elif writes:
         # A writer that freezes or loses its network is cut off, so it can't keep the lock.
-        connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = '15s'")
-        connection.exec_driver_sql(f"SELECT pg_advisory_xact_lock({_WRITERS_LOCK})")
+        connection.exec_driver_sql(
+            "SELECT set_config('idle_in_transaction_session_timeout', '15s', true),"
+            f" pg_advisory_xact_lock({_WRITERS_LOCK})"
+        )
 
 
 @contextmanager

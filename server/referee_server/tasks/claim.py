@@ -16,7 +16,7 @@ from referee_sandbox.backends import Sandbox
 from referee_sandbox.cache import Source
 from referee_server.db import Database, Match, PackageSet, Version, writing
 from referee_server.services.entries import files
-from referee_server.services.matches import queue
+from referee_server.services.matches import claiming, queue
 from referee_server.services.matches.results import name_of_place
 from referee_server.tasks.stock import Stock
 
@@ -64,7 +64,7 @@ class Claim:
             raise Abandoned
         if self.match.is_for_spare_time and time.monotonic() > self._looked_at + _LOOK_SECONDS:
             with self.database.session() as db:
-                if queue.has_awaited_work(db, self._stock.installed):
+                if claiming.has_awaited_work(db, self._stock.installed):
                     raise Abandoned
             self._looked_at = time.monotonic()
 

@@ -1,9 +1,13 @@
 """Keeps the queue fed and the ratings fresh. Any number may run at once, or none for a while."""
 
+import gc
 import logging
+import sys
 import threading
 import time
 from collections import defaultdict
+from collections.abc import Iterable
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass
 
 from sqlalchemy import exists, func, or_, select
@@ -24,10 +28,11 @@ from referee_server.db import (
 )
 from referee_server.services.coaching import studies
 from referee_server.services.cups import knock_out
-from referee_server.services.matches import queue
+from referee_server.services.matches import claiming, queue
 from referee_server.services.matches.broker import make_celery, wake
 from referee_server.services.operations import health, housekeeping
 from referee_server.services.stages import final, ladder, plans, rule_changes
+from referee_server.services.stages.match_book import MatchBook
 from referee_server.services.unrated import tables
 from referee_server.settings import Settings
 
@@ -39,11 +44,8 @@ _TIDY_SECONDS = 600
 _REST_FACTOR = 3
 """A stage is planned no more often than once in so many times as long as its last plan took."""
 _COMPLAINT_SECONDS = 60
-_ADVANCE = {
-    StageKind.LADDER: ladder.advance,
-    StageKind.FINAL: final.advance,
-    StageKind.CUP: knock_out.advance,
-}
+_MOST_PLANS_AT_ONCE = 8
+_FORGET_SECONDS = 3600
 _IS_UNRATED = exists().where(
     Match.stage_id == StoredStage.id, Match.fit_number.is_(None), Match.state == MatchState.DONE
 )
@@ -59,6 +61,14 @@ _IS_THERE_NEWS = select(
         .exists(),
     )
 )
+
+
+def tune_python() -> None:
+    """For a process that plans large contests."""
+    # After each query a thread waits this long, if another is busy with a plan.
+    sys.setswitchinterval(0.001)
+    # A plan makes millions of small objects, and looking for garbage among them took half its time.
+    gc.set_threshold(200_000)
 
 
 @dataclass
@@ -86,16 +96,22 @@ class Scheduler:
         """When each stage may be planned again."""
         self._examined: set[int] = set()
         """The stages that have been compared with the games that are installed."""
+        self._books: dict[int, MatchBook] = defaultdict(MatchBook)
+        self._threads = ThreadPoolExecutor(_MOST_PLANS_AT_ONCE)
+        self._tending: dict[int, Future[None]] = {}
+        """Each contest is tended in a thread, so that a large one holds up no other."""
 
     def run(self, stopping: threading.Event) -> None:
+        tune_python()
         while not stopping.is_set():
             try:
                 if self._quiet_rounds.is_due() or self.has_news():
-                    self.go_round()
+                    self.go_round(patience=ROUND_SECONDS)
             except (SQLAlchemyError, OSError) as error:
                 log.warning("The database can't be used: %s", cause_of(error))
                 stopping.wait(2)
             stopping.wait(ROUND_SECONDS)
+        self._threads.shutdown(cancel_futures=True)
         health.sign_off(self._database, Role.SCHEDULER)
 
     def has_news(self) -> bool:
@@ -103,34 +119,54 @@ class Scheduler:
         with self._database.engine.connect() as connection:
             return bool(connection.scalar(_IS_THERE_NEWS))
 
-    def go_round(self) -> None:
+    def go_round(self, patience: float | None = None) -> None:
+        """A contest whose plans take longer than `patience` is left to finish in its own time."""
         with self._database.session() as db:
             if self._reporting.is_due():
                 with writing(db):
                     health.report_in(db, self._settings, Role.SCHEDULER)
                     for table in tables.idle_tables(db):
                         tables.leave(db, table)
-            for contest_id in db.scalars(select(Contest.id).filter_by(is_archived=False)).all():
-                try:
-                    if contest := db.get(Contest, contest_id):  # it may just have been deleted
-                        self._tend(db, contest)
-                except (SQLAlchemyError, OSError):
-                    raise
-                except Exception:  # one contest's trouble must not stop the others
-                    if self._complaining[contest_id].is_due():
-                        log.exception("Contest %d could not be scheduled", contest_id)
+            contests = db.scalars(select(Contest.id).filter_by(is_archived=False)).all()
             db.rollback()
+            self._tend_all(contests, patience)
             self._wake_idle_workers(db)
             if self._tidying.is_due():
                 housekeeping.clear_old(db, self._settings)
+                self._forget_quiet_stages()
 
-    def _tend(self, db: Session, contest: Contest) -> None:
-        rule_changes.follow(db, contest)
-        current = select(StoredStage.id).filter_by(contest_id=contest.id, is_current=True)
-        for kind in _ADVANCE:
-            for number in db.scalars(current.filter_by(kind=kind)).all():
-                if stage := db.get(StoredStage, number):  # a cup may just have been deleted
-                    self._advance(db, stage)
+    def _tend_all(self, contests: Iterable[int], patience: float | None) -> None:
+        begun = {
+            number: self._threads.submit(self._tend, number)
+            for number in contests
+            if number not in self._tending
+        }
+        self._tending |= begun
+        wait(begun.values(), patience)
+        for number in [number for number, work in self._tending.items() if work.done()]:
+            try:
+                self._tending.pop(number).result()
+            except (SQLAlchemyError, OSError):
+                raise
+            except Exception:  # one contest's trouble must not stop the others
+                if self._complaining[number].is_due():
+                    log.exception("Contest %d could not be scheduled", number)
+
+    def _tend(self, contest_id: int) -> None:
+        with self._database.session() as db:
+            if not (contest := db.get(Contest, contest_id)):  # it may just have been deleted
+                return
+            rule_changes.follow(db, contest)
+            current = select(StoredStage.id).filter_by(contest_id=contest_id, is_current=True)
+            for kind in (StageKind.LADDER, StageKind.FINAL, StageKind.CUP):
+                for number in db.scalars(current.filter_by(kind=kind)).all():
+                    if stage := db.get(StoredStage, number):  # a cup may just have been deleted
+                        self._advance(db, stage)
+
+    def _forget_quiet_stages(self) -> None:
+        for number in list(self._books):
+            if time.monotonic() > self._rested_at[number] + _FORGET_SECONDS:
+                del self._books[number]
 
     def _advance(self, db: Session, stage: StoredStage) -> None:
         number = stage.id
@@ -139,20 +175,24 @@ class Scheduler:
             self._examined.add(number)
         if time.monotonic() >= self._rested_at[number] and plans.is_stale(db, stage):
             started = time.monotonic()
-            workers = max(1, health.fit_workers(db, self._settings, Role.MATCHES))
-            _ADVANCE[stage.kind](db, stage, workers)
+            if stage.kind == StageKind.CUP:
+                knock_out.advance(db, stage)
+            else:
+                workers = max(1, health.fit_workers(db, self._settings, Role.MATCHES))
+                advance = ladder.advance if stage.kind == StageKind.LADDER else final.advance
+                advance(db, stage, workers, self._books[number])
             self._rested_at[number] = started + _REST_FACTOR * (time.monotonic() - started)
 
     def _wake_idle_workers(self, db: Session) -> None:
         moment = now(db)
         count = select(func.count(Match.id))
         for role, slots in ((Role.MATCHES, 1), (Role.TABLES, self._settings.tables)):
-            waiting = db.scalars(count.where(queue.claimable(role, moment))).one()
+            waiting = db.scalars(count.where(claiming.claimable(role, moment))).one()
             if role == Role.MATCHES:
                 waiting += studies.count(db, studies.claimable(moment))
             if waiting:
                 busy = count.where(
-                    queue.in_queue(role),
+                    claiming.in_queue(role),
                     Match.state == MatchState.RUNNING,
                     Match.held_until > moment,
                 )

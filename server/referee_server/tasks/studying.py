@@ -18,7 +18,7 @@ from referee.runner.coach_process import CoachJob, CoachRun, coach_at_work
 from referee.runner.journal import JournalEntry
 from referee_server.db import Database, Match, MatchGames, Study, now, rated_name, writing
 from referee_server.services.coaching import studies
-from referee_server.services.matches import queue
+from referee_server.services.matches import claiming
 from referee_server.services.matches.results import pack, unpack
 from referee_server.tasks.claim import Abandoned
 from referee_server.tasks.stock import Stock
@@ -107,7 +107,7 @@ class Sitting:
             return self._stopping.is_set()
         with self._database.session() as db:
             is_turn_over = self._seconds > studies.TURN_SECONDS and studies.has_rival(db)
-            return is_turn_over or queue.has_work(db, self._stock.installed)
+            return is_turn_over or claiming.has_work(db, self._stock.installed)
 
     def _store(self, run: CoachRun, *, goes_on: bool) -> bool:
         """Stores the journal, and returns whether the study is still in hand."""

@@ -25,7 +25,7 @@ from referee_server.db import (
     writing,
 )
 from referee_server.services.coaching import studies
-from referee_server.services.matches import queue
+from referee_server.services.matches import claiming, queue
 from referee_server.services.matches.broker import WAKE, make_celery
 from referee_server.services.operations import health
 from referee_server.services.operations.founding import cache_of
@@ -163,8 +163,6 @@ class Worker:
                     language_versions=self._language_versions,
                     **self._stock.report(),
                 )
-                if self._claims:
-                    queue.drop_outdated(db)
                 for claim in self._claims.copy():
                     if not queue.renew(
                         db, claim.match.id, claim.lease, self._settings.lease_seconds
@@ -219,7 +217,7 @@ class Worker:
 
     def _claim(self) -> Claim | None:
         with self._database.session() as db, writing(db):
-            match = queue.claim(
+            match = claiming.claim(
                 db,
                 self._role,
                 self._settings.lease_seconds,

@@ -8,7 +8,7 @@ from referee_sandbox.backends import host_provisions, toolchains
 from referee_sandbox.intake.languages.provisions import CJSON
 from referee_sandbox.running import inheritance
 from referee_server.db import Chunk, Match, Private, Version
-from referee_server.services.matches import queue
+from referee_server.services.matches import claiming, queue
 from referee_server.services.operations import housekeeping
 from referee_server.tasks import confinement, playing
 from tests.support import SAMPLES, bots, tiny_bots, wait_for
@@ -90,7 +90,7 @@ def test_only_the_latest_holder_of_a_lease_may_finish(each_site):
 
     def claim():
         with each_site.changing() as db:
-            match = queue.claim(db, "matches", 3600)
+            match = claiming.claim(db, "matches", 3600)
             return match and (match.id, match.lease)
 
     first = claim()
@@ -107,7 +107,7 @@ def test_a_match_gets_shorter_each_time_its_worker_dies_and_the_rest_is_played_l
     site.schedule()
     for _ in range(queue.MOST_TRIES - 1):
         with site.changing() as db:
-            match = queue.claim(db, "matches", lease_seconds=0)
+            match = claiming.claim(db, "matches", lease_seconds=0)
     site.settle()
     (shortened,) = site.read(select(Match).filter_by(id=match.id))
     assert shortened.state == "done" and 0 < shortened.games < 2 * shortened.deals == 96

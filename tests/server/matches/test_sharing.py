@@ -10,7 +10,7 @@ from sqlalchemy import select, update
 
 from referee.basics.units import DAY
 from referee_server.db import Chunk, Entrant, Match, Submission
-from referee_server.services.matches import queue
+from referee_server.services.matches import claiming, queue
 from tests.support import bots, need, wait_for
 from tests.support.local import Local
 from tests.support.site import Site
@@ -20,7 +20,7 @@ GOOD, BROKEN = bots.source(), bots.source(turn="1 / 0")
 
 def claim(site):
     with site.changing() as db:
-        return queue.claim(db, "matches", 60)
+        return claiming.claim(db, "matches", 60)
 
 
 def statuses(entrant, versions):
@@ -39,7 +39,7 @@ def test_after_a_long_check_an_entrants_next_gives_way_for_as_long(site):
     eager, patient = site.person("first"), site.person("second")
     pile = [eager.upload(GOOD + "#" * count) for count in range(1, 4)]
     with site.changing() as db:
-        long = queue.claim(db, "matches", 60)
+        long = claiming.claim(db, "matches", 60)
         long.started_at -= 40
         queue.fail(db, long, "It took 40 seconds.")
         long.held_until += 60

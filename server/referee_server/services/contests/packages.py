@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import ColumnElement, and_, case, or_, select, true
 from sqlalchemy.orm import Session
@@ -47,15 +48,33 @@ def wanted(db: Session) -> list[PackageSet]:
     return list(db.scalars(query.order_by(PackageSet.id)))
 
 
-def can_be_played_with(db: Session, installed: Collection[int]) -> ColumnElement[bool]:
+class Lacking(NamedTuple):
+    """The sets of packages that a worker has not installed, and the contests that now use them."""
+
+    sets: frozenset[int]
+    contests: frozenset[int]
+
+
+_SETS = select(PackageSet.id, PackageSet.contest_id, PackageSet.is_current)
+
+
+def lacking_from(db: Session, installed: Collection[int]) -> Lacking:
+    sets = [each for each in db.execute(_SETS) if each.id not in installed]
+    return Lacking(
+        frozenset(each.id for each in sets),
+        frozenset(each.contest_id for each in sets if each.is_current),
+    )
+
+
+def can_be_played_without(lacking: Lacking) -> ColumnElement[bool]:
     """Selects matches. A check needs its contest's packages, and any other match its versions'."""
-    lacking = db.scalars(select(PackageSet).where(PackageSet.id.not_in(installed))).all()
-    if not lacking:
+    if not lacking.sets:
         return true()
-    contests = [each.contest_id for each in lacking if each.is_current]
-    lacks = Participant.version.has(Version.package_set_id.in_([each.id for each in lacking]))
+    lacks = Participant.version.has(Version.package_set_id.in_(lacking.sets))
     could_import = Participant.version.has(Version.language.in_(("python", CUSTOM)))
-    needs_none = or_(Match.contest_id.not_in(contests), ~Match.participants.any(could_import))
+    needs_none = or_(
+        Match.contest_id.not_in(lacking.contests), ~Match.participants.any(could_import)
+    )
     return case((Match.kind == MatchKind.TRIAL, needs_none), else_=~Match.participants.any(lacks))
 
 

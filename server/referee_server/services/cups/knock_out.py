@@ -26,14 +26,14 @@ from referee_server.services.stages import bookings, plans
 from referee_server.services.stages.bookings import BookedMatch
 
 
-def advance(db: Session, stage: StoredStage, _workers: int) -> None:
+def advance(db: Session, stage: StoredStage) -> None:
     """Queues what the cup owes, or stores its outcome, in its own transaction."""
     look = plans.look_at(db, stage)
     if not (stored := db.scalar(select(StoredCup).filter_by(stage_id=stage.id))):
         return
     number = stored.id
     absent = cups.absent_among(db, stored.standings)
-    matches = bookings.booked_matches(db, stage)
+    matches = bookings.in_order(bookings.booked_matches(db, stage))
     cup = as_stage(stored, matches, absent)
     fit = empty_fit()
     fit["is_unplayable"] = is_unplayable = bool(stage.rules.why_unplayable())

@@ -27,7 +27,8 @@ class CupProgress(NamedTuple):
 def progress_of(db: Session, cup: StoredCup) -> CupProgress:
     absent = cups.absent_among(db, cup.standings)
     counted = cup.outcome["absent"] if cup.reached and cup.outcome else absent
-    fixtures = knock_out.as_stage(cup, bookings.booked_matches(db, cup.stage), counted).fixtures
+    matches = bookings.in_order(bookings.booked_matches(db, cup.stage))
+    fixtures = knock_out.as_stage(cup, matches, counted).fixtures
     ties = [each for each in fixtures if each.tie or not each.is_decided]
     is_its_own = Study.match_id.in_(select(Match.id).filter_by(stage_id=cup.stage_id))
     return CupProgress(

@@ -1,9 +1,11 @@
 """Turns a stage's rows into what `referee.tournament.stages` is given."""
 
-from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from collections.abc import Iterable, Iterator, Sequence
+from operator import attrgetter
+from sys import intern
+from typing import Any, NamedTuple, TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
 from referee.tournament.ratings import Pin
@@ -11,6 +13,7 @@ from referee.tournament.stages import Booking, Entry, RatedStage
 from referee_server.db import Match, MatchKind, MatchState, StoredStage, Version, rated_name
 
 RatedT = TypeVar("RatedT", bound=RatedStage)
+_ROWS_AT_ONCE = 500
 
 
 class BookedMatch(NamedTuple):
@@ -24,8 +27,10 @@ class BookedMatch(NamedTuple):
     booking: Booking
 
 
-def booked_matches(db: Session, stage: StoredStage) -> list[BookedMatch]:
-    """All of a stage's matches, read in one statement so that none is missed as it ends."""
+def booked_matches(
+    db: Session, stage: StoredStage, *conditions: ColumnElement[bool]
+) -> Iterator[BookedMatch]:
+    """A stage's matches, read in one statement so that none is missed as it ends."""
     query = select(
         Match.id,
         Match.kind,
@@ -43,37 +48,43 @@ def booked_matches(db: Session, stage: StoredStage) -> list[BookedMatch]:
         Match.fit_number,
         Match.is_for_spare_time,
     )
-    matches = []
-    for row in db.execute(query.filter_by(stage_id=stage.id).order_by(Match.id)):
-        is_played = row.state == MatchState.DONE
-        seconds_each = row.seconds_each or ()
-        if is_played and not seconds_each:  # format 0001 kept only the whole match's time
-            seconds_each = [row.seconds / len(row.lineup)] * len(row.lineup)
-        booking = Booking(
-            lineup=tuple(map(rated_name, row.lineup)),
-            deals=row.games // len(row.lineup) if is_played else row.deals,
-            is_played=is_played,
-            outcomes=row.outcomes or (),
-            seconds_each=seconds_each,
-            seed=row.seed,
-            first_deal=row.first_deal,
-            points_by_deal=row.points_by_deal or (),
-            totals_by_deal=row.totals_by_deal or (),
-        )
-        is_queued = row.state in (MatchState.WAITING, MatchState.RUNNING)
-        is_fitted = row.fit_number is not None
-        matches.append(
-            BookedMatch(
-                row.id, row.kind, is_queued, is_fitted, row.is_for_spare_time, row.seconds, booking
-            )
-        )
-    return matches
+    query = query.filter_by(stage_id=stage.id).where(*conditions).order_by(Match.fit_number)
+    return map(_booked, db.execute(query.execution_options(yield_per=_ROWS_AT_ONCE)))
 
 
-def without_disqualified(
-    matches: Iterable[BookedMatch], versions: Collection[Version]
-) -> list[BookedMatch]:
-    barred = {rated_name(each.id) for each in versions if each.bot.is_disqualified}
+def _booked(row: Any) -> BookedMatch:
+    lineup = tuple([intern(rated_name(each)) for each in row.lineup])
+    is_played = row.state == MatchState.DONE
+    seconds_each = row.seconds_each or ()
+    if is_played and not seconds_each:  # format 0001 kept only the whole match's time
+        seconds_each = [row.seconds / len(lineup)] * len(lineup)
+    booking = Booking(
+        lineup=lineup,
+        deals=row.games // len(lineup) if is_played else row.deals,
+        is_played=is_played,
+        outcomes=row.outcomes or (),
+        seconds_each=tuple(seconds_each),
+        seed=row.seed,
+        first_deal=row.first_deal,
+        points_by_deal=row.points_by_deal or (),
+        totals_by_deal=row.totals_by_deal or (),
+    )
+    is_queued = row.state in (MatchState.WAITING, MatchState.RUNNING)
+    is_fitted = row.fit_number is not None
+    return BookedMatch(
+        row.id, row.kind, is_queued, is_fitted, row.is_for_spare_time, row.seconds, booking
+    )
+
+
+def in_order(matches: Iterable[BookedMatch]) -> list[BookedMatch]:
+    return sorted(matches, key=attrgetter("id"))
+
+
+def barred_among(versions: Iterable[Version]) -> set[str]:
+    return {rated_name(each.id) for each in versions if each.bot.is_disqualified}
+
+
+def without(barred: set[str], matches: Iterable[BookedMatch]) -> list[BookedMatch]:
     return [match for match in matches if barred.isdisjoint(match.booking.lineup)]
 
 

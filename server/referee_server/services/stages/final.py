@@ -32,7 +32,8 @@ from referee_server.services.refusals import Refused
 from referee_server.services.stages import bookings, fits, plans, revisions
 from referee_server.services.stages.finalists import finalists_at
 from referee_server.services.stages.hand_ins import thresholds_of
-from referee_server.services.stages.pace import MOST_QUEUED, forecast_of, next_pairings, pace_of
+from referee_server.services.stages.match_book import MatchBook
+from referee_server.services.stages.pace import MOST_AT_ONCE, forecast_of, next_pairings, pace_of
 
 
 def why_not_yet(contest: Contest, moment: float) -> str | None:
@@ -99,9 +100,9 @@ class _FinalPlan(NamedTuple):
     """The standings and grades, if nothing more is owed."""
 
 
-def advance(db: Session, stage: StoredStage, workers: int) -> None:
+def advance(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> None:
     """Refits the final, queues what it owes and makes any revision, in its own transaction."""
-    plan, finalists, conclusion = _plan(db, stage, workers)
+    plan, finalists, conclusion = _plan(db, stage, workers, book)
     with writing(db):
         if plans.store(db, stage, plan):
             stage.finalists = finalists
@@ -109,22 +110,26 @@ def advance(db: Session, stage: StoredStage, workers: int) -> None:
                 revisions.add_if_new(db, stage, conclusion)
 
 
-def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
+def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> _FinalPlan:
     started = time.monotonic()
     look = plans.look_at(db, stage)
     contest = stage.contest
     finalists = finalists_at(db, contest, look.at, stage.finalists or ())
     versions = db.scalars(bots.versions_in(contest)).all()
     playing = finalists.playing
-    every_match = bookings.booked_matches(db, stage)
+    barred = bookings.barred_among(versions)
+    every_match, pools = book.read(db, stage, barred)
     rated = [each for each in every_match if each.kind == MatchKind.FINAL]
     graded = [each for each in every_match if each.kind == MatchKind.GRADING]
-    counted = bookings.without_disqualified(rated, versions)
+    counted = bookings.without(barred, rated)
     pace = pace_of(rated, workers)
     budget = Budget(contest.final_games, contest.final_hours).in_games(pace.games_a_second)
     final = bookings.rated_stage(Final, stage, versions, playing, counted, budget)
     final = replace(
-        final, aims_at_prizes=contest.aims_at_prizes, settled=revisions.settled_games(db, stage)
+        final,
+        pools=pools,
+        aims_at_prizes=contest.aims_at_prizes,
+        settled=revisions.settled_games(db, stage),
     )
     grading = Grading(
         entries=bookings.entries_of(each for each in playing if not each.bot.is_house),
@@ -150,7 +155,7 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> _FinalPlan:
     fit["is_unplayable"] = is_unplayable
     new_matches = []
     if not (is_suspended or is_unplayable or contest.is_paused):
-        room = max(0, MOST_QUEUED - sum(each.is_queued for each in graded))
+        room = max(0, MOST_AT_ONCE - sum(each.is_queued for each in graded))
         new_matches += [(MatchKind.GRADING, each) for each in islice(grading.owed(), room)]
         pairings = next_pairings(final, queued, pace, fit_seconds=time.monotonic() - started)
         new_matches += [(MatchKind.FINAL, each) for each in pairings]

@@ -3,7 +3,6 @@
 import io
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,8 @@ from referee_server.db.documents import (
     stored_mean,
 )
 
-_LAYERS = ("shares", "games", "means", "margins")
+_SQUARES = ("shares", "games", "means", "margins")
+"""A crosstable that was stored in format 0005 or before has these, with a cell for every pair."""
 _GROWTH_FOR_A_POINT = 1.15
 """A version's chart gets a new point when its games have grown by this factor."""
 
@@ -55,14 +55,15 @@ def _gains(stage: RatedStage, versions: Sequence[Version]) -> dict[str, Gain]:
     for version in versions:
         if rated_name(version.id) in stage.ratings:
             by_bot.setdefault(version.bot_id, []).append(version)
-    gains = {}
-    for theirs in by_bot.values():
-        for earlier, later in pairwise(theirs):
-            if lead := stage.ratings.difference(rated_name(later.id), rated_name(earlier.id)):
-                gains[rated_name(later.id)] = Gain(
-                    elo=lead.elo, interval=lead.interval, chance=lead.chance, over=earlier.number
-                )
-    return gains
+    pairs = [pair for theirs in by_bot.values() for pair in pairwise(theirs)]
+    earlier_names = [rated_name(earlier.id) for earlier, _ in pairs]
+    later_names = [rated_name(later.id) for _, later in pairs]
+    leads = stage.ratings.differences(later_names, earlier_names)
+    return {
+        name: Gain(elo=lead.elo, interval=lead.interval, chance=lead.chance, over=earlier.number)
+        for name, (earlier, _), lead in zip(later_names, pairs, leads, strict=True)
+        if lead
+    }
 
 
 def due_for_a_point(stage: RatedStage, last: StoredFit) -> list[Standing]:
@@ -77,7 +78,7 @@ def stored_fit(
     stage: RatedStage, versions: Sequence[Version], ahead: Forecast, last: StoredFit
 ) -> StoredFit:
     ratings = stage.ratings
-    former = ratings.standings(each.name for each in stage.former)
+    former = ratings.standings([each.name for each in stage.former], with_ranks=False)
     return StoredFit(
         standings=[_stored(each, stage.prospects) for each in stage.standings()],
         prize_places=stage.prize_places,
@@ -96,13 +97,18 @@ def stored_fit(
 
 def packed_crosstable(stage: RatedStage) -> bytes:
     """The crosstable as bytes, in the order of the standings."""
-    layers = stage.ratings.crosstable(each.name for each in stage.standings()).layers
+    pairs = stage.ratings.crosstable(each.name for each in stage.standings())
     packed = io.BytesIO()
-    named: dict[str, Any] = dict(zip(_LAYERS, layers.astype(np.float32), strict=False))
-    np.savez_compressed(packed, **named)
+    cells = np.stack([pairs.rows, pairs.columns]).astype(np.int32)
+    np.savez(packed, size=pairs.size, cells=cells, layers=pairs.layers.astype(np.float32))
     return packed.getvalue()
 
 
 def unpacked_crosstable(packed: bytes, scale: Scale | None) -> PairResults:
     with np.load(io.BytesIO(packed)) as arrays:
-        return PairResults(np.stack([arrays[name] for name in _LAYERS if name in arrays]), scale)
+        if "cells" in arrays:
+            rows, columns = arrays["cells"]
+            return PairResults(int(arrays["size"]), rows, columns, arrays["layers"], scale)
+        squares = np.stack([arrays[name] for name in _SQUARES if name in arrays])
+    rows, columns = np.nonzero(squares[1])
+    return PairResults(squares.shape[1], rows, columns, squares[:, rows, columns], scale)

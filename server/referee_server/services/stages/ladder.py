@@ -13,18 +13,19 @@ from referee_server.services.contests.contests import last_closing
 from referee_server.services.entries import bots
 from referee_server.services.stages import bookings, final, fits, movement, plans
 from referee_server.services.stages.anchors import anchor_of
+from referee_server.services.stages.match_book import MatchBook
 from referee_server.services.stages.pace import forecast_of, next_pairings, pace_of
 
 
-def advance(db: Session, stage: StoredStage, workers: int) -> None:
+def advance(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> None:
     """Refits the ladder and queues what it owes, in its own transaction."""
-    plan = _plan(db, stage, workers)
+    plan = _plan(db, stage, workers, book)
     with writing(db):
         if plans.store(db, stage, plan) and plan.is_over:
             final.start_if_due(db, stage.contest)
 
 
-def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
+def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> plans.Plan:
     started = time.monotonic()
     look = plans.look_at(db, stage)
     contest = stage.contest
@@ -33,11 +34,13 @@ def _plan(db: Session, stage: StoredStage, workers: int) -> plans.Plan:
     is_unplayable = bool(stage.rules.why_unplayable())
     versions = db.scalars(bots.versions_in(contest)).all()
     playing = [each for each in versions if each.status == VersionStatus.ACTIVE]
-    every_match = bookings.booked_matches(db, stage)
-    matches = bookings.without_disqualified(every_match, versions)
+    barred = bookings.barred_among(versions)
+    every_match, pools = book.read(db, stage, barred)
+    matches = bookings.without(barred, every_match)
     pace = pace_of(matches, workers)
     budget = Budget(contest.ladder_games, contest.ladder_hours).in_games(pace.games_a_second)
     ladder = bookings.rated_stage(Ladder, stage, versions, playing, matches, budget)
+    ladder = replace(ladder, pools=pools)
     last_fit = stage.fit or empty_fit()
     if anchor := anchor_of(versions, playing, last_fit, stage.rules.sides):
         ladder = replace(ladder, pins=[*ladder.pins, anchor])

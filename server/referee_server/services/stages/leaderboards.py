@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
 import orjson
 from sqlalchemy import ColumnElement, and_, func, select
 from sqlalchemy.orm import Session
 
-from referee.tournament.ratings import PairResults, Pin
+from referee.tournament.ratings import PairResults, Pin, rate
 from referee.tournament.ratings.scores import magnification
 from referee_server.db import (
     Contest,
@@ -153,7 +152,7 @@ def crosstable(db: Session, contest: Contest) -> Crosstable:
     standings = (fit or empty_fit())["standings"]
     kept = [place for place, each in enumerate(standings) if each["name"] in active]
     if not (packed and kept):
-        return Crosstable([], PairResults(np.zeros((2, 0, 0)), None), 1)
+        return Crosstable([], rate([]).crosstable([]), 1)
     rows = [as_row(standings[place], active[standings[place]["name"]]) for place in kept]
     scale = ladder.rules.edition.scale
     pairs = unpacked_crosstable(packed, scale).among(kept)

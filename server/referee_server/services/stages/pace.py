@@ -12,7 +12,9 @@ from referee.tournament.stages import Ladder, Pairing, RatedStage
 from referee_server.services.matches.queue import MATCH_SECONDS
 from referee_server.services.stages.bookings import BookedMatch
 
-MOST_QUEUED = 400
+MOST_AT_ONCE = 400
+"""Of the matches that are queued whatever the pace: first ones, and grading."""
+_MOST_QUEUED = 4000
 _AHEAD_SECONDS = 3
 _AHEAD_FITS = 5
 """Where a fit is slow, the queue must last for so many of them as well."""
@@ -57,7 +59,9 @@ def next_pairings(
         if pairing.is_for_spare_time and count >= pace.workers:
             break
         is_enough = count >= wanted or room_seconds <= 0
-        if count >= MOST_QUEUED or (is_enough and not pairing.is_urgent):
+        if count >= _MOST_QUEUED or (
+            is_enough and not (pairing.is_urgent and count < MOST_AT_ONCE)
+        ):
             break
         pairings.append(pairing)
         room_seconds -= length(pairing.lineup)

@@ -5,9 +5,9 @@ A plan is worked out with no lock held. Storing it gives way if another was stor
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, delete, select, update
+from sqlalchemy import ColumnElement, and_, delete, insert, select, update
 from sqlalchemy.orm import Session
 
 from referee.basics.units import DAY
@@ -95,32 +95,36 @@ def store(db: Session, stage: StoredStage, plan: Plan) -> bool:
         batch = Match.id.in_(plan.newly_fitted[start : start + _IDS_AT_ONCE])
         marking = update(Match).where(batch).values(fit_number=stage.fit_number)
         db.execute(marking, execution_options={"synchronize_session": False})
-    db.add_all(
-        RatingPoint(
-            stage_id=stage.id,
-            version_id=version_id_of(each.name),
-            elo=each.elo,
-            low=each.interval[0],
-            high=each.interval[1],
-        )
-        for each in plan.chart_points
-    )
+    if plan.chart_points:
+        db.execute(insert(RatingPoint), [_point(stage, each) for each in plan.chart_points])
     db.execute(delete(Match).where(unwanted))
-    for kind, pairing in plan.new_matches:
-        _queue(db, stage, kind, pairing)
+    moment = now(db)
+    queue.add_matches(db, [_match(stage, *each, moment) for each in plan.new_matches])
     queue.drop_outdated(db)
     return True
 
 
-def _queue(db: Session, stage: StoredStage, kind: MatchKind, pairing: Pairing) -> None:
-    lineup = list(map(version_id_of, pairing.lineup))
-    match = queue.add_match(db, stage.contest, kind, lineup, pairing.deals)
-    match.stage_id = stage.id
-    match.rules = stage.rules
-    match.seed = pairing.seed or match.seed
-    match.first_deal = pairing.first_deal
-    match.is_for_spare_time = pairing.is_for_spare_time
+def _point(stage: StoredStage, standing: Standing) -> dict[str, Any]:
+    return {
+        "stage_id": stage.id,
+        "version_id": version_id_of(standing.name),
+        "elo": standing.elo,
+        "low": standing.interval[0],
+        "high": standing.interval[1],
+    }
+
+
+def _match(stage: StoredStage, kind: MatchKind, pairing: Pairing, moment: float) -> dict[str, Any]:
+    match = queue.new_match(kind, list(map(version_id_of, pairing.lineup)), pairing.deals, moment)
     if pairing.has_guest:
-        match.most_seconds = GUEST_SECONDS
+        match["most_seconds"] = GUEST_SECONDS
     if pairing.is_placement:
-        match.queue_order -= queue.PLACEMENT_HEAD_START
+        match["queue_order"] -= queue.PLACEMENT_HEAD_START
+    return match | {
+        "contest_id": stage.contest_id,
+        "stage_id": stage.id,
+        "rules": stage.rules,
+        "seed": pairing.seed or match["seed"],
+        "first_deal": pairing.first_deal,
+        "is_for_spare_time": pairing.is_for_spare_time,
+    }
