@@ -5,7 +5,6 @@ from flask import Response
 from referee_server.api import schemas
 from referee_server.api.blueprint import api, needs_token
 from referee_server.db import Bot, Match, Version, writing
-from referee_server.db.documents import empty_fit
 from referee_server.http.arrival import arrival_time
 from referee_server.http.context import access, db, site, wake
 from referee_server.http.downloads import download_version
@@ -18,7 +17,7 @@ from referee_server.services.unrated import challenges
 
 
 def _described(version: Version) -> dict[str, Any]:
-    fit = ladder_of(db(), version.bot.contest).fit or empty_fit()
+    fit = leaderboards.fit_of(db(), ladder_of(db(), version.bot.contest))
     is_theirs = access().sees_inside(version.bot)
     private = ("reason", "build_output", "making", "slowest_ms", "peak_mb")
     return {name: getattr(version, name) if is_theirs else None for name in private} | {

@@ -1,5 +1,7 @@
+from collections.abc import Iterator
 from typing import Any
 
+import orjson
 from flask import Response
 
 from referee.tournament.ratings import Cell
@@ -50,7 +52,7 @@ def leaderboard(slug: str) -> dict[str, Any]:
     board = leaderboards.leaderboard(db(), access().contest(slug))
     return {
         "bots": board.rows,
-        "unrated": [version.bot.name for version in board.unrated],
+        "unrated": [each["name"] for each in board.unrated],
         "pin": board.pin and board.pin._asdict(),
         "repeated_games": board.fit.get("repeated_games", 0),
         "pending_matches": board.pending_matches,
@@ -60,16 +62,22 @@ def leaderboard(slug: str) -> dict[str, Any]:
 
 @api.get("/contests/<slug>/crosstable")
 @api.output(schemas.CrosstableSchema)
-def crosstable(slug: str) -> dict[str, Any]:
+def crosstable(slug: str) -> Response:
     """Each active bot against each other."""
     table = leaderboards.crosstable(db(), access().contest(slug))
-    cells = [list(map(_as_list, row)) for row in table.pairs.cells()]
-    return {"bots": [row["name"] for row in table.rows], "cells": cells}
+
+    def parts() -> Iterator[bytes]:
+        """A row at a time, since a large field has millions of cells."""
+        yield b'{"bots":%b,"cells":[' % orjson.dumps([row["name"] for row in table.rows])
+        for place in range(len(table.rows)):
+            (cells,) = table.pairs.cells(slice(place, place + 1))
+            yield b"," * (place > 0) + orjson.dumps(cells, default=_as_list)
+        yield b"]}\n"
+
+    return Response(parts(), mimetype="application/json")
 
 
-def _as_list(cell: Cell | None) -> list[object] | None:
-    if not cell:
-        return None
+def _as_list(cell: Cell) -> list[object]:
     return [cell.share, cell.games, *([stored_mean(cell.mean_score)] if cell.mean_score else [])]
 
 

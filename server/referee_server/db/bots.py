@@ -7,6 +7,8 @@ from referee_server.db.contests import Contest, Entrant
 from referee_server.db.kinds import VersionStatus
 from referee_server.db.people import ERASED
 
+HOUSE = "house"
+
 
 class Bot(Base):
     __tablename__ = "bots"
@@ -46,7 +48,7 @@ class Bot(Base):
 
     @property
     def owner(self) -> str:
-        return self.entrant.name if self.entrant else "house"
+        return self.entrant.name if self.entrant else HOUSE
 
 
 class Version(Base):
@@ -87,9 +89,11 @@ class Version(Base):
 
     @property
     def label(self) -> str:
-        return (
-            self.bot.name if self.status == VersionStatus.ACTIVE else f"{self.bot.name}@{self.id}"
-        )
+        return label_of(self.bot.name, self.id, self.status)
+
+
+def label_of(bot_name: str, version_id: int, status: VersionStatus) -> str:
+    return bot_name if status == VersionStatus.ACTIVE else f"{bot_name}@{version_id}"
 
 
 def rated_name(version_id: int) -> str:

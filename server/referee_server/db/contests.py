@@ -9,6 +9,7 @@ from referee_server.db.kinds import StaffRole, Watchers
 from referee_server.db.people import User
 
 DISK_MB = 4096
+NOT_JOINED = "(not joined)"
 
 
 class Contest(Base):
@@ -124,7 +125,7 @@ class Entrant(Base):
 
     @property
     def name(self) -> str:
-        return self.team or next((each.user.name for each in self.members), "(not joined)")
+        return self.team or next((each.user.name for each in self.members), NOT_JOINED)
 
 
 class Member(Base):

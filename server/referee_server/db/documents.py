@@ -45,9 +45,10 @@ class StoredStanding(Rating):
     """Both are among the entrants' bots."""
 
 
-class Row(StoredStanding):
-    """A line of a leaderboard. Here `name` is the bot's own."""
+class Listed(TypedDict):
+    """Whose a line of a leaderboard is. Here `name` is the bot's own."""
 
+    name: str
     owner: str
     bot: int
     version: int
@@ -55,6 +56,10 @@ class Row(StoredStanding):
     language: str
     is_house: bool
     entrant: int | None
+
+
+class Row(StoredStanding, Listed):
+    """A line of a leaderboard."""
 
 
 class LadderRow(Row):

@@ -16,7 +16,7 @@ from referee_server.services.code.handed_in import write_submissions
 from referee_server.services.entries import bots, files
 from referee_server.services.matches import replays
 from referee_server.services.refusals import Refused
-from referee_server.services.stages import leaderboards
+from referee_server.services.stages import rated_games
 from referee_server.services.stages.grade_sheet import safe_name
 
 
@@ -69,9 +69,9 @@ def download_games(contest: Contest, revision: Revision | None = None) -> Respon
     def lines() -> Iterator[bytes]:
         with database.session() as session:  # the request's own is closed before this is read
             if revision_id:
-                yield from leaderboards.games_of_final(session, revision_id)
+                yield from rated_games.games_of_final(session, revision_id)
             else:
-                yield from leaderboards.rated_games(session, contest)
+                yield from rated_games.games_of_ladder(session, contest)
 
     disposition = {"Content-Disposition": f"attachment; filename={name}.jsonl"}
     return Response(lines(), mimetype="application/x-ndjson", headers=disposition)

@@ -1,6 +1,5 @@
 """Keeps the queue fed and the ratings fresh. Any number may run at once, or none for a while."""
 
-import gc
 import logging
 import sys
 import threading
@@ -63,14 +62,6 @@ _IS_THERE_NEWS = select(
 )
 
 
-def tune_python() -> None:
-    """For a process that plans large contests."""
-    # After each query a thread waits this long, if another is busy with a plan.
-    sys.setswitchinterval(0.001)
-    # A plan makes millions of small objects, and looking for garbage among them took half its time.
-    gc.set_threshold(200_000)
-
-
 @dataclass
 class _Every:
     seconds: float
@@ -102,7 +93,8 @@ class Scheduler:
         """Each contest is tended in a thread, so that a large one holds up no other."""
 
     def run(self, stopping: threading.Event) -> None:
-        tune_python()
+        # After each query a thread waits this long for its turn, if another is busy with a plan.
+        sys.setswitchinterval(0.001)
         while not stopping.is_set():
             try:
                 if self._quiet_rounds.is_due() or self.has_news():

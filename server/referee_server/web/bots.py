@@ -7,7 +7,7 @@ from flask.typing import ResponseReturnValue
 
 from referee.tournament.ratings import Cell
 from referee_server.db import Bot, Version, VersionStatus, now, writing
-from referee_server.db.documents import Row
+from referee_server.db.documents import Listed
 from referee_server.http.arrival import arrival_time
 from referee_server.http.context import access, db, wake
 from referee_server.http.downloads import download_version
@@ -24,7 +24,7 @@ from referee_server.web.templating import page_number
 blueprint = Blueprint("bots", __name__)
 
 
-def _record(bot: Bot) -> list[tuple[Row, Cell]]:
+def _record(bot: Bot) -> list[tuple[Listed, Cell]]:
     """Each opponent that it has met, with how it did."""
     table = leaderboards.crosstable(db(), bot.contest)
     for place, row in enumerate(table.rows):
@@ -60,7 +60,7 @@ def bot(number: int) -> str:
         row=next((each for each in board.rows if each["bot"] == found.id), None),
         moves=movement.movements(board.fit, board.rows, now(db())),
         finalists=finalists_in(published_final(contest)),
-        best_wins=highlights.best_wins(access(), found, leaderboards.elos_in(board.fit)),
+        best_wins=highlights.best_wins(access(), found, leaderboards.elos(db(), contest)),
         gains={each.id: leaderboards.gain_of(board.fit, each) for each in found.versions},
         ratings=ratings,
         first_rated=next((each for each in found.versions if ratings[each.id]), None),

@@ -4,12 +4,12 @@ from typing import Any
 
 from flask import Blueprint, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from sqlalchemy import select
 from wtforms import FieldList, SelectField
 
 from referee.games import RuleError, find_game
-from referee_server.db import Role, writing
+from referee_server.db import Bot, Role, Version, VersionStatus, writing
 from referee_server.http.context import access, db, site, wake
-from referee_server.services.entries import bots
 from referee_server.services.unrated import tables
 from referee_server.web.forms import Form, choices, done
 
@@ -20,9 +20,8 @@ blueprint = Blueprint("tables", __name__)
 def choose(slug: str) -> ResponseReturnValue:
     user = access().logged_in()
     contest = access().contest(slug)
-    active = sorted(
-        (version.bot for version in bots.active_versions(db(), contest)), key=lambda bot: bot.key
-    )
+    playing = select(Bot.id, Bot.name).join(Version).filter_by(status=VersionStatus.ACTIVE)
+    active = db().execute(playing.where(Bot.contest_id == contest.id).order_by(Bot.key)).all()
     usual = request.args.get(
         "bot", next((bot.id for bot in active if bot.name == "greedy"), None), int
     )

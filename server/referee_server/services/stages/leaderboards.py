@@ -1,41 +1,73 @@
 """What pages and the API read of the last fit. Nothing here computes a rating."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-import orjson
-from sqlalchemy import ColumnElement, and_, func, select
+from sqlalchemy import ColumnElement, case, func, select
 from sqlalchemy.orm import Session
 
-from referee.tournament.ratings import PairResults, Pin, rate
+from referee.tournament.ratings import PairResults, Pin
 from referee.tournament.ratings.scores import magnification
 from referee_server.db import (
+    Bot,
     Contest,
+    Entrant,
     Match,
-    MatchGames,
     MatchKind,
     MatchState,
-    Revision,
+    Member,
     StoredStage,
+    User,
     Version,
+    VersionStatus,
     rated_name,
     version_id_of,
 )
+from referee_server.db.bots import HOUSE
+from referee_server.db.contests import NOT_JOINED
 from referee_server.db.documents import (
     Gain,
     LadderRow,
+    Listed,
     Rating,
     Row,
     StoredFit,
     StoredStanding,
-    empty_fit,
 )
 from referee_server.services.contests.contests import ladder_of
-from referee_server.services.entries import bots
 from referee_server.services.matches import queue
-from referee_server.services.matches.results import name_of_place, unpack
-from referee_server.services.stages.fits import unpacked_crosstable
+from referee_server.services.stages.last_fit import last_fit_of
 from referee_server.services.stages.plans import unfitted
+
+
+def listed(db: Session, contest: Contest, which: ColumnElement[bool]) -> dict[str, Listed]:
+    """Such versions, by their rated names. Loading each with its bot and owner takes far longer."""
+    member = select(User.name).join(Member).where(Member.entrant_id == Entrant.id).limit(1)
+    owner = case(
+        (Entrant.id.is_(None), HOUSE),
+        else_=func.coalesce(func.nullif(Entrant.team, ""), member.scalar_subquery(), NOT_JOINED),
+    )
+    query = select(
+        Version.id, Version.number, Version.language, Bot.id, Bot.name, Entrant.id, owner
+    )
+    query = query.select_from(Version).join(Bot).outerjoin(Entrant, Bot.entrant)
+    rows = db.execute(query.where(Bot.contest_id == contest.id, which).order_by(Version.id))
+    return {
+        rated_name(version): Listed(
+            name=name,
+            owner=owner,
+            bot=bot,
+            version=version,
+            number=number,
+            language=language,
+            is_house=entrant is None,
+            entrant=entrant,
+        )
+        for version, number, language, bot, name, entrant, owner in rows
+    }
+
+
+def _active(db: Session, contest: Contest) -> dict[str, Listed]:
+    return listed(db, contest, Version.status == VersionStatus.ACTIVE)
 
 
 def as_row(standing: StoredStanding, version: Version) -> Row:
@@ -56,7 +88,7 @@ def as_row(standing: StoredStanding, version: Version) -> Row:
 @dataclass
 class Leaderboard:
     rows: list[LadderRow]
-    unrated: list[Version]
+    unrated: list[Listed]
     """Active, and waiting for their first games."""
     pending_matches: int
     fit: StoredFit
@@ -76,12 +108,10 @@ class Leaderboard:
 def leaderboard(db: Session, contest: Contest) -> Leaderboard:
     ladder = ladder_of(db, contest)
     pending = _pending(db, contest, ladder)  # first, so that 0 never goes with an older fit
-    fit = db.scalar(select(StoredStage.fit).filter_by(id=ladder.id)) or empty_fit()
-    active = {rated_name(version.id): version for version in bots.active_versions(db, contest)}
-    rows = [
-        as_row(each, active.pop(each["name"]))
-        for each in fit["standings"]
-        if each["name"] in active
+    fit = fit_of(db, ladder)
+    active = _active(db, contest)
+    rows: list[Row] = [
+        {**each, **active.pop(each["name"])} for each in fit["standings"] if each["name"] in active
     ]
     rows.sort(key=lambda row: row["provisional"])  # a fit by 0.1.0 has them in order of Elo
     ranked: list[LadderRow] = [
@@ -98,12 +128,12 @@ def state_of(db: Session, contest: Contest) -> tuple[int, ...]:
 
 def elos(db: Session, contest: Contest) -> dict[int, float]:
     """Of each version that the ladder has rated, retired ones too."""
-    return elos_in(ladder_of(db, contest).fit or empty_fit())
+    return last_fit_of(db, ladder_of(db, contest)).elos
 
 
-def elos_in(fit: StoredFit) -> dict[int, float]:
-    ratings = fit["retired"] | {each["name"]: each for each in fit["standings"]}
-    return {version_id_of(name): rating["elo"] for name, rating in ratings.items()}
+def fit_of(db: Session, stage: StoredStage) -> StoredFit:
+    """Requests share it, so none may change it."""
+    return last_fit_of(db, stage).fit
 
 
 def _pin(db: Session, fit: StoredFit) -> Pin | None:
@@ -138,7 +168,7 @@ def gain_of(fit: StoredFit, version: Version) -> Gain | None:
 
 @dataclass
 class Crosstable:
-    rows: list[Row]
+    rows: list[Listed]
     pairs: PairResults
     magnification: float
     """How far a share's distance from a half must be stretched to look like a share of wins."""
@@ -146,50 +176,9 @@ class Crosstable:
 
 def crosstable(db: Session, contest: Contest) -> Crosstable:
     ladder = ladder_of(db, contest)
-    stored = select(StoredStage.fit, StoredStage.crosstable)
-    fit, packed = db.execute(stored.filter_by(id=ladder.id)).one()
-    active = {rated_name(each.id): each for each in bots.active_versions(db, contest)}
-    standings = (fit or empty_fit())["standings"]
+    last = last_fit_of(db, ladder)
+    active = _active(db, contest)
+    standings = last.fit["standings"][: last.pairs.size]
     kept = [place for place, each in enumerate(standings) if each["name"] in active]
-    if not (packed and kept):
-        return Crosstable([], rate([]).crosstable([]), 1)
-    rows = [as_row(standings[place], active[standings[place]["name"]]) for place in kept]
-    scale = ladder.rules.edition.scale
-    pairs = unpacked_crosstable(packed, scale).among(kept)
-    return Crosstable(rows, pairs, magnification(scale, ladder.rules.sides))
-
-
-def rated_games(db: Session, contest: Contest) -> Iterator[bytes]:
-    """Exactly the games in the last fit, a match at a time."""
-    stored = select(StoredStage.id, StoredStage.fit_number, StoredStage.fit)
-    ladder_id, fit_number, fit = db.execute(stored.filter_by(id=ladder_of(db, contest).id)).one()
-    in_the_fit = and_(Match.stage_id == ladder_id, Match.fit_number <= fit_number)
-    yield from _games(db, contest, in_the_fit, set(fit["excluded"] if fit else ()))
-
-
-def games_of_final(db: Session, revision_id: int) -> Iterator[bytes]:
-    """The games behind a revision's ratings, a match at a time."""
-    revision = db.get_one(Revision, revision_id)
-    in_the_revision = and_(
-        Match.stage_id == revision.stage_id,
-        Match.id <= revision.last_match_id,
-        Match.kind == MatchKind.FINAL,
-        Match.state == MatchState.DONE,
-    )
-    yield from _games(db, revision.contest, in_the_revision, set(revision.content["excluded"]))
-
-
-def _games(
-    db: Session, contest: Contest, which: ColumnElement[bool], excluded: set[int]
-) -> Iterator[bytes]:
-    labels = {version.id: version.label for version in db.scalars(bots.versions_in(contest))}
-    query = select(Match.id, Match.lineup).where(which)
-    for match_id, lineup in db.execute(query.order_by(Match.id)).all():
-        if excluded.isdisjoint(lineup):
-            packed = db.scalars(select(MatchGames.packed).filter_by(match_id=match_id)).one()
-            db.rollback()  # a slow reader must not keep a snapshot, or a connection
-            games = [game for game in unpack(packed) if game["winners"]]
-            names = {name_of_place(place): labels[each] for place, each in enumerate(lineup)}
-            for game in games:
-                game["seats"] = [names[name] for name in game["seats"]]
-            yield b"".join(orjson.dumps(game) + b"\n" for game in games)
+    rows = [active[standings[place]["name"]] for place in kept]
+    return Crosstable(rows, last.pairs.among(kept), magnification(last.scale, ladder.rules.sides))
