@@ -160,7 +160,7 @@ class Server:
             record = SavedGame.from_json(
                 server.ask("GET", f"{server.page}/games/{server.game_number}")
             )
-            list(Replay(record).steps())
+            Replay(record).check()
         except OtherRules as error:
             slug = cls.of_game(url).contest
             raise DamagedGame(

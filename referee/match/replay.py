@@ -55,6 +55,11 @@ class Replay:
                 yield Step(seat, move, announced(self.game, move))
             self._check_result()
 
+    def check(self) -> None:
+        """Plays all the moves. Raises DamagedGame if the record can't be true."""
+        for _ in self.steps():
+            pass
+
     def _check_result(self) -> None:
         record = self.record
         settlement = settle(record, self.game)

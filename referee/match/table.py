@@ -126,7 +126,7 @@ class Table:
 def _require_replay(rules: type[Game], record: SavedGame) -> None:
     """Rules may use chance of their own so rarely that the fingerprint's games missed it."""
     try:
-        list(Replay(record, rules).steps())
+        Replay(record, rules).check()
     except DamagedGame as error:
         raise BrokenRules(
             f"The rules of {record.game} use chance of their own. When a game was played again,"

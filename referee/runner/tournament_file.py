@@ -77,7 +77,7 @@ def _require_replay(game: SavedGame, place: str) -> None:
     """A fingerprint can miss a change to a rule that is seldom met."""
     try:
         with redirect_stdout(sys.stderr):
-            list(Replay(game, find_game(game.game)).steps())
+            Replay(game, find_game(game.game)).check()
     except DamagedGame as error:
         raise CannotGoOn(
             f"{place}: {error}. So the rules of {game.game} have changed since, and these games"

@@ -43,7 +43,7 @@ def play(pieces, exits):
     Table(RULES.game_class, deal, record, {0: seat}).play()
     assert record.winners == [1] and len(record.faults) == 1
     saved = SavedGame.from_json(orjson.loads(record.as_line()))
-    list(Replay(saved).steps())
+    Replay(saved).check()
     texts = [each["text"] for each in saved.notes + saved.logs]
     for text in (saved.faults[0]["detail"], usage.log.text(), *texts):
         assert printable(text) == text

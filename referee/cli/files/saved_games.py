@@ -29,7 +29,7 @@ def checked_games(file: Path, only: Collection[int] = ()) -> Iterator[CheckedGam
             other_rules = None
             try:
                 record = SavedGame.from_json(fields)
-                list(Replay(record).steps())
+                Replay(record).check()
             except OtherRules as error:
                 other_rules = error
             except DamagedGame as error:

@@ -66,7 +66,7 @@ def _latest_games_replay(db: Session, stage: StoredStage) -> bool:
     for match_id in db.scalars(matches.order_by(Match.id.desc()).limit(REPLAYED_GAMES)).all():
         for fields in unpack(db.get_one(MatchGames, match_id).packed):
             try:
-                list(Replay(SavedGame.from_json(fields), stage.rules.game_class).steps())
+                Replay(SavedGame.from_json(fields), stage.rules.game_class).check()
             except DamagedGame:
                 return False
             replayed += 1
