@@ -72,5 +72,7 @@ def test_a_real_bot_that_faults_in_two_games_of_five_is_asked_to_play_them_all(r
 def test_a_bot_that_forfeits_plainly_loses_a_match_and_a_comparison(referee):
     broken = INPUTS / "bots/raises.py"
     assert "forfeited" in referee("match", broken, "random", "--jobs", 1).stdout
+    few = referee("match", broken, "random", "--games", 4, "--jobs", 1).stdout
+    assert few.startswith("random wins, since raises had a fault in every game.")
     durak = ("--game", "durak", "--jobs", 1)
     assert referee.json("compare", "random", broken, *durak)["games"] < 400

@@ -7,7 +7,7 @@ from referee.cli.output.faults import say_faults
 from referee.cli.output.standings import interval, lead, mean_in_words, say_repeats, score_heading
 from referee.cli.output.terminal import say, say_table
 from referee.runner.tally import Tally
-from referee.tournament.ratings import Ratings, Standing
+from referee.tournament.ratings import Difference, Ratings, Standing
 
 
 def summary_of(names: list[str], tally: Tally, ratings: Ratings) -> dict[str, Any]:
@@ -36,12 +36,7 @@ def say_summary(summary: dict[str, Any], tally: Tally, ratings: Ratings, seconds
     standings = ratings.standings()
     order = [each.name for each in standings]
     if order and (difference := ratings.difference(*order[:2])):
-        verdict = "Too close to call between {} and {}"
-        if difference.interval[0] > 0:
-            verdict = "{} is better than {}"
-        elif tally.forfeits[order[1]] and not tally.forfeits[order[0]]:
-            verdict = "{} wins, since {} forfeited. In the games that it tried"
-        say(f"{verdict.format(*order)}: {lead(difference)}.\n", bold=True)
+        say(f"{_verdict(order[0], order[1], difference, tally)}\n", bold=True)
         scoring = [score_heading(standings[0])] if ratings.scale else ["points", "score"]
         rows = (_row(each, tally) for each in standings)
         say_table(("bot", *scoring, "Elo", "95% interval"), rows)
@@ -53,6 +48,17 @@ def say_summary(summary: dict[str, Any], tally: Tally, ratings: Ratings, seconds
     say_faults(tally)
     played = f"{counted(tally.games, 'game')} of {summary['game']} at {summary['players']} seats"
     say(f"\n{played} in {seconds:.1f} s. Sandbox: {summary['sandbox']}.\nSeed: {summary['seed']}")
+
+
+def _verdict(first: str, second: str, difference: Difference, tally: Tally) -> str:
+    if difference.interval[0] > 0:
+        return f"{first} is better than {second}: {lead(difference)}."
+    if tally.forfeits[second] and not tally.forfeits[first]:
+        tried = f"In the games that it tried: {lead(difference)}."
+        return f"{first} wins, since {second} forfeited. {tried}"
+    if tally.faults[second].total() == tally.games > tally.faults[first].total():
+        return f"{first} wins, since {second} had a fault in every game."
+    return f"Too close to call between {first} and {second}: {lead(difference)}."
 
 
 def _row(bot: Standing, tally: Tally) -> list[str]:
