@@ -40,6 +40,7 @@ x-worker: &worker
     REFEREE_SANDBOX_BASE: ${REFEREE_SANDBOX_BASE:-}
     REFEREE_SANDBOX_IMAGE: ${REFEREE_SANDBOX_IMAGE:-}
     REFEREE_BUILD_NETWORK: ${REFEREE_BUILD_NETWORK:-}
+    REFEREE_DOCKER_RELAY: ${REFEREE_DOCKER_RELAY:-}
     UV_DEFAULT_INDEX: # passed on only if it is set
   working_dir: /builds
   volumes:

@@ -1,5 +1,9 @@
-"""The speed and memory of whole `referee match` runs. Name some of PARTS to run only those."""
+"""The speed and memory of whole `referee match` runs.
 
+Name some of PARTS to run only those. `against=COMMIT` holds this checkout against that commit.
+"""
+
+import compileall
 import os
 import subprocess
 import sys
@@ -11,10 +15,14 @@ from statistics import median
 
 from benchmarks import yardsticks
 from benchmarks.measuring import CORES, on_cores, server_rate, timed
-from tests.support import SAMPLES
+from referee_sandbox.backends import Unavailable, open_sandbox
+from referee_sandbox.cache import Cache
+from tests.support import ROOT, SAMPLES
 from tests.support.cli import Cli
 
 ROUNDS = 3
+CLOSE_ROUNDS = 9
+"""For a difference of a few percent."""
 GAMES = {"battle": 8000, "durak": 1600}
 """About 300,000 decisions of each."""
 PYTHON_BOT = [Path(sys.base_prefix, "bin/python3"), SAMPLES / "random/main.py"]
@@ -28,7 +36,7 @@ def match_rate(cli, bot, game, games, *flags, jobs=1, per="decisions"):
     return summary[per] / (time.perf_counter() - started)
 
 
-def row(name, measure, yardstick, rounds=ROUNDS):
+def row(name, measure, yardstick, rounds=ROUNDS, decimals=0):
     """A machine's speed drifts, so each run is held against the yardstick before and after it."""
     figures = []
     ratios = []
@@ -39,7 +47,7 @@ def row(name, measure, yardstick, rounds=ROUNDS):
         ratios.append(figures[-1] * 2 / (before + after))
         before = after
     spread = f"  ({min(ratios):.2f} to {max(ratios):.2f})" if rounds > 1 else ""
-    print(f"{name:50}{median(figures):9,.0f}{median(ratios):7.2f}{spread}", flush=True)
+    print(f"{name:52}{median(figures):9,.{decimals}f}{median(ratios):7.2f}{spread}", flush=True)
 
 
 def floors(cli):
@@ -67,13 +75,54 @@ def others(cli):
         print("kaggle-environments is not installed (KAGGLE_PYTHON can name a Python that has it).")
 
 
-@on_cores(1)
+def short_match_seconds(cli, game, *flags):
+    return timed(partial(cli, "match", "random", "greedy", "--game", game, *flags))
+
+
 def docker(cli):
-    for title, bot, floor in floors(cli):
-        cli("check", bot, "--sandbox", "docker")
-        for game, games in GAMES.items():
-            rate = partial(match_rate, cli, bot, game, games // 4, "--sandbox", "docker")
-            row(f"{game}, {title} bots, Docker", rate, floor, rounds=1)
+    try:
+        open_sandbox("docker", Cache(), say=print).close()
+    except Unavailable as error:
+        print(f"Docker is left out. {error}")
+        return
+    direct = Cli(cli.folder, REFEREE_SANDBOX="docker")
+    relayed = Cli(cli.folder, REFEREE_SANDBOX="docker", REFEREE_DOCKER_RELAY=1)
+    floor = partial(yardsticks.floor, PYTHON_BOT)
+    for each in (cli, direct):
+        short_match_seconds(each, "battle", "--games", 2)  # so that the bots are built
+    for game, games in GAMES.items():
+        with on_cores(1):
+            rate = partial(match_rate, direct, "random", game, games)
+            row(f"{game}, Python bots, Docker", rate, floor)
+            rate = partial(match_rate, relayed, "random", game, games // 8)
+            row(f"{game}, Python bots, Docker relayed", rate, floor, rounds=1)
+        short = [partial(short_match_seconds, each, game) for each in (direct, cli)]
+        row(f"{game}, seconds for 200 games, Docker / bubblewrap", *short, decimals=2)
+
+
+def checked_out(commit, folder):
+    """That commit's `referee` command, with our Python and libraries."""
+    archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+    packages = [folder, folder / "sandbox", folder / "server"]
+    compileall.compile_dir(folder, quiet=2)
+    path = os.pathsep.join(map(str, packages))
+    return Cli(
+        folder, PYTHONPATH=path, REFEREE_SANDBOX="bubblewrap", REFEREE_CACHE=folder / ".cache"
+    )
+
+
+def against(cli, commit):
+    (folder := cli.folder / "then").mkdir()
+    both = (cli, checked_out(commit, folder))
+    for each in both:
+        short_match_seconds(each, "battle", "--games", 2)
+    for game, games in GAMES.items():
+        with on_cores(1):
+            rates = [partial(match_rate, each, "random", game, games // 2) for each in both]
+            row(f"{game}, Python bots, now / {commit}", *rates, CLOSE_ROUNDS)
+        short = [partial(short_match_seconds, each, game) for each in both]
+        row(f"{game}, seconds for 200 games, now / {commit}", *short, CLOSE_ROUNDS, decimals=2)
 
 
 @on_cores(2)
@@ -89,7 +138,7 @@ def worker(cli):
         rate, length = server_rate(cli.folder / game, game)
         own = median(match_rate(cli, "random", game, length, per="games") for _ in range(5))
         name = f"{game}, a worker / the CLI, matches of {length} games"
-        print(f"{name:50}{rate:9,.0f}{rate / own:7.2f}", flush=True)
+        print(f"{name:52}{rate:9,.0f}{rate / own:7.2f}", flush=True)
 
 
 def start_up(cli):
@@ -112,7 +161,9 @@ PARTS = {
 }
 
 if __name__ == "__main__":
-    print(f"{'':50}{'a second':>9}{'ratio':>7}")
-    for name in sys.argv[1:] or [name for name in PARTS if name != "docker"]:
+    print(f"{'':52}{'a second':>9}{'ratio':>7}")
+    for asked in sys.argv[1:] or PARTS:
+        name, *arguments = asked.split("=")
+        part = against if name == "against" else PARTS[name]
         with tempfile.TemporaryDirectory() as scratch:
-            PARTS[name](Cli(Path(scratch), REFEREE_SANDBOX="bubblewrap"))
+            part(Cli(Path(scratch), REFEREE_SANDBOX="bubblewrap"), *arguments)

@@ -115,12 +115,14 @@ def _runner(request, tmp_path, name):
     if name == "bubblewrap-as-user":
         program = request.getfixturevalue("installed")
         return request.getfixturevalue("as_ordinary_user")(program, REFEREE_SANDBOX="bubblewrap")
-    if name == "docker":
+    if name in ("docker", "docker-relayed"):
         stand_ins.sandbox_settings()
+    if name == "docker-relayed":
+        return Cli(tmp_path, REFEREE_SANDBOX="docker", REFEREE_DOCKER_RELAY=1)
     return Cli(tmp_path, REFEREE_SANDBOX=name)
 
 
-CONFINED = ["bubblewrap", "bubblewrap-as-user", "docker"]
+CONFINED = ["bubblewrap", "bubblewrap-as-user", "docker", "docker-relayed"]
 
 
 @pytest.fixture(params=CONFINED)

@@ -27,10 +27,13 @@ class Lineup:
     ) -> None:
         self._sandbox = sandbox
         self._rules = rules
+        self._limits = Limits(rules.memory_mb)
         self._usage = usage
         self._tick = tick
         self._programs = {bot.name: bot.program for bot in bots}
         self._running: dict[str, list[BotSeat]] = {bot.name: [] for bot in bots}
+        self.will_be_renewed = False
+        """Whether fresh processes are sure to follow these, so that the sandbox can get ready."""
         self.launch_seconds = 0.0
         """The longest that it has taken to get a table ready."""
         self.seated_at = 0.0
@@ -41,15 +44,18 @@ class Lineup:
         faulted = {record.seats[fault["seat"]] for fault in record.faults}
         seats: dict[int, BotSeat] = {}
         started = time.monotonic()
-        # All are launched before any is waited for, so that they load side by side.
+        places: dict[str, list[int]] = {}
+        missing: list[str] = []
         for name, running in self._running.items():
-            places = [seat for seat, each in enumerate(record.seats) if each == name]
             if name in faulted or any(process.is_stopped for process in running):
                 self._stop(running)
             if name not in faulted:
-                while len(running) < len(places):
-                    running.append(self._launch(name))
-                seats.update(zip(places, running, strict=False))
+                places[name] = [seat for seat, each in enumerate(record.seats) if each == name]
+                missing += [name] * (len(places[name]) - len(running))
+        if missing:
+            self._launch(missing, [name for name in record.seats if name in places])
+        for name, own in places.items():
+            seats.update(zip(own, self._running[name], strict=False))
         for place, process in sorted(seats.items()):
             if not (process.is_ready or process.is_stopped):
                 try:
@@ -61,9 +67,13 @@ class Lineup:
         self.launch_seconds = max(self.launch_seconds, self.seated_at - started)
         return {place: process for place, process in seats.items() if not process.is_stopped}
 
-    def _launch(self, name: str) -> BotSeat:
-        process = self._sandbox.launch(self._programs[name], Limits(self._rules.memory_mb))
-        return BotSeat(process, self._rules, self._usage[name], self._tick)
+    def _launch(self, names: list[str], table: list[str]) -> None:
+        """All are launched before any is waited for, so that they load side by side."""
+        later = table if self.will_be_renewed else []
+        self._sandbox.expect([self._programs[name] for name in names + later], self._limits)
+        for name in names:
+            process = self._sandbox.launch(self._programs[name], self._limits)
+            self._running[name].append(BotSeat(process, self._rules, self._usage[name], self._tick))
 
     @staticmethod
     def _stop(processes: list[BotSeat]) -> None:
@@ -91,6 +101,7 @@ class Lineup:
         return self
 
     def __exit__(self, failure: object, *_: object) -> None:
+        self._sandbox.expect([], self._limits)
         if failure:
             self._stop(self._take_all())
         else:

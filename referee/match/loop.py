@@ -83,6 +83,7 @@ class MatchLoop:
     ) -> Iterator[list[SavedGame]]:
         count = len(self._bots)
         block = []
+        lineup.will_be_renewed = count > 1
         for number in deals[:BLOCK_DEALS]:
             deal = Deal(self._game, self._rules.players, self._seed, number)
             block.append((deal, [self._play(lineup, deal, 0)]))
@@ -96,6 +97,7 @@ class MatchLoop:
         most_seconds = _LATER_PASS_LEEWAY * pass_seconds if is_strict else math.inf
         for each_pass in range(1, count):
             lineup.dismiss()
+            lineup.will_be_renewed = each_pass < count - 1
             for played, (deal, games) in enumerate(block, 1):
                 games.append(self._play(lineup, deal, each_pass))
                 if played == 1:

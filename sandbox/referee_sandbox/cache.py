@@ -54,8 +54,8 @@ class Cache:
         self.folder = folder.resolve()
         self._kept = self.folder / "kept"
         self._scratch = self.folder / "scratch"
-        self._locks = self.folder / "locks"
-        for part in (self._kept, self._scratch, self._locks):
+        self.locks = self.folder / "locks"
+        for part in (self._kept, self._scratch, self.locks):
             part.mkdir(exist_ok=True, mode=0o700)
 
     @contextmanager
@@ -127,7 +127,7 @@ class Cache:
     @contextmanager
     def lock(self, name: str, patience: float = _PATIENCE_SECONDS) -> Iterator[None]:
         """A lock that only saves duplicate work. The caller goes on if its holder is frozen."""
-        with (self._locks / name).open("w") as file:
+        with (self.locks / name).open("w") as file:
             deadline = time.monotonic() + patience
             while not system.try_lock(file) and time.monotonic() < deadline:
                 time.sleep(0.02)

@@ -19,6 +19,14 @@ services:
 volumes:
   database:
 """
+ROUTE_TAKEN = b"""
+from referee_sandbox.backends.self_check import breaches
+from referee_server.settings import load_settings
+from referee_server.tasks.confinement import confined_sandbox
+with confined_sandbox(load_settings(None)) as sandbox:
+    assert breaches(sandbox) == []
+    print(sandbox.enforcement()["turns"])
+"""
 
 
 class Stack(Api):
@@ -125,6 +133,7 @@ def test_compose_from_up_to_ranked_to_restored_with_a_worker_on_another_host(sta
     assert stack.verdict(version, token)["status"] == "active"
     wait_for(lambda: any(row["version"] == version for row in stack.board()), "a rank", 180)
     assert_healthy_and_closed(stack)
+    assert stack("exec -T tables python -", ROUTE_TAKEN).stdout.strip() == b"direct"
 
     stack("stop worker tables scheduler")
     assert b"Traceback" not in stack("logs").stdout

@@ -70,8 +70,20 @@ _SECOND_JOURNEYS = {
 }
 """Each goes from end to end through steps that other tests take too."""
 
+_RELAYED = re.compile(
+    r"""
+      test_a_bot_reaches_nothing_of_the_hosts | test_nothing_is_left_after_a_match
+    | test_time_is_paid_for_however_it_is_spent\[docker-relayed-sleeps\]
+    | test_memory_is_for_all_processes_together\[docker-relayed-children
+    """,
+    re.VERBOSE,
+)
+"""What `make test` runs by Docker's relayed route too. The two routes share their confinement."""
+
 
 def is_thorough(test):
+    if "docker-relayed" in test.name:
+        return not _RELAYED.match(test.name)
     if test.path.stem in ("test_slips", "test_sharing") and "postgres" in test.name:
         return True
     return test.name in _SECOND_JOURNEYS or bool(_REPEATS.match(test.name))

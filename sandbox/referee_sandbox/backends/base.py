@@ -119,6 +119,12 @@ class Sandbox(ABC):
     def enforcement(self) -> dict[str, str]:
         """How each limit is kept here."""
 
+    def expect(self, programs: Sequence[Program], limits: Limits) -> None:  # noqa: B027
+        """Says which will be launched next, so that a slow back end can get their places ready.
+
+        It replaces what was said before. No program runs until it is launched.
+        """
+
     def launch(self, program: Program, limits: Limits) -> Process:
         try:
             for folder in program.folders:
@@ -139,7 +145,7 @@ class Sandbox(ABC):
 
     def taking_turns(self) -> AbstractContextManager[None]:
         """Within the block, the caller and its programs run one at a time, and may share a core."""
-        return own_core()
+        return own_core(self.cache.locks)
 
     def release_idle(self) -> None:  # noqa: B027 - most back ends keep nothing between programs
         """Free what is kept for programs that have not run lately. None may be running."""

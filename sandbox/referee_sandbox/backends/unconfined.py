@@ -14,7 +14,7 @@ from referee_sandbox.backends.base import Program, Sandbox
 from referee_sandbox.limits import Limits
 from referee_sandbox.owner import is_abandoned
 from referee_sandbox.running import inheritance
-from referee_sandbox.running.piped import PipedProcess
+from referee_sandbox.running.child import ChildProcess
 from referee_sandbox.running.process import Process
 from referee_sandbox.running.watchdog import LinuxWatchdog, PortableWatchdog, Watchdog
 
@@ -62,7 +62,7 @@ class Unconfined(Sandbox):
                 variables["PYTHONPATH"] = os.pathsep.join(map(str, program.imported))
             # A copy, since nothing stops this bot from writing to its folder.
             folder = shutil.copytree(program.folder, scratch / "program")
-            process = PipedProcess(
+            process = ChildProcess(
                 ["/bin/sh", "-c", program.command], undo, environment=variables, folder=str(folder)
             )
 

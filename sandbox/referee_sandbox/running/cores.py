@@ -8,7 +8,10 @@ import os
 import socket
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from referee.basics.system import system
 
 if sys.platform == "linux":
     from referee_sandbox.running import procfs
@@ -16,27 +19,30 @@ if sys.platform == "linux":
 _LOCK = "referee-core"
 
 
-def _claim(token: socket.socket, allowed: set[int]) -> int | None:
-    """Locks a core by binding an abstract socket, which all users see and which ends with us."""
-    current = int(procfs.stat_fields("/proc/thread-self")[36])
-    for core in sorted(allowed, key=lambda core: core != current):  # the kernel's choice first
-        with suppress(OSError):
-            token.bind(f"\0{_LOCK}-{core}")
-            return core
-    return None
+def _claim(core: int, locks: Path, held: ExitStack) -> bool:
+    """Takes two locks, which end with us. All users see an abstract socket, but other containers
+    don't. So there is a file too, in the cache, which Compose's workers share."""
+    name = f"{_LOCK}-{core}"
+    with ExitStack() as both, suppress(OSError):
+        both.enter_context(socket.socket(socket.AF_UNIX)).bind(f"\0{name}")
+        if system.try_lock(both.enter_context((locks / name).open("w"))):
+            held.push(both.pop_all())
+            return True
+    return False
 
 
 @contextmanager
-def own_core() -> Iterator[None]:
+def own_core(locks: Path) -> Iterator[None]:
     """Claims a core that no other referee has. If none is free, the kernel places us."""
     if sys.platform != "linux":
         yield
         return
     allowed = os.sched_getaffinity(0)
-    with socket.socket(socket.AF_UNIX) as token:
-        if (core := _claim(token, allowed)) is not None:
-            os.sched_setaffinity(0, {core})
-        try:
-            yield
-        finally:
-            os.sched_setaffinity(0, allowed)
+    current = int(procfs.stat_fields("/proc/thread-self")[36])
+    with ExitStack() as held:
+        for core in sorted(allowed, key=lambda core: core != current):  # the kernel's choice first
+            if _claim(core, locks, held):
+                held.callback(os.sched_setaffinity, 0, allowed)
+                os.sched_setaffinity(0, {core})
+                break
+        yield

@@ -21,6 +21,10 @@ class Meter(ABC):
     def over_memory(self) -> bool:
         """Whether any process was stopped at the limit."""
 
+    def reading(self) -> tuple[bool, int]:
+        """`over_memory` and `cpu_ns` together, which a meter that is far away can get at once."""
+        return self.over_memory(), self.cpu_ns()
+
     @abstractmethod
     def peak_bytes(self) -> int: ...
 

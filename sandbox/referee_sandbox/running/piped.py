@@ -1,16 +1,16 @@
-"""A child of this process, spoken to over pipes."""
+"""A program whose pipes this process holds."""
 
 import fcntl
 import os
 import select
-import subprocess
 import sys
 import termios
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, suppress
+from abc import abstractmethod
+from collections.abc import Sequence
+from contextlib import ExitStack
 from time import monotonic_ns, sleep
+from typing import IO
 
-from referee_sandbox.running import inheritance
 from referee_sandbox.running.meter import Meter
 from referee_sandbox.running.process import ENDED, OVER_MEMORY, Ending, Heard, Process
 from referee_sandbox.running.stopwatch import LOOK_MS, LOOK_NS, SleepWatch
@@ -26,55 +26,34 @@ _QUICK_WAIT_MS = 5  # past the kernel's next tick, which saves it setting a hard
 
 
 class PipedProcess(Process):
-    """A child on pipes. A back end adds its clean-up to `undo`, and then calls `measure`."""
+    """A back end adds its clean-up to `undo`, and then calls `measure`."""
 
-    def __init__(
-        self,
-        command: Sequence[str],
-        undo: ExitStack,
-        *,
-        environment: Mapping[str, str],
-        folder: str = "/",
-        pass_fds: Sequence[int] = (),
-        before_exec: Callable[[], None] = lambda: None,
-    ) -> None:
-        def set_up() -> None:
-            inheritance.reset()
-            before_exec()
-
-        inheritance.prepare()
-        self.child = subprocess.Popen(
-            command,
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.PIPE,
-            bufsize=0,
-            env=environment,
-            cwd=folder,
-            pass_fds=pass_fds,
-            start_new_session=True,
-            preexec_fn=set_up,
-        )
+    def __init__(self, pipes: Sequence[IO[bytes]], undo: ExitStack) -> None:
+        self.pipes = pipes
         self._undo = undo
-        undo.enter_context(self.child)
-        undo.callback(self.child.kill)
-        assert self.child.stdin and self.child.stdout and self.child.stderr
-        self._stdin = self.child.stdin
-        self._in = self._stdin.fileno()
-        self.stdout = self.child.stdout.fileno()
-        self.stderr = self.child.stderr.fileno()
-        self.pipes = (self._in, self.stdout, self.stderr)
-        os.set_blocking(self._in, False)
+        self._stdin = pipes[0]
+        self._in, self.stdout, self.stderr = (pipe.fileno() for pipe in pipes)
+        # The program can open its own output, and empty it between our poll and our read.
+        for pipe in pipes:
+            os.set_blocking(pipe.fileno(), False)
         self._poller = select.poll()
         self._poller.register(self.stdout, select.POLLIN)
         self._poller.register(self.stderr, select.POLLIN)
         self._poll = self._poller.poll
         self._only_stdout = [(self.stdout, select.POLLIN)]
+        self._read_stdout = pipes[1].read
+        self._read_stderr = pipes[2].read
         self._unsent = b""
         self._look_at = 0
         self._meter_at = self._unmetered_ns = self._used_ns = self._charged_ns = 0
         self._was_asked = self._closing_stdin = self._stdout_closed = False
         self._was_woken = False
+
+    @abstractmethod
+    def has_exited(self) -> bool: ...
+
+    @abstractmethod
+    def ending_within(self, seconds: float) -> Ending: ...
 
     def measure(self, meter: Meter) -> None:
         self._meter = meter
@@ -111,7 +90,7 @@ class PipedProcess(Process):
         ready = self._poll(_QUICK_WAIT_MS if is_quick_play else LOOK_MS)
         self._was_woken = ready != []
         stdout = b""
-        if ready == self._only_stdout and (stdout := os.read(self.stdout, _CHUNK)):
+        if ready == self._only_stdout and (stdout := self._read_stdout(_CHUNK) or b""):
             if is_quick_play:
                 unmetered_ns = self._unmetered_ns + monotonic_ns() - began
                 if unmetered_ns < _MOST_UNMETERED_NS:  # nearly always, with quick bots
@@ -120,17 +99,18 @@ class PipedProcess(Process):
         elif ready:
             stdout, stderr = self._read(ready)
             other += stderr
-        elif self._stdout_closed or (self.child.poll() is not None and not self._poll(0)):
+        elif self._stdout_closed or (self.has_exited() and not self._poll(0)):
             state = ENDED
         if self._stdout_closed and not other:
             state = ENDED
-        if self._meter.over_memory():
+        is_over_memory, cpu_ns = self._meter.reading()
+        if is_over_memory:
             state |= OVER_MEMORY
-        return stdout, other, self._charge(), state
+        return stdout, other, self._charge(cpu_ns), state
 
-    def _charge(self) -> int:
+    def _charge(self, cpu_ns: int) -> int:
         """The program's time so far, without the time of answers that were too quick to meter."""
-        used_ns = max(self._used_ns, self._meter.cpu_ns() + self._sleep.slept_ns)
+        used_ns = max(self._used_ns, cpu_ns + self._sleep.slept_ns)
         self._charged_ns += max(0, used_ns - self._used_ns - self._unmetered_ns)
         self._used_ns = used_ns
         self._unmetered_ns = 0
@@ -138,20 +118,21 @@ class PipedProcess(Process):
         return self._charged_ns
 
     def _read(self, ready: list[tuple[int, int]]) -> tuple[bytes, bytes]:
-        stdout = stderr = b""
+        """A read gives None if the pipe is empty after all, and no bytes if it is closed."""
+        stdout = stderr = None
         for pipe, _ in ready:
             if pipe == self.stdout:
-                stdout = os.read(pipe, _CHUNK)
-                if not stdout:
+                stdout = self._read_stdout(_CHUNK)
+                if stdout == b"":
                     self._stdout_closed = True
                     self._poller.unregister(pipe)
             elif pipe == self.stderr:
-                stderr = os.read(pipe, _CHUNK)
-                if not stderr:
+                stderr = self._read_stderr(_CHUNK)
+                if stderr == b"":
                     self._poller.unregister(pipe)
             else:
                 self._send(b"")
-        return stdout, stderr
+        return stdout or b"", stderr or b""
 
     def _send(self, data: bytes) -> None:
         """Write what fits. A program that doesn't read must never hold up the caller."""
@@ -176,14 +157,7 @@ class PipedProcess(Process):
             self._stdin.close()
 
     def ending(self) -> Ending:
-        with suppress(subprocess.TimeoutExpired):
-            self.child.wait(_EXIT_SECONDS if self._stdout_closed else 0)
-        status = self.child.returncode
-        if status and status < 0:
-            status = 128 - status
-        if status and not self._meter.over_memory():
-            inheritance.refuse_to_blame(status)
-        return Ending(status, self._meter.peak_bytes())
+        return self.ending_within(_EXIT_SECONDS if self._stdout_closed else 0)
 
     def close(self) -> None:
         self._undo.close()

@@ -9,7 +9,8 @@ import pytest
 from referee.basics.units import DAY
 from referee_sandbox import cache as caching
 from referee_sandbox.backends import open_sandbox
-from referee_sandbox.backends.docker.backend import LABEL, SHARED
+from referee_sandbox.backends.docker.volumes import SHARED, clear_abandoned_volumes
+from referee_sandbox.backends.docker.yard import LABEL
 from referee_sandbox.cache import Cache
 from referee_sandbox.packages.folder import find_installed, install
 from referee_sandbox.packages.installer import Installer
@@ -94,16 +95,17 @@ def test_a_newer_python_picks_versions_for_all_and_has_its_own_bytecode(
         assert pinned.versions == {package: "1.0"}
         folder = install(sandbox, pinned)
         assert [path.name for path in folder.rglob("*.pyc")] == ["__init__.cpython-313.pyc"]
-        volume = sandbox._shared_volume_of(folder)
+        volume = sandbox._volumes.shared(folder)
     with open_sandbox(name, Cache()) as sandbox:
-        assert sandbox._shared_volume_of(folder) == volume, "it was copied again"
+        assert sandbox._volumes.shared(folder) == volume, "it was copied again"
         sandbox._api.remove_volume(volume)
-        again = sandbox._shared_volume_of(folder)
+        again = sandbox._volumes.shared(folder)
         sign = f"referee-{folder.parent.name}"
         sandbox._api.remove_volume(sign)
         sandbox._api.create_volume(sign, labels={SHARED: again, LABEL: str(time.time() - 8 * DAY)})
-        sandbox._clear_abandoned()
-        assert again != volume and not (sandbox._labels_of(again) or sandbox._labels_of(sign))
+        clear_abandoned_volumes(sandbox._api)
+        left = {each["Name"] for each in sandbox._api.volumes()["Volumes"] or ()}
+        assert again != volume and left.isdisjoint({again, sign})
 
 
 def test_packages_outlast_the_caches_size_limit_but_not_its_age_limit(tmp_path, monkeypatch):

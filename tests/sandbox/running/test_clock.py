@@ -165,7 +165,7 @@ def test_time_over_the_allowance_comes_out_of_the_reserve(referee, tmp_path):
 def busy_host(request):
     """A match keeps to one core, so the whole test does, and only that core need be busy."""
     allowed = os.sched_getaffinity(0)
-    if "docker" not in request.node.name:  # whose containers may run on any
+    if "relayed" not in request.node.name:  # by which route a container may run on any
         os.sched_setaffinity(0, {max(allowed)})
     with busy_loops(seconds=400):
         yield

@@ -1,4 +1,5 @@
 import os
+import socket
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from threading import Barrier
@@ -32,12 +33,17 @@ def test_a_tables_processes_share_one_core_until_the_match_is_over(allowed, tmp_
     assert seen in {f"[{core}]" for core in allowed} and os.sched_getaffinity(0) == allowed
 
 
-def test_no_two_tables_are_kept_on_the_same_core(allowed):
+@pytest.mark.parametrize("shared", ["network", "cache"])
+def test_no_two_tables_are_kept_on_the_same_core(allowed, tmp_path, monkeypatch, shared):
+    """Two users share only the first, and two of Compose's workers only the second."""
+    if shared == "cache":
+        monkeypatch.setattr(socket.socket, "bind", lambda *_: None)
     tables = len(allowed) + 1
     all_playing = Barrier(tables, timeout=30)
 
-    def play(_):
-        with cores.own_core():
+    def play(table):
+        cache = Cache(tmp_path if shared == "cache" else tmp_path / str(table))
+        with cores.own_core(cache.locks):
             all_playing.wait()
             return sorted(os.sched_getaffinity(0))
 

@@ -24,8 +24,8 @@ from referee_sandbox.backends.bubblewrap.scratch import PremountedScratch, Scrat
 from referee_sandbox.backends.seccomp_rules import make_filter
 from referee_sandbox.limits import Limits
 from referee_sandbox.running import inheritance, procfs, syscalls
+from referee_sandbox.running.child import ChildProcess
 from referee_sandbox.running.meter import CgroupMeter, Meter
-from referee_sandbox.running.piped import PipedProcess
 from referee_sandbox.running.process import Ending, Process
 
 _NAMESPACES = "--unshare-ipc --unshare-pid --unshare-net --unshare-uts --unshare-cgroup-try"
@@ -184,7 +184,7 @@ class Bubblewrap(Sandbox):
             )
             # The bot may open /dev/stderr by name, as the other user that it is.
             for pipe in process.pipes:
-                os.fchmod(pipe, 0o666)
+                os.fchmod(pipe.fileno(), 0o666)
             _await_set_up(process)
 
             outer = process.child.pid
@@ -221,7 +221,7 @@ def _becomes_ready(descriptor: int) -> bool:
     return bool(poller.poll(_SET_UP_SECONDS * 1000))
 
 
-class _Confined(PipedProcess):
+class _Confined(ChildProcess):
     def begin(self) -> None:
         self._send(b"\n")
 
@@ -233,11 +233,12 @@ class _Confined(PipedProcess):
         return ending
 
 
-def _await_set_up(process: PipedProcess) -> None:
+def _await_set_up(process: ChildProcess) -> None:
     """Waits until the sandbox is ready. A failure before then is the host's, not the bot's."""
     if not _becomes_ready(process.stdout):
         raise HostError(f"bubblewrap did not start within {_SET_UP_SECONDS} seconds.")
     if os.read(process.stdout, 1) != b"R":
+        _becomes_ready(process.stderr)
         said = printable(os.read(process.stderr, 2000)).strip()
         raise HostError(f"bubblewrap failed: {said.rstrip('.') or 'it was killed'}.")
 

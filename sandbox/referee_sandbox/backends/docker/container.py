@@ -1,102 +1,115 @@
-"""A program in a container, spoken to through its agent."""
+"""A running container, and the line to its agent."""
 
 import json
 import socket
-import struct
-from collections.abc import Mapping
-from contextlib import ExitStack
+from collections.abc import Collection, Mapping
+from contextlib import ExitStack, suppress
 
 import docker
-import docker.errors
 
 from referee.basics.errors import HostError
 from referee.basics.text import printable
 from referee_sandbox.backends.base import BOT_FOLDER
 from referee_sandbox.backends.docker import wire
-from referee_sandbox.running.process import ENDED, OVER_MEMORY, Ending, Heard, Process
+from referee_sandbox.backends.docker.attached import SILENCE_SECONDS, Attached
+from referee_sandbox.running.process import Ending, Heard
 
-_FRAME = struct.Struct("!B3xI")  # Docker's own: the stream's number, and the length
-_SILENCE_SECONDS = 300
+_CHUNK = 65536
 
 
-class ContainerProcess(Process):
-    def __init__(
-        self,
-        api: docker.APIClient,
-        name: str,
-        undo: ExitStack,
-        command: str,
-        environment: Mapping[str, str],
-    ) -> None:
+class Container:
+    """Its agent is idle until `launch`, so a program gains nothing from an early start."""
+
+    def __init__(self, api: docker.APIClient, name: str, undo: ExitStack) -> None:
         self._api = api
         self._name = name
-        attached = api.attach_socket(name, {"stdin": 1, "stdout": 1, "stderr": 1, "stream": 1})
-        undo.callback(attached.close)
-        self._socket: socket.socket = getattr(attached, "_sock", attached)
-        undo.callback(self._socket.close)
-        if hasattr(attached, "_response"):  # closed after its socket, it prints a traceback
-            undo.callback(attached._response.close)
-        self._socket.settimeout(_SILENCE_SECONDS)
-        self._framed = bytearray()
+        self._undo = undo
+        self._attached = Attached(api, name, undo)
+        self._line: Attached | socket.socket = self._attached
         self._received = bytearray()
-        self._complaint = b""
-        self._killed_at_limit = False
-        api.start(name)
-        launch = {"command": command, "folder": BOT_FOLDER, "environment": environment}
-        self._ask(wire.LAUNCH, json.dumps(launch).encode())
-        self._undo = undo.pop_all()
+        self._was_killed_at_limit = False
+
+    def start(self, door: socket.socket | None = None) -> None:
+        """Waits for the agent, and lets it in if it comes to the door."""
+        self._api.start(self._name)
+        try:
+            self._send(wire.HELLO)
+            _, _, is_at_door, _ = self._answer()
+        except OSError as error:
+            self._explain(error)
+        else:
+            if door and is_at_door:
+                self._line = self._undo.enter_context(door.accept()[0])
+                self._line.settimeout(SILENCE_SECONDS)
+        self._undo = self._undo.pop_all()
+
+    @property
+    def is_direct(self) -> bool:
+        return self._line is not self._attached
+
+    def launch(
+        self, command: str, environment: Mapping[str, str], cores: Collection[int] = ()
+    ) -> list[int]:
+        """Returns the program's three pipes, if the line is direct and so can carry them."""
+        order = {"command": command, "folder": BOT_FOLDER, "environment": environment}
+        pipes: list[int] = []
+        try:
+            self._send(wire.LAUNCH, json.dumps(order | {"cores": list(cores)}).encode())
+            if isinstance(self._line, socket.socket):
+                _, pipes, _, _ = socket.recv_fds(self._line, 1, 3)
+            self._answer()
+        except OSError as error:
+            self._explain(error)
+        return pipes
+
+    def ask(self, action: bytes, data: bytes = b"") -> Heard | None:
+        """The agent's answer, or None if the program's memory has cost the agent its life."""
+        if not self._was_killed_at_limit:
+            try:
+                self._send(action, data)
+                return self._answer()
+            except OSError as error:
+                self._explain(error)
+        return None
+
+    def ending(self, seconds: float | None = None) -> Ending:
+        answer = self.ask(wire.ENDING, b"" if seconds is None else b"%f" % seconds)
+        _, _, peak_bytes, status = answer or (b"", b"", 0, wire.STILL_RUNNING)
+        return Ending(None if status == wire.STILL_RUNNING else status, peak_bytes)
+
+    def _send(self, action: bytes, data: bytes = b"") -> None:
+        self._line.sendall(wire.REQUEST.pack(action, len(data)) + data)
+
+    def _answer(self) -> Heard:
+        stdout, other, first, second = wire.ANSWER.unpack(self._take(wire.ANSWER.size))
+        return self._take(stdout), self._take(other), first, second
 
     def _take(self, size: int) -> bytes:
-        framed = self._framed
         received = self._received
         while len(received) < size:
-            if len(framed) >= _FRAME.size:
-                stream, length = _FRAME.unpack_from(framed)
-                if len(framed) >= (end := _FRAME.size + length):
-                    if stream == 1:
-                        received += framed[_FRAME.size : end]
-                    else:
-                        self._complaint = (self._complaint + framed[_FRAME.size : end])[-2000:]
-                    del framed[:end]
-                    continue
-            if not (chunk := self._socket.recv(262_144)):
+            if not (chunk := self._line.recv(_CHUNK)):
                 raise ConnectionError("the container stopped")
-            framed += chunk
+            received += chunk
         taken = bytes(received[:size])
         del received[:size]
         return taken
 
-    def _ask(self, action: bytes, data: bytes = b"") -> Heard:
-        if not self._killed_at_limit:
-            try:
-                self._socket.sendall(wire.REQUEST.pack(action, len(data)) + data)
-                stdout, other, first, second = wire.ANSWER.unpack(self._take(wire.ANSWER.size))
-                return self._take(stdout), self._take(other), first, second
-            except OSError as error:
-                self._explain(error)
-        return b"", b"", 0, ENDED | OVER_MEMORY if action == wire.TALK else wire.STILL_RUNNING
-
     def _explain(self, error: OSError) -> None:
         """Finds out why the agent has gone. A bot causes that only by passing its memory limit."""
-        try:
+        with suppress(OSError):
             self._api.wait(self._name, timeout=10)
+            while self._attached.recv(_CHUNK):  # for the rest of its complaint
+                pass
+        with suppress(OSError):
             state = self._api.inspect_container(self._name)["State"]
-            self._killed_at_limit = state["OOMKilled"] and not self._complaint
-        except OSError:
-            pass
-        if not self._killed_at_limit:
-            said = printable(self._complaint).strip().rpartition("\n")[2]
+            is_at_limit = state["OOMKilled"] and not state["Running"]
+            self._was_killed_at_limit = is_at_limit and not self._attached.complaint
+        if not self._was_killed_at_limit:
+            said = printable(self._attached.complaint).strip().rpartition("\n")[2]
             raise HostError(f"Docker lost a bot: {said or error}") from error
 
-    def talk(self, data: bytes = b"") -> Heard:
-        return self._ask(wire.TALK, data)
-
-    def close_stdin(self) -> None:
-        self._ask(wire.CLOSE_STDIN)
-
-    def ending(self) -> Ending:
-        _, _, peak_bytes, status = self._ask(wire.ENDING)
-        return Ending(None if status == wire.STILL_RUNNING else status, peak_bytes)
-
     def close(self) -> None:
-        self._undo.close()
+        """Its programs are killed at once, and the container is removed soon after."""
+        with self._undo, suppress(OSError):
+            self._send(wire.STOP)
+            self._answer()

@@ -22,7 +22,7 @@ _AGENT = """
     referee.basics.errors referee.basics.units referee_sandbox.limits
     referee_sandbox.running.inheritance referee_sandbox.running.meter referee_sandbox.running.piped
     referee_sandbox.running.process referee_sandbox.running.procfs referee_sandbox.running.stopwatch
-    referee_sandbox.backends.seccomp_rules
+    referee_sandbox.running.child referee_sandbox.backends.seccomp_rules
     referee_sandbox.backends.docker.agent referee_sandbox.backends.docker.wire
 """
 """The modules that run inside a container."""

@@ -2,16 +2,31 @@
 
 import struct
 
+DOOR_FOLDER = "/run/referee"
+DOOR = "door"
+"""A Unix socket in that folder, which is there only until the agent has come through it."""
+
 REQUEST = struct.Struct("!cI")
 """What to do, and the length of the data that follows."""
-LAUNCH = b"L"
-TALK = b"T"
-CLOSE_STDIN = b"C"
-ENDING = b"O"
-
 ANSWER = struct.Struct("!IIqi")
-"""The lengths of stdout and other output, which follow, and two numbers.
+"""The lengths of two strings of bytes, which follow, and two numbers."""
 
-For TALK they are the time and the state, and for ENDING the peak memory and the status.
-"""
+HELLO = b"H"
+"""The first number is 1 if the agent has come through the door. Then all the rest goes that way."""
+LAUNCH = b"L"
+"""Through the door, the answer comes after one byte that carries the program's three pipes."""
+ENDING = b"O"
+"""The numbers are the peak memory and the exit status. The data may give seconds to wait."""
 STILL_RUNNING = -1
+STOP = b"S"
+
+# For a host that leaves the pipes to the agent.
+TALK = b"T"
+"""The answer is what `Process.talk` returns."""
+CLOSE_STDIN = b"C"
+
+# For a host that holds the pipes.
+MEASURE = b"M"
+"""The numbers are the CPU time and the state, in which ENDED means only that it has exited."""
+REST = b"R"
+"""The first string is what `Meter.rest` returns, as JSON."""
