@@ -3,7 +3,6 @@
 Name some of PARTS to run only those. `against=COMMIT` holds this checkout against that commit.
 """
 
-import compileall
 import os
 import subprocess
 import sys
@@ -100,21 +99,21 @@ def docker(cli):
         row(f"{game}, seconds for 200 games, Docker / bubblewrap", *short, decimals=2)
 
 
-def checked_out(commit, folder):
+def installed(commit, folder):
     """That commit's `referee` command, with our Python and libraries."""
-    archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
-    subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
-    packages = [folder, folder / "sandbox", folder / "server"]
-    compileall.compile_dir(folder, quiet=2)
-    path = os.pathsep.join(map(str, packages))
-    return Cli(
-        folder, PYTHONPATH=path, REFEREE_SANDBOX="bubblewrap", REFEREE_CACHE=folder / ".cache"
+    archive = folder / "source.tar.gz"
+    subprocess.run(
+        ["git", "archive", "--prefix=source/", "-o", archive, commit], cwd=ROOT, check=True
     )
+    install = [sys.executable, "-m", "uv", "pip", "install", "--quiet", "--no-deps"]
+    install += ["--compile-bytecode", "--target", folder / "site", archive]
+    subprocess.run(install, env=os.environ | {"UV_SYSTEM_CERTS": "1"}, check=True)
+    places = {"PYTHONPATH": folder / "site", "REFEREE_CACHE": folder / "cache"}
+    return Cli(folder, REFEREE_SANDBOX="bubblewrap", **places)
 
 
 def against(cli, commit):
-    (folder := cli.folder / "then").mkdir()
-    both = (cli, checked_out(commit, folder))
+    both = (cli, installed(commit, cli.folder))
     for each in both:
         short_match_seconds(each, "battle", "--games", 2)
     for game, games in GAMES.items():

@@ -34,6 +34,8 @@ class Task:
     deals: Sequence[int]
     forfeits: dict[str, Fault] = field(default_factory=dict)
     histories: dict[str, FaultHistory] = field(default_factory=dict)
+    pass_seconds: float | None = None
+    """If it is set, only as many deals are played as fit into one block with passes this long."""
 
 
 class Played(NamedTuple):
@@ -93,8 +95,12 @@ class Job:
         match = MatchLoop(sandbox, self._rules, task.bots, task.seed, self._tick)
         match.forfeits = Forfeits(task.histories, task.forfeits)
         match.on_game = self._count
+        if task.pass_seconds:
+            deals = match.play_block(task.deals, task.pass_seconds)
+        else:
+            deals = match.play(task.deals, self._started)
         try:
-            for deal in match.play(task.deals, self._started):
+            for deal in deals:
                 self._deals.append(pickle.dumps(deal))
         except _Stop:
             pass

@@ -94,11 +94,11 @@ def _finding(is_good: bool, text: str) -> None:
 
 
 def _examine(sandbox: Sandbox) -> bool:
+    # The probe goes first, since Docker learns from its first container which route works.
+    found = breaches(sandbox) if sandbox.name in CONFINED else []
     for limit, how in sandbox.enforcement().items():
         say(f"      {limit}: {how}")
-    found = []
     if sandbox.name in CONFINED:
-        found = breaches(sandbox)
         _finding(not found, "\n".join(found) or "A probe bot was held to each limit.")
     rules = Rules.checked("battle")
     for name, language in LANGUAGES.items():

@@ -1,6 +1,6 @@
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +20,8 @@ from referee.runner.job import Task
 from referee.runner.jobs import Jobs
 from referee.runner.tally import Tally
 from referee.tournament.ratings import rate
+
+_LONE_PASS_SECONDS = 2
 
 
 @click.command()
@@ -69,13 +71,18 @@ def command(
             progress_bar() as show,
         ):
             tally = Tally(file)
-            tasks = (Task(bots, seed, part, pool.forfeits) for part in _parts(deals, jobs))
 
             def progress() -> None:
                 show(pool.games_played, total, f"{pool.games_played:,} of {total:,} games")
 
-            for _, _, deal in pool.play(tasks, progress):
-                tally.add(deal)
+            def play(tasks: Iterable[Task]) -> None:
+                for _, _, deal in pool.play(iter(tasks), progress):
+                    tally.add(deal)
+
+            if sandbox.is_slow_to_launch and _may_need_only_one_job(deals, jobs):
+                play([Task(bots, seed, range(deals), pass_seconds=_LONE_PASS_SECONDS)])
+            rest = range(tally.games // len(bots), deals)
+            play(Task(bots, seed, part, pool.forfeits) for part in _parts(rest, jobs))
     write_logs(logs, pool.usage)
 
     about = {"game": rules.game, "players": rules.players, "seed": seed, "sandbox": sandbox.name}
@@ -91,7 +98,16 @@ def command(
         raise click.exceptions.Exit(INTERRUPTED)
 
 
-def _parts(deals: int, jobs: int) -> Iterator[range]:
+def _may_need_only_one_job(deals: int, jobs: int) -> bool:
+    """Each job launches its own bots, which can take longer than all of a quick match's games.
+
+    So one job goes first, alone, unless a single slow deal would be much of each job's share.
+    """
+    return jobs > 1 and 4 * jobs <= deals <= BLOCK_DEALS
+
+
+def _parts(deals: range, jobs: int) -> Iterator[range]:
     """Splits the deals into equal parts. They are small, since each waits for those before."""
-    count = min(deals, jobs * math.ceil(deals / jobs / BLOCK_DEALS)) if jobs > 1 else 1
-    return (range(deals * part // count, deals * (part + 1) // count) for part in range(count))
+    size = len(deals)
+    count = min(size, jobs * math.ceil(size / jobs / BLOCK_DEALS) if jobs > 1 else 1)
+    return (deals[size * part // count : size * (part + 1) // count] for part in range(count))

@@ -92,6 +92,7 @@ class Sandbox(ABC):
     """A way to confine programs. `open_sandbox` makes one and opens it."""
 
     name: ClassVar[str]
+    is_slow_to_launch: ClassVar[bool] = False
     # A build works on a copy in its scratch space and sends that back as a tar archive on stdout,
     # so it never has a folder of the host's to write to. COPYFILE_DISABLE is for macOS.
     build_script: ClassVar[str] = """

@@ -6,13 +6,16 @@ from pathlib import Path
 
 import pytest
 
+from referee.games import find_game
+from referee.match.deals import Deal
 from referee_sandbox.backends import Program, open_sandbox
 from referee_sandbox.backends.docker import binds, wire
 from referee_sandbox.cache import Cache
 from referee_sandbox.limits import Limits
 from referee_sandbox.owner import owned_name
 from referee_sandbox.running.process import ENDED
-from tests.support import stand_ins, wait_for
+from tests.support import bots, stand_ins, wait_for
+from tests.support.cli import Cli
 
 pytestmark = pytest.mark.parametrize("name", ["docker"])
 
@@ -79,3 +82,16 @@ def test_a_container_that_was_started_early_is_idle_then_used_or_removed(name, p
             assert our_containers() == early
             assert wait_for(lambda: process.talk()[0], "its output") == b"read late\n"
     assert not our_containers()
+
+
+@pytest.mark.parametrize("nap, launches", [(0, 2), (2.1, 6)], ids=["quick", "slow"])
+def test_more_jobs_are_started_only_if_the_games_take_long(name, tmp_path, nap, launches):
+    stand_ins.sandbox_settings()
+    slow_once = f"if message['type'] == 'start' and message['seed'] == SEED: time.sleep({nap})"
+    seed = Deal(find_game("battle"), 2, "1", 1).seeds[1]  # its own, in the first pass of deal 1
+    bot = bots.write(tmp_path / "a.py", setup=f"SEED = {seed}; print('launched')", always=slow_once)
+    flags = ("--seed", 1, "--move-ms", 5000)
+    played = Cli(tmp_path, REFEREE_SANDBOX=name).match(bot, "random", *flags, games=16, jobs=2)
+    assert played.log.count("launched") == launches
+    alone = Cli(tmp_path, REFEREE_SANDBOX="none").match(bots.write(bot), "random", *flags, games=16)
+    assert [each["moves"] for each in played.games] == [each["moves"] for each in alone.games]
