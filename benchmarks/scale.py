@@ -1,134 +1,158 @@
-"""A ladder with a million stored games: the refit, the leaderboard page, and the disk."""
+"""What a large contest costs: a refit, each page, and each download, at full size and at a tenth.
 
-import tempfile
+Name some of `refits`, `pages`, `sqlite` and `postgres` to run only those.
+"""
+
+import multiprocessing
+import re
+import sys
 import time
-from collections import Counter
-from functools import cache
-from itertools import cycle, islice
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
+from statistics import median
 
-import numpy as np
-from sqlalchemy import insert, select, text
+import psutil
+import requests
+from sqlalchemy import select, update
 
+from benchmarks.large_contest import DATABASES, SEATS, SIZES, collect_as_the_server_does, large_site
 from benchmarks.measuring import timed
-from referee.tournament.ratings import outcome_of
-from referee.tournament.stages import Entry, RoundRobin
-from referee_server.db import Bot, Entrant, Match, MatchGames, Participant, StoredStage, Version
-from referee_server.services.matches.results import pack, unpack
+from referee_server.app import create_app
+from referee_server.db import Database, Participant, Revision, User, Version
+from referee_server.services.accounts import accounts
+from referee_server.services.contests import contests
 from referee_server.services.stages import ladder
-from tests.support.local import Local
-from tests.support.simulation import simulated_deal
+from referee_server.services.stages.match_book import MatchBook
+from referee_server.tasks.scheduler import Scheduler
+from tests.support.large_site import FIRST_ID, finish_all_waiting
+from tests.support.site import PASSWORD
 
-FIRST_ID = 100
-
-
-def real_blobs(site, slug):
-    """Stored games of really played matches of each length, to stand in every row."""
-    site.set_contest("battle", is_paused=True)
-    site.set_contest(slug, is_paused=False, ladder_games=96)
-    site.settle()
-    played = unpack(max(site.read(select(MatchGames.packed)), key=len))
-    return cache(lambda games: pack(list(islice(cycle(played), games))))
+MOST_MS = 100
+STUDENT = FIRST_ID + 50
+_IS_A_DOWNLOAD = re.compile(r"(battle|final/1)/games|\.(csv|zip)$|submissions|api.*crosstable")
 
 
-def fill(site, contest, seats, count, games, blob):
-    """The tables are the scheduler's own, and their results are simulated."""
-    rng = np.random.default_rng(1)
-    ids = range(FIRST_ID, FIRST_ID + count)
-    strengths = rng.normal(0, 0.8, FIRST_ID + count)
-    stage = RoundRobin(entries=[Entry(str(each), each) for each in ids], seats=seats, budget=games)
-    with site.changing() as db:
-        rules = db.get(StoredStage, contest).rules
-        db.execute(
-            insert(Entrant),
-            [{"id": each, "contest_id": contest, "team": f"team {each}"} for each in ids],
-        )
-        db.execute(
-            insert(Bot),
-            [
-                {
-                    "id": each,
-                    "contest_id": contest,
-                    "entrant_id": each,
-                    "name": f"bot {each}",
-                    "key": str(each),
-                }
-                for each in ids
-            ],
-        )
-        same = {
-            "number": 1,
-            "status": "active",
-            "has_passed": True,
-            "upload": "",
-            "file_name": "",
-            "digest": "",
-            "source_files": {},
-            "language": "python",
-        }
-        db.execute(insert(Version), [same | {"id": each, "bot_id": each} for each in ids])
-        matches = []
-        seated = []
-        for number, pairing in enumerate(stage.owed(), FIRST_ID):
-            lineup = list(map(int, pairing.lineup))
-            deals = (simulated_deal(rng, strengths, lineup) for _ in range(pairing.deals))
-            matches.append(
-                {
-                    "id": number,
-                    "contest_id": contest,
-                    "stage_id": contest,
-                    "kind": "ladder",
-                    "rules": rules,
-                    "lineup": lineup,
-                    "seed": "0" * 32,
-                    "deals": pairing.deals,
-                    "most_seconds": 30,
-                    "state": "done",
-                    "queue_order": time.time(),
-                    "finished_at": time.time(),
-                    "seconds": 1,
-                    "games": pairing.games,
-                    "fit_number": 1,
-                    "outcomes": list(Counter(map(outcome_of, deals)).items()),
-                }
-            )
-            loss = {"game": 1, "seat": 0, "move": 30}
-            seated += [
-                {"match_id": number, "place": place, "version_id": each, "first_loss": loss}
-                for place, each in enumerate(lineup)
-            ]
-        db.execute(insert(Match), matches)
-        db.execute(insert(Participant), seated)
-        blobs = [{"match_id": each["id"], "packed": blob(each["games"])} for each in matches]
-        db.execute(insert(MatchGames), blobs)
-    return sum(each["games"] for each in matches), len(matches)
+def peak_mb():
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
-def measure(folder, slug, count, games):
-    site = Local.founded(folder)
-    contest, seats = {"battle": (1, 2), "durak": (2, 4)}[slug]
-    games, matches = fill(site, contest, seats, count, games, real_blobs(site, slug))
+def _refits(settings, game):
+    """In a process of its own, as a scheduler is. Later refits each find a new result."""
+    collect_as_the_server_does()
+    database = Database.of(settings)
+    book = MatchBook()
 
     def refit():
-        with site.database.session() as db:
-            ladder.advance(db, db.get(StoredStage, contest), workers=1)
+        with database.session() as db:
+            contest = db.scalar(select(contests.Contest).filter_by(slug=game))
+            ladder.advance(db, contests.ladder_of(db, contest), 1, book)
 
-    def page():
-        assert site.visitor.get(f"/contests/{slug}/leaderboard").text.count(">bot ") >= 140
+    return timed(refit), timed(refit, 3), peak_mb()
 
-    fit = timed(refit, 3 if count < 1000 else 1)
-    shown = timed(page, 15)
-    (size,) = site.read(
-        text("SELECT page_count * page_size FROM pragma_page_count, pragma_page_size")
-    )
-    print(
-        f"{slug}, {count:,} bots, {games:,} games in {matches:,} matches: refit {fit:.2f} s,"
-        f" leaderboard page {shown * 1000:.0f} ms, {size / games:.0f} bytes a game",
-        flush=True,
-    )
+
+def refits(database):
+    for game in SEATS:
+        for bots in SIZES:
+            spawn = multiprocessing.get_context("spawn")
+            with large_site(database, game, bots) as site, ProcessPoolExecutor(1, spawn) as pool:
+                first, later, memory = pool.submit(_refits, site.settings, game).result()
+            print(
+                f"{database}, {game}, {bots:,} bots: a refit {later:.2f} s, a scheduler's first"
+                f" {first:.2f} s, {memory:.0f} MB",
+                flush=True,
+            )
+
+
+def _logged_in(site, name):
+    session = requests.Session()
+    with site.changing() as db:
+        user = db.scalar(select(User).filter_by(name=name))
+        user.password_hash = db.scalar(select(User.password_hash).filter_by(name="teacher"))
+        session.headers["Authorization"] = f"Bearer {accounts.add_token(db, user, '')[1]}"
+    token = re.search(r'name="csrf_token" value="(.+?)"', session.get(f"{site.url}/login").text)[1]
+    form = {"name": name, "password": PASSWORD, "csrf_token": token}
+    assert session.post(f"{site.url}/login", form, allow_redirects=False).status_code == 303
+    return session
+
+
+def _paths(site):
+    """Every address that a GET can have in this contest."""
+    (version,) = site.read(select(Version.id).filter_by(bot_id=STUDENT, status="active"))
+    match = max(site.read(select(Participant.match_id).filter_by(version_id=version)))
+    numbers = {"bots": STUDENT, "people": STUDENT, "versions": version, "matches": match}
+    fillers = {"<slug>": "battle", "<name>": "battle", "<system>": "canvas", "<int:game>": "1"}
+    for rule in create_app(site.settings).url_map.iter_rules():
+        path = re.sub(r"(\w+)/<int:number>", lambda m: f"{m[1]}/{numbers.get(m[1], 1)}", rule.rule)
+        path = re.sub(r"<.+?>", lambda blank: fillers.get(blank[0], blank[0]), path)
+        if "GET" in rule.methods and "<" not in path:
+            yield path
+
+
+def _time_pages(site, readers, paths):
+    """The slower of a student's and an organiser's median."""
+    times = {}
+    for path in paths:
+        for reader in readers:
+            answers = [reader.get(site.url + path, allow_redirects=False) for _ in range(4)]
+            assert answers[0].status_code < 500, path
+            if answers[0].ok:
+                taken = median(each.elapsed.total_seconds() for each in answers[1:]) * 1000
+                times[path] = max(times.get(path, 0), taken)
+    for kind in ("pages", "API"):
+        theirs = {path: ms for path, ms in times.items() if ("/api/" in path) == (kind == "API")}
+        slowest = sorted(theirs, key=theirs.get, reverse=True)
+        shown = [path for path in slowest if theirs[path] > MOST_MS / 2] or slowest[:1]
+        print(f"  {len(theirs)} {kind}, median {median(theirs.values()):.0f} ms. The slowest:")
+        print("".join(f"  {theirs[path]:7.0f} ms {path}\n" for path in shown), end="", flush=True)
+
+
+def _time_downloads(site, organiser, paths):
+    server = psutil.Process(site.parts["site"].pid)
+    for path in paths:
+        before = most = server.memory_info().rss
+        size = 0
+        started = time.monotonic()
+        with organiser.get(site.url + path, stream=True) as answer:
+            for part in answer.iter_content(2**18):
+                size += len(part)
+                most = max(most, server.memory_info().rss)
+        if answer.ok:
+            print(
+                f"  {path}: {size / 1e6:.1f} MB in {time.monotonic() - started:.1f} s, and the site"
+                f" grew by {(most - before) / 1e6:.0f} MB",
+                flush=True,
+            )
+
+
+def _play_a_short_final(site, scheduler, bots):
+    site.set_contest("battle", deadline=time.time(), final_games=10 * bots)
+    while not site.read(select(Revision.id)):
+        scheduler.go_round()
+        finish_all_waiting(site, site.real_games[:2])
+        time.sleep(0.1)
+    with site.changing() as db:
+        db.execute(update(Revision).values(published_at=time.time()))
+
+
+def pages(database):
+    for bots in SIZES:
+        with large_site(database, "battle", bots) as site:
+            scheduler = Scheduler(site.settings, site.database)
+            scheduler.go_round()
+            paths = sorted(_paths(site))
+            downloads = list(filter(_IS_A_DOWNLOAD.search, paths))
+            shown = [path for path in paths if path not in downloads]
+            site.start("site")
+            readers = [_logged_in(site, name) for name in (f"user{STUDENT}", "teacher")]
+            print(f"{database}, {bots:,} bots, during the ladder")
+            _time_pages(site, readers, shown)
+            _play_a_short_final(site, scheduler, bots)
+            print(f"{database}, {bots:,} bots, after the final")
+            _time_pages(site, readers, shown)
+            _time_downloads(site, readers[1], downloads)
 
 
 if __name__ == "__main__":
-    for case in (("battle", 150, 1_010_000), ("durak", 150, 1_010_000), ("battle", 1500, 225_000)):
-        with tempfile.TemporaryDirectory() as scratch:
-            measure(Path(scratch), *case)
+    for part in [each for each in (refits, pages) if each.__name__ in sys.argv] or (refits, pages):
+        for kind in [each for each in DATABASES if each in sys.argv] or DATABASES:
+            part(kind)

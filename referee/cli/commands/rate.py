@@ -19,6 +19,9 @@ from referee.cli.output.terminal import say, say_json
 from referee.match.records import DamagedGame
 from referee.tournament.ratings import MOST_BOTS, USUAL_PRIZE_PLACES, Pin, prospects_of, rate
 
+_MOST_TO_RATE = 30_000
+"""A ladder's games name each version that it has ever had."""
+
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True, type=FILE_TO_READ)
@@ -46,13 +49,17 @@ def command(
     names = {name for outcome in outcomes for table, *_ in outcome for name in table}
     if not names:
         raise DamagedGame("There is no game with a winner to rate.")
-    if len(names) > MOST_BOTS:
-        raise Failure(f"There are {len(names):,} bots; the limit is {MOST_BOTS:,}.")
+    most = MOST_BOTS if crosstable or collusion else _MOST_TO_RATE
+    if len(names) > most:
+        with_flags = " with --crosstable or --collusion" if most == MOST_BOTS else ""
+        raise Failure(f"There are {len(names):,} bots; the limit{with_flags} is {most:,}.")
     if pinned and pinned.name not in names:
         raise Failure(f"--pin names {pinned.name!r}, which is in none of these games.")
     ratings = rate(outcomes.items(), [pinned] if pinned else [], scale)
     standings = ratings.standings()
-    prospects = prospects_of(ratings, names, USUAL_PRIZE_PLACES)
+    prospects = (
+        prospects_of(ratings, names, USUAL_PRIZE_PLACES) if len(names) <= MOST_BOTS else None
+    )
     teamwork = teamwork_in(files, outcomes, ratings) if collusion else None
     if as_json:
         result = {

@@ -1,21 +1,20 @@
 """How the errors of the strengths go together. docs/methods.md explains the method.
 
-Beyond a thousand bots, those that played at about the same time form a cohort. A bot's error is
+Beyond a thousand bots, those that games tie most tightly together form a cohort. A bot's error is
 then its cohort's, which is worked out in full, plus one of its own. In a smaller field each bot is
 a cohort, and the result is exact.
 """
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from referee.tournament.ratings import network
-from referee.tournament.ratings.arrays import Floats, Ints, OutcomeArrays, sums
-from referee.tournament.ratings.network import SparseMatrix
+from referee.tournament.ratings.arrays import Floats, Ints, sums
+from referee.tournament.ratings.network import SparseMatrix, groups_linked
 
-_MOST_GROUPS_APART = 200
+_RINGS = 4
 
 
 class Cohorts(NamedTuple):
@@ -23,18 +22,31 @@ class Cohorts(NamedTuple):
     size: int
 
 
-def cohorts_in(arrays: OutcomeArrays, groups: Ints) -> Cohorts:
-    members = math.ceil(arrays.size / network.MOST_FOR_A_MATRIX)
-    if members <= 1:
-        return Cohorts(np.arange(arrays.size), arrays.size)
-    rows = np.arange(len(arrays.bots), dtype=float)[:, None]
-    mid_life = arrays.by_bot(rows) / arrays.by_bot(np.ones_like(rows))
-    # Groups that no games connect share no cohort, unless there are very many.
-    group_rank = np.argsort(np.argsort(-np.bincount(groups), kind="stable"))[groups]
-    place = np.argsort(np.lexsort((mid_life, group_rank)))
-    keys = place // members + np.minimum(group_rank, _MOST_GROUPS_APART)
-    distinct, of_bot = np.unique(keys, return_inverse=True)
-    return Cohorts(of_bot, len(distinct))
+def cohorts_in(information: SparseMatrix) -> Cohorts:
+    """Joins the tightest links, a few at a time, until few enough cohorts are left."""
+    size = information.network.size
+    of_bot = np.arange(size)
+    first = information.network.first
+    second = information.network.second
+    stiffness = -information.links
+    own = information.diagonal
+    while size > network.MOST_FOR_A_MATRIX and first.size:
+        count = min(size - network.MOST_FOR_A_MATRIX, size // 3, first.size)
+        tightness = stiffness / np.sqrt(own[first] * own[second])
+        joined = np.argpartition(-tightness, count - 1)[:count]
+        groups = groups_linked(size, first[joined], second[joined])
+        leaders, merged = np.unique(groups, return_inverse=True)
+        size = len(leaders)
+        of_bot = merged[of_bot]
+        own = sums(merged, own, size)
+        ends = np.sort([merged[first], merged[second]], axis=0)
+        are_apart = ends[0] != ends[1]
+        keys, link = np.unique((ends[0] * size + ends[1])[are_apart], return_inverse=True)
+        first, second = np.divmod(keys, size)
+        stiffness = sums(link, stiffness[are_apart], len(keys))
+    # More are left only if no games connect them, and then their ratings can't be compared anyway.
+    size = min(size, network.MOST_FOR_A_MATRIX)
+    return Cohorts(of_bot % max(size, 1), size)
 
 
 @dataclass(frozen=True)
@@ -75,8 +87,18 @@ class Covariance:
 
 
 def _net_information(information: SparseMatrix) -> Floats:
-    """Each bot's, less what is lost since its opponents' strengths are not known either."""
+    """Each bot's, less what is lost since its opponents' strengths are not known either.
+
+    Each round takes in one more ring of opponents' opponents. This is belief propagation.
+    """
     links = information.network
-    own = information.diagonal
     squares = information.links**2
-    return own - links.by_bot(squares / own[links.second], squares / own[links.first])
+    net = information.diagonal
+    first_loses = second_loses = np.zeros(len(squares))
+    for _ in range(_RINGS):
+        first_loses, second_loses = (
+            squares / (net[links.second] + second_loses),
+            squares / (net[links.first] + first_loses),
+        )
+        net = information.diagonal - links.by_bot(first_loses, second_loses)
+    return net

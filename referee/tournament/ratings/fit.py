@@ -18,6 +18,8 @@ from referee.tournament.ratings.styles import Styles
 ELO = 400 / math.log(10)
 PRIOR = (ELO / 1000) ** 2
 """The precision of a normal prior whose standard deviation is 1,000 Elo."""
+SMALL_FIELD = 40
+"""Up to so many bots, a schedule has every pair meet, however short that makes the matches."""
 
 _WIDEST_TABLE = 24
 _MOST_STRETCH = 1.25
@@ -68,14 +70,15 @@ def fit_strengths(arrays: OutcomeArrays, scale: Scale | None) -> Fit:
         added = information.scaled(unseen / np.maximum(own_information, 1e-3)).plus_diagonal(prior)
     else:
         added = _guard(information, games, deals).plus_diagonal(PRIOR)
-    if not network.is_complete:
+    if arrays.size > SMALL_FIELD and not network.is_complete:
         added += Styles.of(arrays, network, strength).scatter_from_strangers()
     if arrays.variation:
         within = arrays.variation.covariance[:, network.ours, network.theirs]
         added += network.springs(network.by_link(-arrays.repeats[:, None] * within))
     own_scatter = added.diagonal + sums(bot, repeats * surprise**2, arrays.size)
     own_variance = own_scatter / (own_information + PRIOR) ** 2
-    cohorts = cohorts_in(arrays, network.groups)
+    precision = information.plus_diagonal(PRIOR)
+    cohorts = cohorts_in(precision)
     scatter = added.dense(*cohorts) + _scatter(cohorts, outcome, bot, surprise * np.sqrt(repeats))
     stretch_down, stretch_up = _stretches(arrays, chances, own_information, own_variance)
     surcharge, its_variance = np.zeros((2, arrays.size))
@@ -86,9 +89,7 @@ def fit_strengths(arrays: OutcomeArrays, scale: Scale | None) -> Fit:
         strength=strength - surcharge,
         surcharge=surcharge,
         surcharge_variance=its_variance,
-        covariance=Covariance.sandwich(
-            cohorts, information.plus_diagonal(PRIOR), scatter, own_variance
-        ),
+        covariance=Covariance.sandwich(cohorts, precision, scatter, own_variance),
         own_variance=own_variance + its_variance,
         stretch_down=stretch_down,
         stretch_up=stretch_up,

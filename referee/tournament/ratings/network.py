@@ -58,14 +58,18 @@ class Network:
 
     @cached_property
     def groups(self) -> Ints:
-        """For each bot, the lowest-numbered one that a chain of games connects it to."""
-        group = np.arange(self.size)
-        while (group[self.first] != group[self.second]).any():
-            ends = group[self.first], group[self.second]
-            np.minimum.at(group, np.maximum(*ends), np.minimum(*ends))
-            while (group[group] != group).any():
-                group = group[group]
-        return group
+        return groups_linked(self.size, self.first, self.second)
+
+
+def groups_linked(size: int, first: Ints, second: Ints) -> Ints:
+    """For each of so many bots, the lowest-numbered one that a chain of those links leads to."""
+    group = np.arange(size)
+    while (group[first] != group[second]).any():
+        ends = group[first], group[second]
+        np.minimum.at(group, np.maximum(*ends), np.minimum(*ends))
+        while (group[group] != group).any():
+            group = group[group]
+    return group
 
 
 @dataclass(frozen=True)

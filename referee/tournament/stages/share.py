@@ -4,15 +4,14 @@ import math
 from typing import NamedTuple
 
 from referee.tournament.budget import USUAL_GAMES_EACH
+from referee.tournament.ratings.fit import SMALL_FIELD
 
 FIRST_DEALS = 48
 """The most at a bot's first tables: a multiple of the orders in which up to five bots can sit."""
 MOST_DEALS = 5 * FIRST_DEALS
 """Later tables grow to this, or quick bots would spend half their time being started."""
-SMALL_FIELD = 40
-"""Up to so many bots, every pair meets, however short that makes the matches."""
 LONG_ENOUGH_DEALS = 24
-"""In a larger field every pair meets only if its match can have so many."""
+"""Beyond a small field, every pair meets only if its match can have so many."""
 _FEWEST_MATCHES = 10
 _ORDERS_OF_FOUR = 6
 

@@ -17,7 +17,7 @@ class Match(Base):
 
     __tablename__ = "matches"
     __table_args__ = (
-        Index(None, "state", "queue_order"),
+        Index(None, "state", "contest_id", "queue_order"),
         Index(None, "stage_id", "fit_number"),
         Index(None, "contest_id", "kind", "state", "id"),
         NEVER_REUSE_IDS,

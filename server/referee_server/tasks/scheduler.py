@@ -178,8 +178,9 @@ class Scheduler:
     def _wake_idle_workers(self, db: Session) -> None:
         moment = now(db)
         count = select(func.count(Match.id))
+        is_unfinished = Match.state.in_(queue.UNFINISHED)
         for role, slots in ((Role.MATCHES, 1), (Role.TABLES, self._settings.tables)):
-            waiting = db.scalars(count.where(claiming.claimable(role, moment))).one()
+            waiting = db.scalars(count.where(is_unfinished, claiming.is_free(role, moment))).one()
             if role == Role.MATCHES:
                 waiting += studies.count(db, studies.claimable(moment))
             if waiting:

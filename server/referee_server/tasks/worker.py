@@ -216,14 +216,11 @@ class Worker:
                 sandbox.close()
 
     def _claim(self) -> Claim | None:
-        with self._database.session() as db, writing(db):
-            match = claiming.claim(
-                db,
-                self._role,
-                self._settings.lease_seconds,
-                health.own_name(self._role),
-                self._stock.installed,
-            )
+        name = health.own_name(self._role)
+        lease_seconds = self._settings.lease_seconds
+        with self._database.session() as db:
+            with writing(db):
+                match = claiming.claim(db, self._role, lease_seconds, name, self._stock.installed)
             return Claim(self._database, match, self._stock) if match else None
 
     def _give_up(self, claim: Claim, error: Exception) -> None:

@@ -80,6 +80,10 @@ def test_data_from_each_release_opens_whole(released, tmp_path, where, referee):
     board = entrant.json("contests/battle/leaderboard")
     assert len(assert_ratings_are_those_of(board, exported, referee)) > 20
     referee("replay", "export.jsonl", "--quiet")
+    pairs = entrant.json("contests/battle/crosstable")
+    assert pairs["bots"] == [row["name"] for row in board["bots"]]
+    games = [sum(cell[1] for cell in cells if cell) for cells in pairs["cells"]]
+    assert all(0 < met <= row["games"] for met, row in zip(games, board["bots"], strict=True))
     version = entrant.board()["first-bot"]["version"]
     assert b"thinking" in entrant.get(f"/versions/{version}/file").data
     (trial,) = entrant.version(version)["trials"]

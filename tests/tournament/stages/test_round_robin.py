@@ -1,12 +1,13 @@
 from collections import Counter
-from itertools import pairwise
+from dataclasses import replace
+from itertools import islice, pairwise
 
 import pytest
 
 from referee.match.deals import seating
 from referee.tournament.stages import Entry, Final, Ladder, RoundRobin
 from referee.tournament.stages.share import FIRST_DEALS, MOST_DEALS
-from tests.support.stages import field, play_out, tally
+from tests.support.stages import field, play_out, played, tally
 
 GUEST = Entry("slow", is_guest=True)
 
@@ -17,12 +18,12 @@ def test_at_two_seats_every_pair_meets_equally_in_rounds(count):
     _, met = tally(tables)
     assert len(met) == count * (count - 1) // 2 and len(set(met.values())) == 1
     assert len(tally(tables[: len(met)])[1]) == len(met), "a pair met twice before all had met"
-    for played in range(count, len(met), 5):
-        so_far = Counter(name for table in tables[:played] for name in table.lineup)
+    for done in range(count, len(met), 5):
+        so_far = Counter(name for table in tables[:done] for name in table.lineup)
         assert len(so_far) == count and max(so_far.values()) - min(so_far.values()) <= 2
 
 
-@pytest.mark.parametrize(("count", "seats"), [(5, 4), (12, 3), (30, 5), (150, 4)])
+@pytest.mark.parametrize(("count", "seats"), [(5, 4), (12, 3), (30, 5), (40, 4)])
 def test_at_larger_tables_all_play_and_meet_evenly(count, seats):
     tables = play_out(RoundRobin(entries=field(count), seats=seats))
     games, met = tally(tables)
@@ -36,6 +37,25 @@ def test_at_larger_tables_all_play_and_meet_evenly(count, seats):
             order = [table.lineup[bot] for bot in seating(seats, seats, deal, 0)]
             follows.update(pairwise([*order, order[0]]))
     assert len(follows) >= 0.99 * count * (count - 1)
+
+
+@pytest.mark.parametrize(
+    ("kind", "seats", "deals", "opponents"),
+    [(Ladder, 2, 48, 10), (Final, 2, 25, 20), (Ladder, 4, 24, 25), (Final, 4, 24, 25)],
+)
+def test_a_large_field_plays_long_matches_against_a_sample(kind, seats, deals, opponents):
+    stage = kind(entries=field(150), seats=seats)
+    first_round = list(map(played, islice(stage.owed(), 75)))  # which shows that all are quick
+    tables = first_round + play_out(replace(stage, bookings=first_round))
+    games, met = tally(tables)
+    assert Counter(table.deals for table in tables)[deals] > 0.8 * len(tables)
+    assert 960 <= min(games.values()) <= max(games.values()) <= 1200
+    assert min(Counter(name for pair in met for name in pair).values()) >= opponents
+
+
+def test_in_a_large_field_every_pair_meets_if_the_budget_allows():
+    _, met = tally(play_out(RoundRobin(entries=field(50), seats=2, budget=50 * 49 * 24)))
+    assert len(met) == 50 * 49 // 2 and set(met.values()) == {48}
 
 
 @pytest.mark.parametrize(("count", "seats"), [(2, 2), (5, 2), (4, 4), (6, 4)])

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import ColumnElement, Select, select
+from sqlalchemy import ColumnElement, Select, bindparam, select
 from sqlalchemy.orm import Session, selectinload
 
 from referee.match.forfeits import FaultHistory
@@ -102,15 +102,19 @@ def rating_points(access: Access, bot: Bot, most: int = 400) -> list[RatingPoint
     return list(access.db.scalars(latest))[::-1]
 
 
+_LATEST_OF_A_VERSION = (
+    select(Match.games, Participant.faults, Match.seconds)
+    .join(Participant)
+    .where(Participant.version_id == bindparam("version"), Match.stage_id == bindparam("stage"))
+    .where(Match.state == MatchState.DONE)
+    .order_by(Participant.match_id.desc())
+    .limit(5)
+)
+
+
 def fault_history(db: Session, stage_id: int, version_id: int) -> FaultHistory:
     """From a version's latest matches in a stage, so that one bad streak forfeits nothing."""
-    query = select(Match.games, Participant.faults, Match.seconds).join(Participant)
-    query = query.where(
-        Participant.version_id == version_id,
-        Match.stage_id == stage_id,
-        Match.state == MatchState.DONE,
-    )
-    latest = db.execute(query.order_by(Participant.match_id.desc()).limit(5)).all()
+    latest = db.execute(_LATEST_OF_A_VERSION, {"version": version_id, "stage": stage_id}).all()
     if clean_games := sum(each.games - each.faults for each in latest):
         return FaultHistory(clean_games)
     return FaultHistory(0, sum(each.games for each in latest), sum(each.seconds for each in latest))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import and_, bindparam, delete, insert, or_, select, update
+from sqlalchemy import ColumnElement, delete, insert, or_, select, update
 from sqlalchemy.orm import Session
 
 from referee.match.deals import new_seed
@@ -79,16 +79,18 @@ def add_match(
     return match
 
 
-def add_matches(db: Session, matches: Sequence[dict[str, Any]]) -> None:
-    """The same for thousands, in two statements."""
-    if matches:
-        added = db.execute(insert(Match).returning(Match.id, Match.lineup), matches)
-        seated = [
-            {"match_id": number, "place": place, "version_id": version}
-            for number, lineup in added
-            for place, version in enumerate(lineup)
-        ]
-        db.execute(insert(Participant), seated)
+def add_matches(db: Session, matches: Sequence[dict[str, Any]]) -> list[int]:
+    """The same for many, in two statements. Returns their ids."""
+    if not matches:
+        return []
+    added = db.execute(insert(Match).returning(Match.id, Match.lineup), matches).all()
+    seated = [
+        {"match_id": number, "place": place, "version_id": version}
+        for number, lineup in added
+        for place, version in enumerate(lineup)
+    ]
+    db.execute(insert(Participant), seated)
+    return [number for number, _ in added]
 
 
 def charge_entrant(db: Session, match: Match) -> None:
@@ -98,28 +100,24 @@ def charge_entrant(db: Session, match: Match) -> None:
         entrant.rested_at = moment + (moment - (match.started_at or moment))
 
 
-_IS_OUTDATED = and_(
-    NOT_DONE,
-    Match.kind == MatchKind.LADDER,
-    or_(
-        Match.participants.any(Participant.version.has(Version.status != VersionStatus.ACTIVE)),
-        Match.stage_id.not_in(select(StoredStage.id).filter_by(is_current=True, is_over=False)),
-    ),
-    or_(
-        Match.state != MatchState.RUNNING,
-        Match.started_at + _OUTDATED_LEEWAY * Match.most_seconds < bindparam("moment"),
-    ),
-)
-_OUTDATED_MATCH = select(Match.id).where(Match.id == bindparam("match"), _IS_OUTDATED)
+def drop_outdated(db: Session, *among: ColumnElement[bool]) -> bool:
+    """Deletes ladder matches with a retired version, under old rules, or after the deadline.
 
-
-def is_outdated(db: Session, match: Match, moment: float) -> bool:
-    """Whether it is a ladder's, with a retired version, under old rules, or after the deadline."""
-    return bool(db.scalar(_OUTDATED_MATCH, {"match": match.id, "moment": moment}))
-
-
-def drop_outdated(db: Session) -> None:
-    db.execute(delete(Match).where(_IS_OUTDATED), {"moment": now(db)})
+    Returns whether there were any.
+    """
+    playing = select(StoredStage.id).filter_by(is_current=True, is_over=False)
+    has_retired = Match.participants.any(
+        Participant.version.has(Version.status != VersionStatus.ACTIVE)
+    )
+    is_overdue = Match.started_at + _OUTDATED_LEEWAY * Match.most_seconds < now(db)
+    outdated = delete(Match).where(
+        *among,
+        NOT_DONE,
+        Match.kind == MatchKind.LADDER,
+        or_(has_retired, Match.stage_id.not_in(playing)),
+        or_(Match.state != MatchState.RUNNING, is_overdue),
+    )
+    return bool(db.scalars(outdated.returning(Match.id)).all())
 
 
 def seconds_allowed(match: Match) -> float:
@@ -136,10 +134,7 @@ def held(db: Session, match_id: int, lease: str) -> Match | None:
 def renew(db: Session, match_id: int, lease: str, lease_seconds: float) -> bool:
     """Extends a lease, and returns whether the worker should go on."""
     match = held(db, match_id, lease)
-    if not match:
-        return False
-    if is_outdated(db, match, now(db)):
-        drop_outdated(db)
+    if not match or drop_outdated(db, Match.id == match_id):
         return False
     if match.contest.is_paused and match.kind not in NEVER_PAUSED:
         give_back(match)

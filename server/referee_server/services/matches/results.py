@@ -83,10 +83,11 @@ def pack_result(
 
 
 def store_result(db: Session, match: Match, result: PackedResult, seconds: float) -> None:
+    participants = match.participants
+    match.finished_at = now(db)  # those queries come first, or each would write the row
     match.state = MatchState.DONE
     match.lease = None
     match.error = None
-    match.finished_at = now(db)
     match.seconds = seconds
     match.seconds_each = result.seconds_each
     match.games = result.games
@@ -96,7 +97,7 @@ def store_result(db: Session, match: Match, result: PackedResult, seconds: float
     if match.kind == MatchKind.CUP:
         match.totals_by_deal = result.totals_by_deal
     db.add(MatchGames(match_id=match.id, packed=result.packed_games))
-    for each in match.participants:
+    for each in participants:
         each.points, each.faults, each.first_fault, each.first_loss = result.tallies[each.place]
         each.mean_score = result.mean_scores[each.place]
         if private := result.private_parts[each.place]:

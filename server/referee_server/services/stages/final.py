@@ -101,13 +101,15 @@ class _FinalPlan(NamedTuple):
 
 
 def advance(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> None:
-    """Refits the final, queues what it owes and makes any revision, in its own transaction."""
+    """Refits the final, queues what it owes and makes any revision, in its own transactions."""
     plan, finalists, conclusion = _plan(db, stage, workers, book)
     with writing(db):
-        if plans.store(db, stage, plan):
-            stage.finalists = finalists
-            if conclusion and stage.changes == plan.look.changes:
-                revisions.add_if_new(db, stage, conclusion)
+        if not plans.store(db, stage, plan):
+            return
+        stage.finalists = finalists
+        if conclusion and stage.changes == plan.look.changes:
+            revisions.add_if_new(db, stage, conclusion)
+    plans.queue_more(db, stage, MatchKind.FINAL, plan)
 
 
 def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> _FinalPlan:
@@ -154,11 +156,12 @@ def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> _Fi
     fit = fits.stored_fit(final, versions, forecast_of(final, queued, pace), empty_fit())
     fit["is_unplayable"] = is_unplayable
     new_matches = []
+    pairings = []
     if not (is_suspended or is_unplayable or contest.is_paused):
         room = max(0, MOST_AT_ONCE - sum(each.is_queued for each in graded))
         new_matches += [(MatchKind.GRADING, each) for each in islice(grading.owed(), room)]
         pairings = next_pairings(final, queued, pace, fit_seconds=time.monotonic() - started)
-        new_matches += [(MatchKind.FINAL, each) for each in pairings]
+        new_matches += [(MatchKind.FINAL, each) for each in pairings[: plans.MATCHES_AT_ONCE]]
     plan = plans.Plan(
         look=look,
         is_over=is_over,
@@ -167,6 +170,7 @@ def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> _Fi
         newly_fitted=bookings.newly_played(every_match),
         new_matches=new_matches,
         unwanted=unwanted,
+        more_pairings=pairings[plans.MATCHES_AT_ONCE :],
     )
     conclusion = None
     if is_over and not (is_suspended or finalists.awaits_a_check):

@@ -18,11 +18,14 @@ from referee_server.services.stages.pace import forecast_of, next_pairings, pace
 
 
 def advance(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> None:
-    """Refits the ladder and queues what it owes, in its own transaction."""
+    """Refits the ladder and queues what it owes, in its own transactions."""
     plan = _plan(db, stage, workers, book)
     with writing(db):
-        if plans.store(db, stage, plan) and plan.is_over:
+        if not plans.store(db, stage, plan):
+            return
+        if plan.is_over:
             final.start_if_due(db, stage.contest)
+    plans.queue_more(db, stage, MatchKind.LADDER, plan)
 
 
 def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> plans.Plan:
@@ -64,7 +67,8 @@ def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> pla
         fit=fit,
         crosstable=fits.packed_crosstable(ladder),
         newly_fitted=bookings.newly_played(every_match),
-        new_matches=[(MatchKind.LADDER, pairing) for pairing in pairings],
+        new_matches=[(MatchKind.LADDER, pairing) for pairing in pairings[: plans.MATCHES_AT_ONCE]],
+        more_pairings=pairings[plans.MATCHES_AT_ONCE :],
         unwanted=[each.id for each in queued if is_unplayable],
         chart_points=fits.due_for_a_point(ladder, last_fit),
     )

@@ -12,7 +12,7 @@ from referee_server.db import StoredStage, version_id_of
 from referee_server.db.documents import StoredFit, empty_fit
 from referee_server.services.stages.fits import unpacked_crosstable
 
-_IDENTITY = (StoredStage.created_at, StoredStage.planned_at, StoredStage.fit_number)
+_IDENTITY = (StoredStage.created_at, StoredStage.planned_at, StoredStage.fitted_changes)
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,8 @@ def last_fit_of(db: Session, stage: StoredStage) -> LastFit:
     identity = select(*_IDENTITY).filter_by(id=stage.id)
     kept = _kept.get(stage.id)
     if not kept or kept.identity != tuple(db.execute(identity).one()):
-        row = db.execute(identity.add_columns(StoredStage.fit, StoredStage.crosstable)).one()
+        stored = StoredStage.fit_number, StoredStage.fit, StoredStage.crosstable
+        row = db.execute(identity.add_columns(*stored)).one()
         kept = _kept[stage.id] = LastFit(
             identity=row[: len(_IDENTITY)],
             fit_number=row.fit_number,

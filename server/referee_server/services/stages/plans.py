@@ -23,11 +23,13 @@ from referee_server.db import (
     StoredStage,
     now,
     version_id_of,
+    writing,
 )
 from referee_server.db.documents import StoredFit
 from referee_server.services.matches import queue
 
 GUEST_SECONDS = 12
+MATCHES_AT_ONCE = 200
 _IDS_AT_ONCE = 5000
 
 
@@ -55,6 +57,8 @@ class Plan:
     unwanted: Sequence[int] = ()
     """Matches that are still to be played, and that would no longer count."""
     chart_points: Sequence[Standing] = ()
+    more_pairings: Sequence[Pairing] = ()
+    """Those that are too many to queue along with the fit."""
 
 
 def unfitted(stage: StoredStage) -> ColumnElement[bool]:
@@ -98,10 +102,34 @@ def store(db: Session, stage: StoredStage, plan: Plan) -> bool:
     if plan.chart_points:
         db.execute(insert(RatingPoint), [_point(stage, each) for each in plan.chart_points])
     db.execute(delete(Match).where(unwanted))
-    moment = now(db)
-    queue.add_matches(db, [_match(stage, *each, moment) for each in plan.new_matches])
+    _queue(db, stage, plan.new_matches)
     queue.drop_outdated(db)
     return True
+
+
+def queue_more(db: Session, stage: StoredStage, kind: MatchKind, plan: Plan) -> None:
+    """The rest of a plan that was just stored, in transactions so short that no worker notices.
+
+    Each counts as a new plan, so two schedulers can't both queue what is owed.
+    """
+    pairings = plan.more_pairings
+    for start in range(0, len(pairings), MATCHES_AT_ONCE):
+        fit_number = stage.fit_number
+        with writing(db):
+            if stage.fit_number != fit_number or not stage.is_current:
+                return
+            stage.fit_number += 1
+            some = [(kind, each) for each in pairings[start : start + MATCHES_AT_ONCE]]
+            queue.drop_outdated(db, Match.id.in_(_queue(db, stage, some)))
+
+
+def _queue(
+    db: Session, stage: StoredStage, matches: Sequence[tuple[MatchKind, Pairing]]
+) -> list[int]:
+    moment = now(db)
+    # So that they are claimed in this order.
+    rows = [_match(stage, *each, moment + place * 1e-6) for place, each in enumerate(matches)]
+    return queue.add_matches(db, rows)
 
 
 def _point(stage: StoredStage, standing: Standing) -> dict[str, Any]:
