@@ -3,7 +3,7 @@
 import threading
 
 import pytest
-from sqlalchemy import update
+from sqlalchemy import select, update
 
 from referee_server.db import Match, StoredStage
 from referee_server.services.stages import bookings, ladder, match_book, plans
