@@ -4,12 +4,15 @@ import time
 from itertools import islice
 
 import numpy as np
-from sqlalchemy import insert, select, text, update
+from sqlalchemy import func, insert, select, text, update
 
+from referee.tournament.rubric import Milestone, RankBand, Rubric, Threshold
 from referee_server.db import (
     Bot,
     Contest,
     Entrant,
+    Invitation,
+    InvitationKind,
     Match,
     MatchGames,
     Member,
@@ -120,6 +123,36 @@ def _add_matches(site, contest, number, matches, packed, **columns):
             db.execute(insert(Match), rows)
             db.execute(insert(Participant), seated)
             db.execute(insert(MatchGames), [{"match_id": r["id"], "packed": packed} for r in rows])
+
+
+def add_coursework(site, slug):
+    """Gives a filled contest a rubric, a roster of its entrants, and files for their versions."""
+    with site.changing() as db:
+        contest = db.scalar(select(Contest).filter_by(slug=slug))
+        added = select(Bot.id).filter_by(contest_id=contest.id).where(Bot.id >= FIRST_ID)
+        sent = select(func.avg(Submission.received_at)).join(Version)
+        halfway = db.scalar(sent.where(Version.bot_id.in_(added)))
+        contest.rubric = Rubric(
+            passing=20,
+            thresholds=(Threshold("random", 0.6, 30), Threshold("greedy", 0.4, 30)),
+            ranks=(RankBand(10, 10), RankBand(100, 5)),
+            milestones=(Milestone("A first bot", 10, halfway),),
+            late_days=2,
+            late_penalty=10,
+            most_games=contest.grading_games,
+        )
+        contests.note_change(db, contest.id)
+        # A version with no upload counts as erased, and earns nothing.
+        sample = db.scalar(select(Version.upload).join(Bot).filter_by(name="random").limit(1))
+        db.execute(update(Version).where(Version.bot_id.in_(added)).values(upload=sample))
+        taken_up = {"contest_id": contest.id, "kind": InvitationKind.ROSTER, "uses_left": 0}
+        rows = [
+            taken_up
+            | {"secret": f"row{n}", "entrant_id": n, "user_id": n, "student_id": str(n)}
+            | {"real_name": f"Student {n}", "email": f"user{n}@example.org"}
+            for n in db.scalars(added)
+        ]
+        db.execute(insert(Invitation), rows)
 
 
 def even_outcomes(lineup, deals, rng):

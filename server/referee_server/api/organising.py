@@ -5,12 +5,13 @@ from contextlib import contextmanager
 from typing import Any
 
 from sqlalchemy import select
+from sqlalchemy.orm import joinedload, selectinload
 
 from referee_server.api import organising_schemas as schemas
 from referee_server.api.blueprint import api, for_founders, for_owners, for_staff
 from referee_server.api.contests import REPORTED, described
 from referee_server.api.schemas import BotSchema, ContestSchema, RevisionSchema
-from referee_server.db import Bot, Revision, writing
+from referee_server.db import Bot, Revision, Version, writing
 from referee_server.http.context import access, db, site, wake
 from referee_server.services.accounts import accounts
 from referee_server.services.contests import settings
@@ -104,6 +105,8 @@ def extend(slug: str, given: dict[str, Any], asked: dict[str, bool]) -> dict[str
 def bots_in(slug: str) -> dict[str, Any]:
     """All of a contest's bots, rated or not."""
     query = select(Bot).filter_by(contest_id=access().contest(slug).id).order_by(Bot.id)
+    in_brief = selectinload(Bot.versions).load_only(Version.number, Version.status)
+    query = query.options(joinedload(Bot.entrant), in_brief.lazyload(Version.bot))
     return {"bots": db().scalars(query).all()}
 
 

@@ -56,7 +56,7 @@ class Revision(Base):
     stage_id: Mapped[int] = mapped_column(ForeignKey("stages.id"))
     number: Mapped[int]
     why: Mapped[str]
-    content: Mapped[RevisionContent]
+    content: Mapped[RevisionContent] = mapped_column(deferred=True)
     last_match_id: Mapped[int] = mapped_column(server_default="0")
     """It covers its final's matches up to this one, and publishing it shows only those."""
     created_at: Mapped[MadeAt]

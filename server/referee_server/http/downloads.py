@@ -12,7 +12,7 @@ from referee.games.registry import is_plug_in
 from referee.match.game_package import package_of
 from referee_server.db import Contest, Match, Revision, Version
 from referee_server.http.context import access, db, site
-from referee_server.services.code.handed_in import write_submissions
+from referee_server.services.code import handed_in
 from referee_server.services.entries import bots, files
 from referee_server.services.matches import replays
 from referee_server.services.refusals import Refused
@@ -43,10 +43,16 @@ def download_version(version: Version) -> Response:
 
 
 def download_submissions(contest: Contest, revision: Revision | None = None) -> Response:
-    archive = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-    write_submissions(db(), contest, revision, archive)
-    ending = f"-{revision.number}" if revision else ""
-    return download(archive, f"{contest.slug}-submissions{ending}.zip", "application/zip")
+    contents = handed_in.submission_files(db(), contest, revision)
+    database = site().database
+
+    def pieces() -> Iterator[bytes]:
+        with database.session() as session:  # the request's own is closed before this is read
+            yield from handed_in.zipped(session, contents)
+
+    name = f"{contest.slug}-submissions" + (f"-{revision.number}" if revision else "")
+    disposition = {"Content-Disposition": f"attachment; filename={name}.zip"}
+    return Response(pieces(), mimetype="application/zip", headers=disposition)
 
 
 def download_game_code(contest: Contest) -> Response:

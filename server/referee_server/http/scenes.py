@@ -6,13 +6,13 @@ from typing import Any
 
 from flask import url_for
 from sqlalchemy import select
-from sqlalchemy.orm import joinedload
 
-from referee_server.db import Bot, StoredCup, Version
+from referee_server.db import Bot, Entrant, StoredCup, Version
 from referee_server.db.cups import StoredTie
 from referee_server.http.context import db, site
 from referee_server.services.cups import best_games, evening, words
 from referee_server.services.cups.steps import StepKind, round_name, tie_name
+from referee_server.services.entries import entrants
 
 Json = dict[str, Any]
 _FRESH_SECONDS = 5
@@ -130,17 +130,22 @@ class EveningScene:
         """By version. Names are read now, so that nobody who has been erased is named."""
         cup = self._cup
         shows_owners = cup.shows_owners or cup.contest.is_public
-        query = select(Version).where(Version.id.in_(row["version"] for row in self._rows))
-        versions = db().scalars(query.options(joinedload(Version.bot).joinedload(Bot.entrant)))
+        owners = entrants.names_in(db(), cup.contest) if shows_owners else {}
+        query = (
+            select(Version.id, Bot.id, Bot.name, Entrant.id, Entrant.disqualified_for)
+            .join(Version.bot)
+            .join(Bot.entrant)
+            .where(Version.id.in_(row["version"] for row in self._rows))
+        )
         return {
-            each.id: {
-                "id": each.bot_id,
-                "name": each.bot.name,
-                "owner": each.bot.owner if shows_owners else None,
-                "avatar": url_for("avatars.avatar", seed=each.bot_id),
-                "is_disqualified": each.bot.is_disqualified,
+            version_id: {
+                "id": bot_id,
+                "name": name,
+                "owner": owners.get(entrant_id),
+                "avatar": url_for("avatars.avatar", seed=bot_id),
+                "is_disqualified": disqualified_for is not None,
             }
-            for each in versions
+            for version_id, bot_id, name, entrant_id, disqualified_for in db().execute(query)
         }
 
     def _standings(self) -> list[Json]:

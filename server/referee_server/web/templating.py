@@ -43,7 +43,8 @@ def _page_url(**changes: int) -> str:
         if name in request.args
     }
     filters = {name: request.args[name] for name in FILTER_FIELDS if request.args.get(name)}
-    values: dict[str, Any] = {**filters, **(request.view_args or {}), **pages, **changes}
+    sought = {name: request.args.getlist(name) for name in ("find", "show")}
+    values: dict[str, Any] = {**filters, **sought, **(request.view_args or {}), **pages, **changes}
     return url_for(request.endpoint or "", **values)
 
 

@@ -7,7 +7,7 @@ from sqlalchemy import inspect, select
 from referee.games import find_game, game_names
 from referee.games.registry import openspiel_names
 from referee.tournament.rubric import Milestone, Rubric, Threshold
-from referee_server.db import Act, Bot, Contest
+from referee_server.db import Act, Bot, Contest, Invitation
 from referee_server.web.organise.option_fields import OptionFields
 from tests.support import bots
 from tests.support.forms import Fields, send_form
@@ -130,3 +130,16 @@ def test_the_log_tells_changes_in_words_and_so_it_does_those_of_the_first_releas
         " max turns from 9 to 12; languages from any to c, go",
     ):
         assert words in log
+
+
+def test_an_invitation_to_an_archived_contest_cannot_be_withdrawn(site):
+    site.organiser.does("/organise", contest="battle", days=1)
+    links = select(Invitation.id).filter_by(kind="join")
+    (number,) = site.read(links)
+    withdrawal = f"/organise/invitations/{number}/withdraw"
+    site.set_contest("battle", is_archived=True)
+    site.organiser.post(withdrawal)
+    assert site.read(links) == [number]
+    site.set_contest("battle", is_archived=False)
+    site.organiser.does(withdrawal)
+    assert not site.read(links)

@@ -204,8 +204,11 @@ def test_progress_comes_from_the_ladder(room):
     room.upload("cat", file_name=FAILING)
     room.settle()
     with room.database.session() as db:
-        progress = marks.progress_in(db, db.scalar(select(Contest).filter_by(slug="class")))
-    found = [(each.points, each.below) for each in progress.values()]
+        contest = db.scalar(select(Contest).filter_by(slug="class"))
+        found = [
+            (mark.points, [each.name for each in mark.marking.for_the_bot if each.is_below])
+            for mark in marks.provisional_marks(db, contest)
+        ]
     assert found == [(90, []), (40, ["50% against greedy"]), (0, [])]
     assert "In all 40 of 90" in standing(room.log_in("bob"))
 

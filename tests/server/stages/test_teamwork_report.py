@@ -89,6 +89,6 @@ def test_before_there_are_games(room):
     found = report(room)
     assert found["stage"] == "ladder" and not found["collusion_checked"]
     assert "no games have been played" in room.organiser.get(PAGE).text
-    for stage, status in (("final", 404), ("nonsense", 422)):
+    for stage, status in (("final", 404), ("cup", 422), ("nonsense", 422)):
         answer = room.organiser.api("GET", f"contests/class/teamwork?stage={stage}")
         assert answer.status_code == status

@@ -10,8 +10,12 @@ def note_reader(db: Session, user: User | None) -> None:
     db.info["is_for_organiser"] = bool(user and user.is_organiser)
 
 
-def name_and_address_of(db: Session, member: Member) -> tuple[str, str]:
+def may_read_account(db: Session, is_only_placed: bool) -> bool:
     """Any contest's staff can place any user, so that alone must tell them nothing."""
-    if member.is_only_placed and not db.info.get("is_for_organiser"):
+    return not is_only_placed or bool(db.info.get("is_for_organiser"))
+
+
+def name_and_address_of(db: Session, member: Member) -> tuple[str, str]:
+    if not may_read_account(db, member.is_only_placed):
         return "", ""
     return member.user.real_name, member.user.email

@@ -59,6 +59,12 @@ class _Inquiry:
     answer: _Answer | None = None
     thread: threading.Thread | None = None
     failure: Exception | None = None
+    uploads: int = 0
+    """How many the thread was given."""
+
+    @property
+    def is_running(self) -> bool:
+        return bool(self.thread and self.thread.is_alive())
 
 
 class AlikePair(NamedTuple):
@@ -102,9 +108,12 @@ class SimilarityReports:
     def report(self, db: Session, contest: Contest, earlier: list[Contest]) -> SimilarityReport:
         """The latest. If the uploads have changed it starts another, and waits a moment for it."""
         contests = [contest, *earlier]
+        key = tuple(each.id for each in contests)
+        # The first comparison is the long one, and all that time the page keeps asking.
+        if (first := self._inquiries.get(key)) and first.is_running and not first.answer:
+            return SimilarityReport(False, first.uploads)
         deliveries = {one.version.id: one for each in contests for one in deliveries_in(db, each)}
         question = _question(db, contests, list(deliveries))
-        key = tuple(each.id for each in contests)
         started = None
         with self._lock:
             inquiry = self._inquiries[key] = self._inquiries.pop(key, _Inquiry())
@@ -112,9 +121,9 @@ class SimilarityReports:
                 del self._inquiries[next(iter(self._inquiries))]
             failure, inquiry.failure = inquiry.failure, None
             is_answered = inquiry.answer and inquiry.answer.question == question
-            if not (is_answered or failure or (inquiry.thread and inquiry.thread.is_alive())):
+            if not (is_answered or failure or inquiry.is_running):
                 started = threading.Thread(target=self._run, args=(inquiry, question), daemon=True)
-                inquiry.thread = started
+                inquiry.thread, inquiry.uploads = started, len(deliveries)
                 started.start()
         if failure:
             raise Refused("The comparison failed, and the server's log says why. Try again.", 503)

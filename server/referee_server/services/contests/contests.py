@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sqlalchemy import func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, lazyload
 
 from referee.basics.units import DAY
 from referee_server.db import Contest, Entrant, StaffMember, StaffRole, StageKind, StoredStage, User
@@ -95,6 +95,12 @@ def deadline_for(contest: Contest, entrant: Entrant | None) -> float | None:
     if contest.deadline is None:
         return None
     return max(contest.deadline, (entrant and entrant.extended_to) or 0)
+
+
+def extended_in(db: Session, contest: Contest) -> dict[int | None, Entrant]:
+    """By id, the few entrants whose deadline may not be the contest's."""
+    query = select(Entrant).filter_by(contest_id=contest.id).where(Entrant.extended_to.is_not(None))
+    return {each.id: each for each in db.scalars(query.options(lazyload(Entrant.members)))}
 
 
 def last_deadline(db: Session, contest: Contest) -> float | None:

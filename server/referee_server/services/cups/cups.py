@@ -131,9 +131,12 @@ def _add(db: Session, contest: Contest, settings: CupSettings, key: str) -> Stor
     absent = absent_among(db, source.rows)
     rows = [row for row in source.rows if not (row["is_house"] or row["version"] in absent)]
     best_of_entrant: dict[int | None, int] = {}
+    owners = select(Version.id, Bot.entrant_id).join(Version.bot)
+    entrant_of = dict(
+        db.execute(owners.where(Version.id.in_(row["version"] for row in rows))).all()
+    )
     for row in rows:
-        version = db.get_one(Version, row["version"])
-        best_of_entrant.setdefault(version.bot.entrant_id, version.id)
+        best_of_entrant.setdefault(entrant_of[row["version"]], row["version"])
     if len(best_of_entrant) < 2:
         raise Refused(
             f"A cup needs two entrants with a rated bot, and the {settings.source} has"

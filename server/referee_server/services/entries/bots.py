@@ -1,6 +1,8 @@
 """Which version of a bot plays."""
 
-from sqlalchemy import Select, select, update
+from collections.abc import Iterable
+
+from sqlalchemy import ColumnElement, Select, select, update
 from sqlalchemy.orm import Session, joinedload
 
 from referee_server.db import Bot, Contest, Entrant, Submission, User, Version, VersionStatus
@@ -9,6 +11,32 @@ from referee_server.services.contests.contests import days_late, note_change, wh
 from referee_server.services.entries import checks, quota
 from referee_server.services.matches import queue
 from referee_server.services.refusals import Refused
+
+COULD_PLAY = Bot.versions.any(Version.status != VersionStatus.FAILED)
+_IDS_AT_ONCE = 5000
+"""A statement can hold only so many."""
+
+
+def in_contest(contest: Contest, only: Entrant | None = None) -> ColumnElement[bool]:
+    """Picks a contest's bots, or only those of one of its entrants."""
+    return Bot.entrant_id == only.id if only else Bot.contest_id == contest.id
+
+
+def versions_by_id(db: Session, ids: Iterable[int]) -> dict[int, Version]:
+    """In order of id. Each comes with its bot and its entrant."""
+    wanted = sorted(set(ids))
+    query = select(Version).options(joinedload(Version.bot).joinedload(Bot.entrant))
+    found: dict[int, Version] = {}
+    for start in range(0, len(wanted), _IDS_AT_ONCE):
+        some = query.where(Version.id.in_(wanted[start : start + _IDS_AT_ONCE]))
+        found |= {each.id: each for each in db.scalars(some.order_by(Version.id))}
+    return found
+
+
+def being_checked(db: Session, contest: Contest) -> list[Bot]:
+    """The bots with a version that waits for its verdict."""
+    waiting = select(Version.bot_id).filter_by(status=VersionStatus.CHECKING)
+    return list(db.scalars(select(Bot).filter_by(contest_id=contest.id).where(Bot.id.in_(waiting))))
 
 
 def versions_in(contest: Contest) -> Select[Version]:
@@ -36,7 +64,7 @@ def bots_of(db: Session, entrant: Entrant | None) -> list[Bot]:
 def in_play(db: Session, entrant: Entrant) -> list[Bot]:
     """The bots that count towards an entrant's limit. One that never passed doesn't."""
     query = select(Bot).filter_by(entrant_id=entrant.id, is_withdrawn=False)
-    return list(db.scalars(query.where(Bot.versions.any(Version.status != VersionStatus.FAILED))))
+    return list(db.scalars(query.where(COULD_PLAY)))
 
 
 def last_passing(db: Session, bot: Bot) -> Submission | None:

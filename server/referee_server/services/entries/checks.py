@@ -26,6 +26,13 @@ _NOT_NEEDED = (
     "It was not checked, because a later upload passed or the bot was out of play."
     " Roll back to it to have it checked."
 )
+HAS_A_CHECK = Bot.id.in_(
+    select(Version.bot_id)
+    .join(Participant)
+    .join(Match)
+    .where(Match.kind == MatchKind.TRIAL, queue.NOT_DONE)
+)
+"""Of a bot: one of its checks is waiting, running or set aside."""
 
 
 def _cut_offs(bot: Bot) -> list[float]:
@@ -85,11 +92,10 @@ def review(db: Session, bot: Bot) -> None:
 
 def review_contest(db: Session, contest: Contest) -> None:
     """Reviews every bot. Once a deadline has moved, another upload may be the last in time."""
-    unchecked = Bot.versions.any(has_passed=False, status=VersionStatus.RETIRED)
-    checks = select(Participant.version_id).join(Match)
-    checks = checks.where(Match.kind == MatchKind.TRIAL, queue.NOT_DONE)
+    # As `Bot.versions.any`, SQLite would read all the retired versions again for each bot.
+    passed_over = select(Version.bot_id).filter_by(has_passed=False, status=VersionStatus.RETIRED)
     query = select(Bot).filter_by(contest_id=contest.id)
-    for bot in db.scalars(query.where(unchecked | Bot.versions.any(Version.id.in_(checks)))).all():
+    for bot in db.scalars(query.where(Bot.id.in_(passed_over) | HAS_A_CHECK)).all():
         review(db, bot)
 
 

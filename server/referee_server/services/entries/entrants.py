@@ -1,6 +1,6 @@
 """Who is in a contest, and in which team."""
 
-from sqlalchemy import delete, select, update
+from sqlalchemy import delete, func, select, update
 from sqlalchemy.orm import Session
 
 from referee_server.db import (
@@ -14,6 +14,7 @@ from referee_server.db import (
     TeamOffer,
     User,
 )
+from referee_server.db.contests import NOT_JOINED
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests.contests import note_change
 from referee_server.services.entries import bots
@@ -29,6 +30,14 @@ def entrant_of(db: Session, contest: Contest, user: User | None) -> Entrant | No
 
 def entrants_in(db: Session, contest: Contest) -> list[Entrant]:
     return list(db.scalars(select(Entrant).filter_by(contest_id=contest.id).order_by(Entrant.id)))
+
+
+def names_in(db: Session, contest: Contest) -> dict[int, str]:
+    """Each entrant's name by its id, for far less than it costs to load them."""
+    member = select(User.name).join(Member).where(Member.entrant_id == Entrant.id).limit(1)
+    name = func.coalesce(Entrant.team, member.scalar_subquery(), NOT_JOINED)
+    query = select(Entrant.id, name).where(Entrant.contest_id == contest.id)
+    return dict(db.execute(query.order_by(Entrant.id)).all())
 
 
 def new_entrant(db: Session, contest: Contest, team: str | None = None) -> Entrant:

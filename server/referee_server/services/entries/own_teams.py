@@ -73,7 +73,7 @@ def make(db: Session, contest: Contest, user: User, name: str | None) -> None:
     if entrant.team:
         raise Refused(f"You are in {entrant.team} already.", 409)
     name = entrants.team_name(name)
-    is_taken = any(folded(each.name) == folded(name) for each in entrants.entrants_in(db, contest))
+    is_taken = folded(name) in map(folded, entrants.names_in(db, contest).values())
     if is_taken or accounts.find_user(db, name):
         raise Refused(f"The name {name} is taken by a team or a user.", 409, "team")
     teams = db.scalars(select(Entrant.team).filter_by(contest_id=contest.id)).all()

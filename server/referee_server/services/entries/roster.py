@@ -3,7 +3,7 @@
 import secrets
 
 from sqlalchemy import select
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, joinedload
 
 from referee_server.db import Contest, Entrant, Invitation, InvitationKind, Member, User
 from referee_server.services.audit_log import log_act
@@ -16,7 +16,7 @@ from referee_server.services.refusals import Refused, folded
 
 def invitations_in(db: Session, contest: Contest) -> list[Invitation]:
     query = select(Invitation).filter_by(contest_id=contest.id, kind=InvitationKind.ROSTER)
-    return list(db.scalars(query.order_by(Invitation.id)))
+    return list(db.scalars(query.order_by(Invitation.id).options(joinedload(Invitation.user))))
 
 
 def preview(
@@ -36,7 +36,7 @@ def require_sound(changes: list[RosterChange]) -> None:
 def foresee(db: Session, by: User, contest: Contest, changes: list[RosterChange]) -> list[str]:
     """What a preview of this same transaction would do to bots and deadlines, by trying it."""
     sound = [change for change in changes if not change.refusal]
-    if not (sound and entrants.entrants_in(db, contest)):
+    if not (sound and entrants.names_in(db, contest)):
         return []
     trial = db.begin_nested()
     try:
@@ -49,7 +49,8 @@ def apply(db: Session, by: User, contest: Contest, changes: list[RosterChange]) 
     """Carries out a preview of this same transaction. Returns how many people it changed."""
     require_sound(changes)
     needed = [change for change in changes if change.changes_anything]
-    teams = {folded(each.team): each for each in entrants.entrants_in(db, contest) if each.team}
+    named = select(Entrant).filter_by(contest_id=contest.id).where(Entrant.team.is_not(None))
+    teams = {folded(each.team): each for each in db.scalars(named) if each.team}
     left = set()
     for change in needed:
         team = None

@@ -7,10 +7,10 @@ from typing import NamedTuple
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from referee_server.db import Bot, Contest, Invitation, InvitationKind, Version, VersionStatus
-from referee_server.services.contests.contests import deadline_for
+from referee_server.db import Bot, Contest, Invitation, InvitationKind, Member, User
+from referee_server.services.contests.contests import deadline_for, extended_in
 from referee_server.services.contests.times import in_words
-from referee_server.services.entries import entrants
+from referee_server.services.entries import bots, entrants
 
 
 class _Seat(NamedTuple):
@@ -44,26 +44,31 @@ def of(db: Session, contest: Contest, change: Callable[[], object]) -> list[str]
 
 
 def _snapshot(db: Session, contest: Contest) -> _Snapshot:
-    everyone = {each.id: each for each in entrants.entrants_in(db, contest)}
-    query = select(Bot).filter_by(contest_id=contest.id, is_withdrawn=False).order_by(Bot.id)
-    in_play = db.scalars(query.where(Bot.versions.any(Version.status != VersionStatus.FAILED)))
+    names = entrants.names_in(db, contest)
+    extended = extended_in(db, contest)
+    in_play = select(Bot.id, Bot.name, Bot.entrant_id).order_by(Bot.id)
+    in_play = in_play.filter_by(contest_id=contest.id, is_withdrawn=False)
     entries, entered = {}, set()
-    for bot in in_play:
-        if bot.entrant_id:
-            entries[bot.id] = _Entry(bot.name, everyone[bot.entrant_id].name)
-            entered.add(bot.entrant_id)
+    for bot_id, name, entrant_id in db.execute(in_play.where(bots.COULD_PLAY)):
+        if entrant_id:
+            entries[bot_id] = _Entry(name, names[entrant_id])
+            entered.add(entrant_id)
     seats: dict[tuple[str, int], _Seat] = {}
 
-    def seat_in(number: int, name: str) -> _Seat:
-        return _Seat(name, deadline_for(contest, everyone[number]), number in entered)
+    def seat_in(number: int | None, name: str) -> _Seat:
+        return _Seat(name, deadline_for(contest, extended.get(number)), number in entered)
 
-    for number, entrant in everyone.items():
-        for member in entrant.members:
-            seats["user", member.user_id] = seat_in(number, member.user.name)
-    rows = select(Invitation).filter_by(contest_id=contest.id, kind=InvitationKind.ROSTER)
-    for row in db.scalars(rows):
-        name = row.user.name if row.user else row.real_name or row.email or row.student_id
-        seats["row", row.id] = seat_in(row.entrant_id or 0, name)
+    members = select(Member.user_id, Member.entrant_id, User.name).filter_by(contest_id=contest.id)
+    for user_id, entrant_id, name in db.execute(members.join(Member.user)):
+        seats["user", user_id] = seat_in(entrant_id, name)
+    rows = (
+        select(Invitation.id, Invitation.entrant_id)
+        .add_columns(User.name, Invitation.real_name, Invitation.email, Invitation.student_id)
+        .filter_by(contest_id=contest.id, kind=InvitationKind.ROSTER)
+        .outerjoin(Invitation.user)
+    )
+    for number, entrant_id, user, real_name, email, student_id in db.execute(rows):
+        seats["row", number] = seat_in(entrant_id, user or real_name or email or student_id)
     return _Snapshot(seats, entries)
 
 

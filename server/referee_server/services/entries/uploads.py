@@ -188,8 +188,8 @@ def in_the_last_day(db: Session, entrant: Entrant, at: float) -> int:
 
 
 def _same_files(db: Session, contest: Contest, name: str, upload: Upload) -> Version | None:
-    theirs = Version.bot.has(contest_id=contest.id, key=folded(name))
-    return db.scalar(select(Version).filter_by(digest=upload.digest).where(theirs))
+    same = select(Version).filter_by(digest=upload.digest)
+    return db.scalar(same.join(Bot).filter_by(contest_id=contest.id, key=folded(name)))
 
 
 def _require_disk(

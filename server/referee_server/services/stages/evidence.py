@@ -16,7 +16,6 @@ from referee_server.db import (
     Invitation,
     InvitationKind,
     Match,
-    MatchState,
     Member,
     Participant,
     Revision,
@@ -27,10 +26,12 @@ from referee_server.db import (
     VersionStatus,
     rated_name,
 )
-from referee_server.db.documents import Rating, empty_fit
+from referee_server.db.documents import Rating
 from referee_server.services.contests.contests import ladder_of
+from referee_server.services.matches import queue
 from referee_server.services.stages.grades import Graded
 from referee_server.services.stages.hand_ins import GradedVersion
+from referee_server.services.stages.leaderboards import fit_of
 
 _ENOUGH_GAMES = 200
 """With fewer against a house bot, the two ratings say more than those games do."""
@@ -46,11 +47,11 @@ def _staffs_versions(db: Session, contest: Contest) -> set[int]:
     """Those of entrants with no student among them. They take no rank from a student."""
     staff = select(StaffMember.user_id).filter_by(contest_id=contest.id)
     is_staff = Member.user.has(or_(User.is_organiser, User.id.in_(staff)))
+    with_staff = select(Member.entrant_id).filter_by(contest_id=contest.id).where(is_staff)
     roster = select(Invitation.id).filter_by(contest_id=contest.id, kind=InvitationKind.ROSTER)
     is_listed = roster.where(Invitation.user_id == Member.user_id).exists()
     theirs = select(Entrant.id).where(
-        Entrant.contest_id == contest.id,
-        Entrant.members.any(),
+        Entrant.id.in_(with_staff),
         ~Entrant.members.any(~is_staff | is_listed),
         ~roster.where(Invitation.entrant_id == Entrant.id).exists(),
     )
@@ -64,35 +65,36 @@ class FromFinal:
         self._staffs = _staffs_versions(db, revision.contest) & self._ranks.keys()
         self._measures = revision.content.get("measures", {})
         self._excluded = set(revision.content["excluded"])
-        self._entries = {each.version: each for each in everyone if each.version}
+        self._entries = {each.version.id: each for each in everyone if each.version}
 
-    def has_entered(self, version: Version) -> bool:
-        return version in self._entries and version.id not in self._excluded
+    def has_entered(self, version_id: int) -> bool:
+        return version_id in self._entries and version_id not in self._excluded
 
-    def against(self, version: Version) -> dict[str, MeasuredScore]:
-        stored = self._measures.get(rated_name(version.id), {})
+    def against(self, version_id: int) -> dict[str, MeasuredScore]:
+        stored = self._measures.get(rated_name(version_id), {})
         return {name: MeasuredScore(**each) for name, each in stored.items()}
 
     def attempt(self, candidate: GradedVersion, later: set[int]) -> Attempt:
         """Its rank leaves out the staff's versions, and its entrant's `later` ones."""
-        version, days_late, entry = candidate
-        graded = self._entries[entry]
+        graded = self._entries[candidate.entry_id]
         rank, ranks = graded.rank, graded.ranks
-        left_out = (self._staffs | later) - {entry.id}
+        left_out = (self._staffs | later) - {candidate.entry_id}
         gaps = sorted(self._ranks[each] for each in left_out if each in self._ranks)
         if rank:
             rank -= bisect.bisect_left(gaps, rank)
         if ranks:
             best, worst = ranks
             ranks = best - bisect.bisect_left(gaps, best), worst - bisect.bisect_right(gaps, worst)
-        return Attempt(version.number, self.against(version), days_late, rank, ranks)
+        return Attempt(
+            candidate.number, self.against(candidate.id), candidate.days_late, rank, ranks
+        )
 
 
 class FromLadder:
     def __init__(self, db: Session, contest: Contest, only_entrant: int | None = None) -> None:
         self._ladder = ladder = ladder_of(db, contest)
         self._house = house_in(db, contest)
-        fit = db.scalar(select(StoredStage.fit).filter_by(id=ladder.id)) or empty_fit()
+        fit = fit_of(db, ladder)
         active: dict[str, Rating] = {each["name"]: each for each in fit["standings"]}
         self._ratings = fit["retired"] | active
         for version_id in self._house.keys() | _staffs_versions(db, contest):
@@ -103,8 +105,8 @@ class FromLadder:
         self._elos = sorted(self._ranked.values())
         self._met = _met_on(db, ladder, self._house, only_entrant)
 
-    def against(self, version: Version) -> dict[str, MeasuredScore]:
-        found = {name: self._estimate(version.id, each) for each, name in self._house.items()}
+    def against(self, version_id: int) -> dict[str, MeasuredScore]:
+        found = {name: self._estimate(version_id, each) for each, name in self._house.items()}
         return {
             name: MeasuredScore(round(score, 2))
             for name, score in found.items()
@@ -123,13 +125,14 @@ class FromLadder:
         return 1 / (1 + odds_against)
 
     def attempt(self, candidate: GradedVersion, later: set[int]) -> Attempt:
-        version, days_late, entry = candidate
         rank = None
-        if (rating := self._ratings.get(rated_name(entry.id))) and not rating["provisional"]:
+        if (rating := self._ratings.get(rated_name(candidate.entry_id))) and not rating[
+            "provisional"
+        ]:
             rank = 1 + len(self._elos) - bisect.bisect_right(self._elos, rating["elo"])
             own = self._ranked.keys() & map(rated_name, later)
             rank -= sum(self._ranked[name] > rating["elo"] for name in own)
-        return Attempt(version.number, self.against(version), days_late, rank)
+        return Attempt(candidate.number, self.against(candidate.id), candidate.days_late, rank)
 
 
 def _met_on(
@@ -142,11 +145,13 @@ def _met_on(
         .add_columns(Participant.points, Participant.mean_score)
         .join(Match, Match.id == Participant.match_id)
         .join(other, other.match_id == Match.id)
-        .where(Match.stage_id == ladder.id, Match.state == MatchState.DONE)
+        # Asked for an equal stage or state, SQLite would use that index, and read every match.
+        .where(Match.stage_id + 0 == ladder.id, ~queue.NOT_DONE)
         .where(other.version_id.in_(house))
     )
     if only_entrant:
-        query = query.where(Participant.version.has(Version.bot.has(entrant_id=only_entrant)))
+        theirs = select(Version.id).join(Bot).filter_by(entrant_id=only_entrant)
+        query = query.where(Participant.version_id.in_(theirs))
     met: dict[tuple[int, int], tuple[float, int]] = defaultdict(lambda: (0, 0))
     for ours, theirs, games, wins, mean_score in db.execute(query):
         total, so_far = met[ours, theirs]

@@ -30,7 +30,7 @@ from referee_server.services.entries import bots, checks
 from referee_server.services.matches import queue
 from referee_server.services.refusals import Refused
 from referee_server.services.stages import bookings, fits, plans, revisions
-from referee_server.services.stages.finalists import finalists_at
+from referee_server.services.stages.finalists import awaits_a_check, finalists_at
 from referee_server.services.stages.hand_ins import thresholds_of
 from referee_server.services.stages.match_book import MatchBook
 from referee_server.services.stages.pace import MOST_AT_ONCE, forecast_of, next_pairings, pace_of
@@ -188,8 +188,9 @@ def is_concluded(db: Session, final: StoredStage) -> bool:
     if plans.is_stale(db, final) or not final.is_over:
         return False
     last = revisions.latest(db, final.contest)
-    finalists = finalists_at(db, final.contest, now(db), final.finalists or ())
-    return bool(last and last.stage_id == final.id and not finalists.awaits_a_check)
+    return bool(last and last.stage_id == final.id) and not awaits_a_check(
+        db, final.contest, now(db)
+    )
 
 
 def is_up_to_date(db: Session, contest: Contest) -> bool:

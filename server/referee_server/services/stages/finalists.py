@@ -3,10 +3,9 @@
 from collections.abc import Collection
 from typing import NamedTuple
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from referee_server.db import Bot, Contest, Version, VersionStatus
+from referee_server.db import Bot, Contest, Version
 from referee_server.services.contests.contests import deadline_for
 from referee_server.services.entries import bots, deadlines
 
@@ -27,22 +26,35 @@ def finalists_at(
     While its deadline is still to come or a check is running, it keeps the entry that it has
     `so_far`, if any.
     """
-    versions = db.scalars(bots.versions_in(contest)).all()
     in_time = deadlines.last_in_time(db, contest, Version.has_passed.is_(True))
-    kept = {each.bot_id: each for each in versions if each.id in so_far}
-    being_checked = {each.bot_id for each in versions if each.status == VersionStatus.CHECKING}
-    playing: list[Version] = []
-    disqualified: list[Version] = []
-    awaits_a_check = False
-    standing = select(Bot).filter_by(contest_id=contest.id, is_withdrawn=False)
-    for bot in db.scalars(standing.order_by(Bot.id)):
-        deadline = deadline_for(contest, bot.entrant)
-        is_open = not bot.is_house and (deadline is None or moment <= deadline)
-        if is_open or bot.id in being_checked:
-            entry = kept.get(bot.id)
-            awaits_a_check |= not is_open
+    versions = bots.versions_by_id(db, [*so_far, *(each.version_id for each in in_time.values())])
+    being_checked = {bot.id for bot in bots.being_checked(db, contest)}
+    earlier = set(so_far)
+    entries = {}
+    for version in versions.values():
+        bot = version.bot
+        if _is_open(contest, bot, moment) or bot.id in being_checked:
+            is_entry = version.id in earlier
         else:
-            entry = in_time[bot.id].version if bot.id in in_time else None
-        if entry:
-            (disqualified if bot.is_disqualified else playing).append(entry)
-    return Finalists(playing, disqualified, awaits_a_check)
+            is_entry = bot.id in in_time and in_time[bot.id].version_id == version.id
+        if is_entry and not bot.is_withdrawn:
+            entries[bot.id] = version
+    in_order = [entries[bot_id] for bot_id in sorted(entries)]
+    return Finalists(
+        playing=[each for each in in_order if not each.bot.is_disqualified],
+        disqualified=[each for each in in_order if each.bot.is_disqualified],
+        awaits_a_check=awaits_a_check(db, contest, moment),
+    )
+
+
+def awaits_a_check(db: Session, contest: Contest, moment: float) -> bool:
+    """Whether a check is all that keeps some bot's entry from being known."""
+    return any(
+        not (bot.is_withdrawn or _is_open(contest, bot, moment))
+        for bot in bots.being_checked(db, contest)
+    )
+
+
+def _is_open(contest: Contest, bot: Bot, moment: float) -> bool:
+    deadline = deadline_for(contest, bot.entrant)
+    return not bot.is_house and (deadline is None or moment <= deadline)

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.match.bots import sample_bots
@@ -23,7 +24,11 @@ _COLUMNS_AFTER_SCORES = (
 _COLUMNS_OF_THE_RUBRIC = "points days_late flags overrides"
 
 
-def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
+def _copies(db: Session, cache: Cache, versions: list[Version]) -> dict[int, str]:
+    ids = [each.id for each in versions]
+    files = dict(
+        db.execute(select(Version.id, Version.source_files).where(Version.id.in_(ids))).all()
+    )
     holders: dict[str, dict[str, int | None]] = defaultdict(dict)
     plumbing = set()  # of the starters, which everybody is meant to keep as it is
     for name, path in sample_bots().items():
@@ -33,12 +38,12 @@ def _copies(cache: Cache, versions: list[Version]) -> dict[int, str]:
                 if Path(file).stem.lower() != "main":
                     plumbing.add(digest)
     for version in versions:
-        for digest in version.source_files.values():
+        for digest in files[version.id].values():
             holders[digest][f"{version.bot.name} ({version.bot.owner})"] = version.bot.entrant_id
 
     def marks(version: Version) -> str:
         found = []
-        for name, digest in version.source_files.items():
+        for name, digest in files[version.id].items():
             others = [
                 who for who, owner in holders[digest].items() if owner != version.bot.entrant_id
             ]
@@ -73,7 +78,7 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
     contest = revision.contest
     everyone = grades_in(db, revision)
     students = students_in(db, contest.id)
-    copies = _copies(cache, [each.version for each in everyone if each.version])
+    copies = _copies(db, cache, [each.version for each in everyone if each.version])
     in_time = deadlines.last_in_time(db, contest, Version.has_passed.is_(True))
     house = sorted({name for each in everyone for name in each.against})
     unit = unit_in(revision)
@@ -101,7 +106,9 @@ def grade_sheet(db: Session, cache: Cache, revision: Revision) -> list[list[obje
         if version := graded.version:
             row["unit"] = unit
             sent = in_time.get(version.bot_id)
-            moment = sent.received_at if sent and sent.version is version else version.created_at
+            moment = (
+                sent.received_at if sent and sent.version_id == version.id else version.created_at
+            )
             row["bot"] = version.bot.name
             row["version"] = version.number
             row["uploaded"] = on_the_wall(moment, contest.time_zone).isoformat(" ", "seconds")

@@ -2,28 +2,16 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from referee.tournament.rubric import Attempt, Marking, Rubric
-from referee_server.db import (
-    Bot,
-    Contest,
-    Entrant,
-    Override,
-    Revision,
-    User,
-    Version,
-    VersionStatus,
-    now,
-)
+from referee_server.db import Contest, Entrant, Override, Revision, User, now
 from referee_server.services.contests.contests import closing_for, deadline_for
-from referee_server.services.entries import entrants
+from referee_server.services.entries import bots, entrants
 from referee_server.services.stages import grades, revisions
 from referee_server.services.stages.evidence import FromFinal, FromLadder, house_in
-from referee_server.services.stages.grades import Graded, GradeStatus, Student
+from referee_server.services.stages.grades import Absences, Graded, GradeStatus, Student
 from referee_server.services.stages.hand_ins import HandIn, hand_ins
 from referee_server.services.stages.overrides import Overrides
 
@@ -86,13 +74,6 @@ class Mark:
         return " ".join(said)
 
 
-class Progress(NamedTuple):
-    points: float | None
-    below: list[str]
-    """The thresholds that their bot is at present below."""
-    marking: Marking | None = None
-
-
 def most_points(contest: Contest) -> float | None:
     return contest.rubric.most_points if contest.rubric else None
 
@@ -112,7 +93,8 @@ def marks_in(db: Session, revision: Revision, only: Entrant | None = None) -> li
         return [Mark(student, graded) for graded, team in teams for student in team]
     final = FromFinal(db, revision, everyone)
     handed_in = hand_ins(db, contest, only)
-    unchecked = _being_checked(db, contest)
+    unchecked = {bot.entrant_id for bot in bots.being_checked(db, contest)}
+    absences = Absences(db, contest, only)
     house = set(house_in(db, contest).values())
     overrides = Overrides(db, contest)
     unit = grades.unit_in(revision)
@@ -125,7 +107,7 @@ def marks_in(db: Session, revision: Revision, only: Entrant | None = None) -> li
         if hand_in and not why_open:
             why_open = _why_unplayed(rubric, hand_in, final, house)
         marking = None if why_open else _marking(rubric, hand_in, final, unit)
-        why_no_entry = "" if hand_in else _why_no_entry(db, entrant)
+        why_no_entry = "" if hand_in else _why_no_entry(absences, entrant, moment)
         marks += [
             Mark(each, graded, marking, why_open, overrides.of(each), why_no_entry) for each in team
         ]
@@ -137,19 +119,14 @@ def count_waiting(db: Session, revision: Revision) -> int:
     return sum(each.awaits_a_revision for each in marks_in(db, revision))
 
 
-def _why_no_entry(db: Session, entrant: Entrant) -> str:
+def _why_no_entry(absences: Absences, entrant: Entrant, moment: float) -> str:
     if entrant.is_disqualified:
         return "disqualified"
-    status = grades.why_nothing_plays(db, entrant) or GradeStatus.LATE
+    status = absences.why_nothing_plays(entrant) or GradeStatus.LATE
     closing = closing_for(entrant.contest, entrant)
-    if status == GradeStatus.NO_UPLOAD and closing and now(db) > closing:
+    if status == GradeStatus.NO_UPLOAD and closing and moment > closing:
         return "no upload came in time"  # one that was refused leaves no trace
     return _NO_ENTRY[status]
-
-
-def _being_checked(db: Session, contest: Contest) -> set[int | None]:
-    query = select(Bot.entrant_id).filter_by(contest_id=contest.id)
-    return set(db.scalars(query.where(Bot.versions.any(Version.status == VersionStatus.CHECKING))))
 
 
 def _why_open(
@@ -169,14 +146,14 @@ def _why_open(
 
 def _why_unplayed(rubric: Rubric, hand_in: HandIn, final: FromFinal, house: set[str]) -> str:
     """A house bot that has left is not waited for."""
-    if not all(final.has_entered(each.entry) for each in hand_in.candidates):
+    if not all(final.has_entered(each.entry_id) for each in hand_in.candidates):
         return _UPLOAD_MISSING
     unplayed = {
-        version
-        for version, threshold in hand_in.thresholds(rubric)
-        if threshold.bot in house and threshold.bot not in final.against(version)
+        version_id
+        for version_id, threshold in hand_in.thresholds(rubric)
+        if threshold.bot in house and threshold.bot not in final.against(version_id)
     }
-    if unplayed - {each.version for each in hand_in.candidates if each.version is not each.entry}:
+    if unplayed - {each.id for each in hand_in.candidates if each.id != each.entry_id}:
         return _RUBRIC_CHANGED
     return _UPLOAD_MISSING if unplayed else ""
 
@@ -187,41 +164,36 @@ def _marking(
     if not hand_in:
         return rubric.blank(unit)
     at_milestones = [
-        [Attempt(each.number, known.against(each)) for each in versions]
-        for versions in hand_in.at_milestones
+        [Attempt(each.version_number, known.against(each.version_id)) for each in sent]
+        for sent in hand_in.at_milestones
     ]
-    attempts = [known.attempt(each, hand_in.later_than(each.entry)) for each in hand_in.candidates]
+    attempts = [
+        known.attempt(each, hand_in.later_than(each.entry_id)) for each in hand_in.candidates
+    ]
     return rubric.mark(attempts, at_milestones, unit)
 
 
-def progress_in(db: Session, contest: Contest, only: Entrant | None = None) -> dict[int, Progress]:
-    """By entrant's id, estimated from the ladder. Overrides are students', and are left out."""
+def provisional_marks(db: Session, contest: Contest, only: Entrant | None = None) -> list[Mark]:
+    """One for each student, estimated from the ladder."""
+    students = grades.students_in(db, contest.id, only)
     everyone = [only] if only else entrants.entrants_in(db, contest)
+    teams = [(Graded(each, GradeStatus.PROVISIONAL), students[each.id]) for each in everyone]
     if not (rubric := contest.rubric):
-        return {each.id: Progress(None, []) for each in everyone}
+        return [Mark(student, graded) for graded, team in teams for student in team]
     ladder = FromLadder(db, contest, only.id if only else None)
     handed_in = hand_ins(db, contest, only)
-    progress = {}
-    for entrant in everyone:
-        marking = _marking(rubric, handed_in.get(entrant.id), ladder, unit_of(contest))
-        below = [each.name for each in marking.for_the_bot if each.is_below]
-        progress[entrant.id] = Progress(marking.points, below, replace(marking, flags=()))
-    return progress
-
-
-def provisional_marks(db: Session, contest: Contest, only: Entrant | None = None) -> list[Mark]:
-    """One for each student, from the ladder."""
-    progress = progress_in(db, contest, only)
-    students = grades.students_in(db, contest.id, only)
+    absences = Absences(db, contest, only)
     overrides = Overrides(db, contest)
+    unit = unit_of(contest)
+    moment = now(db)
     marks = []
-    for entrant in [only] if only else entrants.entrants_in(db, contest):
-        graded = Graded(entrant, GradeStatus.PROVISIONAL)
-        marking = progress[entrant.id].marking
-        why_no_entry = _why_no_entry(db, entrant) if marking and not marking.attempt else ""
-        for student in students[entrant.id]:
-            override = overrides.of(student) if contest.rubric else None
-            marks.append(Mark(student, graded, marking, "", override, why_no_entry))
+    for graded, team in teams:
+        hand_in = handed_in.get(graded.entrant.id)
+        marking = replace(_marking(rubric, hand_in, ladder, unit), flags=())
+        why_no_entry = "" if hand_in else _why_no_entry(absences, graded.entrant, moment)
+        marks += [
+            Mark(each, graded, marking, "", overrides.of(each), why_no_entry) for each in team
+        ]
     return marks
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sqlalchemy import select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
 from referee.match.records import SavedGame
@@ -19,7 +19,9 @@ from referee.tournament.teamwork import (
     words,
 )
 from referee_server.db import (
+    Bot,
     Contest,
+    Entrant,
     Match,
     MatchGames,
     MatchKind,
@@ -29,6 +31,7 @@ from referee_server.db import (
     Version,
     VersionStatus,
     rated_name,
+    version_id_of,
 )
 from referee_server.services.contests import contests
 from referee_server.services.entries import bots
@@ -79,13 +82,19 @@ class _Played(NamedTuple):
 
 def report_on(db: Session, contest: Contest, kind: StageKind | None) -> StageTeamwork:
     """By default on the final, once there is one."""
+    if kind == StageKind.CUP:
+        raise Refused("The report on teamwork is about the ladder or the final.", field="stage")
     final = contests.current(db, contest, StageKind.FINAL)
     if kind == StageKind.FINAL and not final:
         raise Refused("The final has not started.", 404)
     stage = final if final and kind != StageKind.LADDER else contests.ladder_of(db, contest)
-    versions = {rated_name(each.id): each for each in db.scalars(bots.versions_in(contest))}
-    playing = {name: each for name, each in versions.items() if _is_playing(each, stage)}
-    played, is_latest_only = _matches(db, stage, versions, playing)
+    playing_ids = _playing_in(db, stage)
+    played, is_latest_only = _matches(db, stage, set(map(rated_name, playing_ids)))
+    seated = {version_id_of(name) for match in played for name in match.lineup}
+    pinned = db.scalars(_version_ids(contest).where(Bot.pinned_elo.is_not(None)))
+    loaded = bots.versions_by_id(db, [*playing_ids, *seated, *pinned])
+    versions = {rated_name(number): each for number, each in loaded.items()}
+    playing = {name: each for name, each in versions.items() if each.id in playing_ids}
     outcomes = _outcomes(db, stage, played)
     ratings = rate(outcomes, _pins(stage, versions, playing), stage.rules.edition.scale)
     report = look_for_teamwork(outcomes, ratings, _cast(ratings, versions, playing))
@@ -101,23 +110,29 @@ def report_on(db: Session, contest: Contest, kind: StageKind | None) -> StageTea
     return StageTeamwork(stage.kind, games, is_latest_only, report, suspects, standings)
 
 
-def _is_playing(version: Version, stage: StoredStage) -> bool:
+def _version_ids(contest: Contest) -> Select[int]:
+    return select(Version.id).join(Bot).where(Bot.contest_id == contest.id)
+
+
+def _playing_in(db: Session, stage: StoredStage) -> set[int]:
     if stage.kind == StageKind.FINAL:
-        return version.id in (stage.finalists or ())
-    return version.status == VersionStatus.ACTIVE
+        return set(stage.finalists or ())
+    return set(
+        db.scalars(_version_ids(stage.contest).where(Version.status == VersionStatus.ACTIVE))
+    )
 
 
-def _matches(
-    db: Session, stage: StoredStage, versions: Mapping[str, Version], playing: Mapping[str, Version]
-) -> tuple[list[_Played], bool]:
+def _matches(db: Session, stage: StoredStage, playing: set[str]) -> tuple[list[_Played], bool]:
     """The rated matches, the latest first, and whether earlier ones were left out."""
-    barred = {name for name, each in versions.items() if each.bot.is_disqualified}
+    is_out = Bot.is_barred_from_house | Bot.entrant.has(Entrant.disqualified_for.is_not(None))
+    barred = set(map(rated_name, db.scalars(_version_ids(stage.contest).where(is_out))))
     query = select(Match.id, Match.lineup, Match.games).order_by(Match.id.desc())
     query = query.filter_by(stage_id=stage.id, state=MatchState.DONE)
+    query = query.where(Match.kind != MatchKind.GRADING)
     played: list[_Played] = []
     retired: set[str] = set()
     deals = 0
-    for row in db.execute(query.where(Match.kind != MatchKind.GRADING)).all():
+    for row in db.execute(query).all():
         is_full = deals >= MOST_DEALS or len(retired) >= MOST_RETIRED_VERSIONS
         if is_full and stage.kind == StageKind.LADDER:
             return played, True

@@ -1,21 +1,33 @@
 """A contest's entrants: the roster, teams and extensions."""
 
 import io
+from collections import defaultdict
 
 from flask import Response, request
 from flask.typing import ResponseReturnValue
+from sqlalchemy import func, select
 from wtforms import SelectField, StringField
 from wtforms.validators import InputRequired
 
 from referee.tournament.sheets import as_csv
-from referee_server.db import Contest, Entrant, User, writing
+from referee_server.db import (
+    Bot,
+    Contest,
+    Entrant,
+    Invitation,
+    InvitationKind,
+    User,
+    Version,
+    VersionStatus,
+    writing,
+)
 from referee_server.http.context import access, db, full_url
 from referee_server.http.downloads import download
 from referee_server.services.accounts import accounts
 from referee_server.services.contests.times import from_the_wall
 from referee_server.services.entries import bots, deadlines, entrants, roster, side_effects
-from referee_server.services.paging import slice_of
-from referee_server.services.stages.grades import students_in
+from referee_server.services.paging import page_of
+from referee_server.services.stages.grades import Student, students_in
 from referee_server.web.forms import DeadlineForm, Form, choices, done, moment_field
 from referee_server.web.organise.guard import for_staff
 from referee_server.web.templating import page_number
@@ -33,31 +45,57 @@ class ExtensionForm(DeadlineForm):
     until = moment_field("Until", "Empty to take an extension back.")
 
 
-def _extension_form(contest: Contest, **arguments: None) -> ExtensionForm:
+def _extension_form(
+    contest: Contest, students: dict[int, list[Student]], **arguments: None
+) -> ExtensionForm:
     form = ExtensionForm(**arguments)
-    people = students_in(db(), contest.id)
     form.entrant.choices = choices(
         {
-            each.id: " · ".join(filter(None, [each.name, *(one.name for one in people[each.id])]))
-            for each in entrants.entrants_in(db(), contest)
+            number: " · ".join(filter(None, [name, *(each.name for each in students[number])]))
+            for number, name in entrants.names_in(db(), contest).items()
         }
     )
     return form
 
 
+def _shown_versions(ids: list[int]) -> dict[int | None, list[Version]]:
+    """For each bot of those entrants, the version that plays, or else the latest."""
+    playing = func.max(Version.id).filter(Version.status == VersionStatus.ACTIVE)
+    query = select(func.coalesce(playing, func.max(Version.id))).join(Version.bot)
+    query = query.where(Bot.entrant_id.in_(ids)).group_by(Bot.id)
+    found = defaultdict(list)
+    for version in sorted(
+        bots.versions_by_id(db(), db().scalars(query)).values(), key=lambda each: each.bot_id
+    ):
+        found[version.bot.entrant_id].append(version)
+    return found
+
+
 def _page(contest: Contest, sent: Form | None = None) -> ResponseReturnValue:
-    page = slice_of(entrants.entrants_in(db(), contest), page_number(), 100)
+    everyone = select(Entrant).filter_by(contest_id=contest.id).order_by(Entrant.id)
+    page = page_of(db(), everyone, page_number(), 100)
+    ids = [each.id for each in page.items]
+    students = students_in(db(), contest.id)
+    people = [student for team in students.values() for student in team]
+    invited = select(Invitation).filter_by(kind=InvitationKind.ROSTER, user_id=None)
+    invited = invited.where(Invitation.entrant_id.in_(ids)).order_by(Invitation.id)
     place = sent if isinstance(sent, PlaceForm) else PlaceForm(formdata=None)
-    extension = sent if isinstance(sent, ExtensionForm) else _extension_form(contest, formdata=None)
+    extension = (
+        sent
+        if isinstance(sent, ExtensionForm)
+        else _extension_form(contest, students, formdata=None)
+    )
     return (sent or place).page(
         "organise/entrants.html",
         contest=contest,
         page=page,
         place=place,
         extension=extension,
-        students=students_in(db(), contest.id),
-        rows=roster.invitations_in(db(), contest),
-        bots={each.id: bots.bots_of(db(), each) for each in page.items},
+        students=students,
+        has_roster=any(each.invitation_id for each in people),
+        unlisted=[each for each in people if not each.invitation_id],
+        invited=db().scalars(invited).all(),
+        versions=_shown_versions(ids),
     )
 
 
@@ -84,7 +122,7 @@ def entrants_page(slug: str) -> ResponseReturnValue:
 @blueprint.post("/extension")
 def extend(slug: str) -> ResponseReturnValue:
     contest = access().contest(slug)
-    form = _extension_form(contest)
+    form = _extension_form(contest, students_in(db(), contest.id))
     if form.validate_on_submit():
         with form.attempt():
             until = from_the_wall(form.until.data, contest.time_zone, "until")

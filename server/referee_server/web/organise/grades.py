@@ -8,11 +8,14 @@ from wtforms.validators import InputRequired
 from referee_server.db import StageKind, writing
 from referee_server.http.context import access, db
 from referee_server.services.contests import contests
+from referee_server.services.paging import slice_of
 from referee_server.services.refusals import folded
 from referee_server.services.stages import final, grades, marks, overrides, revisions
 from referee_server.web.forms import Form, done
 from referee_server.web.number_fields import NumberField
+from referee_server.web.organise.dashboard import STUDENTS_A_PAGE
 from referee_server.web.organise.guard import for_staff
+from referee_server.web.templating import page_number
 
 blueprint = for_staff("grades", "/contests/<slug>/grades")
 
@@ -42,7 +45,11 @@ def grades_page(slug: str) -> ResponseReturnValue:
     stage = contests.current(db(), contest, StageKind.FINAL)
     is_up_to_date = bool(stage and final.is_concluded(db(), stage))
     revision = revisions.latest(db(), contest)
-    found = marks.marks_in(db(), revision) if revision else marks.provisional_marks(db(), contest)
+    found = []
+    if contest.rubric:
+        found = (
+            marks.marks_in(db(), revision) if revision else marks.provisional_marks(db(), contest)
+        )
     found.sort(
         key=lambda each: (not each.is_flagged, folded(each.student.name or each.student.user))
     )
@@ -51,14 +58,26 @@ def grades_page(slug: str) -> ResponseReturnValue:
         form.process(obj=chosen.override, student=key)
     unit = grades.unit_in(revision) if revision else marks.unit_of(contest)
     published = revisions.latest(db(), contest, published=True)
+    if published is revision or not contest.rubric:
+        waiting = sum(each.awaits_a_revision for each in found)
+    else:
+        waiting = marks.count_waiting(db(), published) if published else 0
+    rows = list(by_key.items())
+    if sought := request.args.get("find"):
+        rows = [
+            (key, mark)
+            for key, mark in rows
+            if mark.student.is_found_by(sought, mark.graded.entrant)
+        ]
     return form.page(
         "organise/grades.html",
         contest=contest,
         revision=revision,
         is_up_to_date=is_up_to_date,
         published=published,
-        waiting=marks.count_waiting(db(), published) if published else 0,
-        marks=by_key,
+        waiting=waiting,
+        flagged=sum(each.is_flagged for each in by_key.values()),
+        page=slice_of(rows, page_number(), STUDENTS_A_PAGE),
         chosen=chosen,
         columns=contest.rubric.blank(unit).items if contest.rubric else [],
     )

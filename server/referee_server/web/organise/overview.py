@@ -62,13 +62,12 @@ def withdraw_invitation(number: int) -> ResponseReturnValue:
         invitation = db().get(Invitation, number)
         if not (invitation and (access().is_organiser or invitation.contest_id in access().roles)):
             raise Refused("There is no such invitation.", 404)
+        contest = db().get(Contest, invitation.contest_id) if invitation.contest_id else None
+        if contest:
+            access().contest(contest.slug)  # which refuses to change an archived one
         invitations.withdraw(db(), access().logged_in(), invitation)
-    if invitation.kind == InvitationKind.ROSTER:
-        return done(
-            "That link no longer works.",
-            "entrants.entrants_page",
-            slug=db().get_one(Contest, invitation.contest_id).slug,
-        )
+    if contest and invitation.kind == InvitationKind.ROSTER:
+        return done("That link no longer works.", "entrants.entrants_page", slug=contest.slug)
     return done("That link no longer works.", ".index")
 
 
