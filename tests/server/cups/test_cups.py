@@ -207,7 +207,7 @@ def test_a_late_plan_and_a_late_worker_change_nothing(each_cup_room, monkeypatch
     def overtaken_by(rival):
         def advance():
             with room.database.session() as db:
-                knock_out.advance(db, db.scalar(select(StoredStage).filter_by(kind="cup")), 1)
+                knock_out.advance(db, db.scalar(select(StoredStage).filter_by(kind="cup")))
 
         def writing(db):
             monkeypatch.setattr(knock_out, "writing", real)
