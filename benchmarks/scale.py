@@ -24,7 +24,7 @@ from referee_server.services.contests import contests
 from referee_server.services.stages import ladder
 from referee_server.services.stages.match_book import MatchBook
 from referee_server.tasks.scheduler import Scheduler
-from tests.support.large_site import FIRST_ID, finish_all_waiting
+from tests.support.large_site import FIRST_ID, add_coursework, finish_all_waiting
 from tests.support.site import PASSWORD
 
 MOST_MS = 100
@@ -137,6 +137,7 @@ def _play_a_short_final(site, scheduler, bots):
 def pages(database):
     for bots in SIZES:
         with large_site(database, "battle", bots) as site:
+            add_coursework(site, "battle")
             scheduler = Scheduler(site.settings, site.database)
             scheduler.go_round()
             paths = sorted(_paths(site))

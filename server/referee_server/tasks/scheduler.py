@@ -46,7 +46,7 @@ _COMPLAINT_SECONDS = 60
 _MOST_PLANS_AT_ONCE = 8
 _FORGET_SECONDS = 3600
 _IS_UNRATED = exists().where(
-    Match.stage_id == StoredStage.id, Match.fit_number.is_(None), Match.state == MatchState.DONE
+    Match.stage_id == StoredStage.id, Match.fit_number.is_(None), queue.IS_DONE
 )
 _IS_THERE_NEWS = select(
     or_(

@@ -18,6 +18,7 @@ from referee_server.db import (
 )
 from referee_server.services.accounts.access import Access
 from referee_server.services.contests.contests import ladder_of
+from referee_server.services.matches.queue import IS_DONE
 
 LISTED_KINDS = tuple(kind for kind in MatchKind if kind != MatchKind.TRIAL)
 # Faults are rare. So their index finds the matches that have some, and nearly any match has none.
@@ -47,9 +48,7 @@ def has_any_of(versions: list[Version]) -> ColumnElement[bool]:
 
 
 def matches_of(access: Access, versions: list[Version]) -> Select[Match]:
-    # Asked for an equal state, SQLite would use that index, and read every match on the site.
-    is_done = Match.state.not_in([state for state in MatchState if state != MatchState.DONE])
-    return _matches(access).where(has_any_of(versions), is_done)
+    return _matches(access).where(has_any_of(versions), IS_DONE)
 
 
 def latest_to_study(
@@ -106,7 +105,7 @@ _LATEST_OF_A_VERSION = (
     select(Match.games, Participant.faults, Match.seconds)
     .join(Participant)
     .where(Participant.version_id == bindparam("version"), Match.stage_id == bindparam("stage"))
-    .where(Match.state == MatchState.DONE)
+    .where(IS_DONE)
     .order_by(Participant.match_id.desc())
     .limit(5)
 )

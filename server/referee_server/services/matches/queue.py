@@ -27,6 +27,8 @@ MATCH_SECONDS = 30
 MOST_TRIES = 5
 UNFINISHED = (MatchState.WAITING, MatchState.RUNNING)
 NOT_DONE = Match.state.in_((*UNFINISHED, MatchState.SET_ASIDE))
+IS_DONE = ~NOT_DONE
+"""Asked for an equal state, SQLite would use that index, and read every match on the site."""
 LACKS = "The server lacks a toolchain."
 """Starts the one kind of error that owners are shown. Others may name paths on the host."""
 # Checks have an order of their own. A contest's other matches go in order of age, and these count

@@ -18,7 +18,6 @@ from referee_server.db import (
     Entrant,
     Match,
     MatchKind,
-    MatchState,
     RatingPoint,
     StoredStage,
     now,
@@ -70,7 +69,7 @@ def is_stale(db: Session, stage: StoredStage) -> bool:
     if stage.changes != stage.fitted_changes:
         return True
     moment = now(db)
-    results = select(Match.id).where(unfitted(stage), Match.state == MatchState.DONE)
+    results = select(Match.id).where(unfitted(stage), queue.IS_DONE)
     return bool(db.scalar(results.limit(1))) or any(
         _has_deadline_between(db, stage.contest, stage.planned_at - grace, moment - grace)
         for grace in {0, stage.contest.late_days * DAY}
@@ -86,7 +85,7 @@ def _has_deadline_between(db: Session, contest: Contest, start: float, end: floa
 def store(db: Session, stage: StoredStage, plan: Plan) -> bool:
     """Stores a plan unless a newer one or a new result got there first, and says whether it did."""
     unwanted = Match.id.in_(plan.unwanted)
-    has_ended_since = db.scalar(select(Match.id).where(unwanted, Match.state == MatchState.DONE))
+    has_ended_since = db.scalar(select(Match.id).where(unwanted, queue.IS_DONE))
     if stage.fit_number != plan.look.fit_number or has_ended_since or not stage.is_current:
         return False
     stage.fit_number += 1
