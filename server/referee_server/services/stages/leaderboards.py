@@ -24,15 +24,7 @@ from referee_server.db import (
 )
 from referee_server.db.bots import HOUSE
 from referee_server.db.contests import NOT_JOINED
-from referee_server.db.documents import (
-    Gain,
-    LadderRow,
-    Listed,
-    Rating,
-    Row,
-    StoredFit,
-    StoredStanding,
-)
+from referee_server.db.documents import Gain, LadderRow, Listed, Rating, Row, StoredFit
 from referee_server.services.contests.contests import ladder_of
 from referee_server.services.matches import queue
 from referee_server.services.stages.last_fit import last_fit_of
@@ -68,21 +60,6 @@ def listed(db: Session, contest: Contest, which: ColumnElement[bool]) -> dict[st
 
 def _active(db: Session, contest: Contest) -> dict[str, Listed]:
     return listed(db, contest, Version.status == VersionStatus.ACTIVE)
-
-
-def as_row(standing: StoredStanding, version: Version) -> Row:
-    bot = version.bot
-    return {
-        **standing,
-        "name": bot.name,
-        "owner": bot.owner,
-        "bot": bot.id,
-        "version": version.id,
-        "number": version.number,
-        "language": version.language,
-        "is_house": bot.is_house,
-        "entrant": bot.entrant_id,
-    }
 
 
 @dataclass

@@ -29,7 +29,7 @@ from referee_server.db.documents import (
 )
 from referee_server.services.audit_log import log_act
 from referee_server.services.stages.finalists import Finalists
-from referee_server.services.stages.leaderboards import as_row
+from referee_server.services.stages.leaderboards import listed
 
 
 def latest(db: Session, contest: Contest, *, published: bool = False) -> Revision | None:
@@ -79,8 +79,9 @@ def content_of(
                 theirs.setdefault("mean_scores", {})[opponent] = stored_mean(score.mean_score)
     for standing in final.ratings.standings(final.contenders):
         stored[standing.name]["ranks"] = standing.ranks
+    whose = listed(db, stage.contest, Version.id.in_([each.id for each in finalists.playing]))
     content = RevisionContent(
-        rows=[as_row(each, versions[each["name"]]) for each in fit["standings"]],
+        rows=[{**each, **whose[each["name"]]} for each in fit["standings"]],
         grades=stored,
         excluded=[each.id for each in finalists.disqualified],
         games=fit["games"],
