@@ -34,6 +34,7 @@ class Lineup:
         self._running: dict[str, list[BotSeat]] = {bot.name: [] for bot in bots}
         self.will_be_renewed = False
         """Whether fresh processes are sure to follow these, so that the sandbox can get ready."""
+        self._has_warned_of_renewal = False
         self.launch_seconds = 0.0
         """The longest that it has taken to get a table ready."""
         self.seated_at = 0.0
@@ -52,7 +53,7 @@ class Lineup:
             if name not in faulted:
                 places[name] = [seat for seat, each in enumerate(record.seats) if each == name]
                 missing += [name] * (len(places[name]) - len(running))
-        if missing:
+        if missing or self.will_be_renewed != self._has_warned_of_renewal:
             self._launch(missing, [name for name in record.seats if name in places])
         for name, own in places.items():
             seats.update(zip(own, self._running[name], strict=False))
@@ -69,6 +70,7 @@ class Lineup:
 
     def _launch(self, names: list[str], table: list[str]) -> None:
         """All are launched before any is waited for, so that they load side by side."""
+        self._has_warned_of_renewal = self.will_be_renewed
         later = table if self.will_be_renewed else []
         self._sandbox.expect([self._programs[name] for name in names + later], self._limits)
         for name in names:
