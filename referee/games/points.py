@@ -6,7 +6,8 @@ Teams = Sequence[Sequence[int]]
 
 
 def winning_sides(teams: Teams, winners: Collection[int]) -> list[int]:
-    return [side for side, team in enumerate(teams) if any(seat in winners for seat in team)]
+    won = set(winners)
+    return [side for side, team in enumerate(teams) if not won.isdisjoint(team)]
 
 
 def scores_by_side(teams: Teams, scores: Sequence[float]) -> list[float]:

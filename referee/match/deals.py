@@ -5,7 +5,7 @@ import json
 import math
 import secrets
 import struct
-from functools import cache
+from functools import cache, cached_property
 
 from referee.games import Card, Game
 
@@ -37,7 +37,7 @@ class Deal:
         """For the moves that the referee makes in a faulted bot's place."""
         return self._stream(b"stand-in", 1, 16)[0]
 
-    @property
+    @cached_property
     def chance_key(self) -> str:
         return self._stream(b"chance", 1, 16)[0].hex()
 

@@ -13,7 +13,7 @@ from referee.games import Card
 from referee.games.points import Teams, scores_by_side, winning_sides
 
 _CLEAR_SPREADS = 2
-_FEW_ORDERS = math.log(10**9)
+_FEW_ORDERS = 10**9
 """A deck with more orders than this hardly ever comes twice, so its games are not compared."""
 
 
@@ -99,9 +99,14 @@ def _without(result: Result, forfeiters: Collection[str]) -> Result:
 def course_of(
     deck: Sequence[Card], chance: str, tosses: Sequence[int], moves: Sequence[str]
 ) -> str:
-    if (chance and not tosses) or not moves:
-        return ""
-    repeats = sum(math.lgamma(count + 1) for count in Counter(deck).values())
-    if math.lgamma(len(deck) + 1) - repeats > _FEW_ORDERS:
+    if (chance and not tosses) or not moves or not _has_few_orders(deck):
         return ""
     return hashlib.blake2b(orjson.dumps([deck, tosses, moves]), digest_size=6).hexdigest()
+
+
+def _has_few_orders(deck: Sequence[Card]) -> bool:
+    # Most decks have too many even if all their spare cards are alike, which is quick to tell.
+    if math.perm(len(deck), max(0, len(set(deck)) - 1)) > _FEW_ORDERS:
+        return False
+    repeats = math.prod(map(math.factorial, Counter(deck).values()))
+    return math.factorial(len(deck)) // repeats <= _FEW_ORDERS

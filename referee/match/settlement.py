@@ -18,6 +18,9 @@ def settle(record: SavedGame, game: Game) -> Settlement | None:
     """None while play must go on. A fault counts against the whole team."""
     scale = record.edition.scale
     seats = range(len(record.seats))
+    is_plain = not (record.faults or scale or record.edition.teams)
+    if is_plain and game.winners and (named := set(game.winners)).issubset(seats):
+        return Settlement([seat for seat in seats if seat in named], [])  # as nearly always
     faulted = {record.seats[fault["seat"]] for fault in record.faults}
     teams = record.edition.teams_at(len(seats))
     sound_teams = [

@@ -20,7 +20,7 @@ from referee.match.forfeits import FaultHistory, Forfeits
 from referee.match.loop import MatchLoop
 from referee.match.records import SavedGame
 from referee.match.rules import Rules
-from referee_sandbox.backends import Sandbox, open_sandbox
+from referee_sandbox.backends import Sandbox, reopen_sandbox
 from referee_sandbox.cache import Cache
 
 REPORT_SECONDS = 0.1
@@ -77,7 +77,7 @@ class Job:
         self._started = time.monotonic()
         with suppress(_Stop, BrokenPipeError, EOFError):
             try:
-                with open_sandbox(*self._sandbox) as sandbox:
+                with reopen_sandbox(*self._sandbox) as sandbox:
                     while task := self._next_task():
                         self._play(sandbox, task)
             except (HostError, OSError) as error:

@@ -2,10 +2,13 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import IO
 
 from referee.match.records import FaultRecord, SavedGame
 from referee.tournament.ratings import Outcome, outcome_of
+
+_outcome_of = lru_cache(maxsize=1024)(outcome_of)  # most deals come out alike
 
 
 class Tally:
@@ -13,7 +16,7 @@ class Tally:
         self._file = file
         self.games = self.decisions = self.repeated_games = 0
         self._courses: set[tuple[Sequence[str], str]] = set()
-        self._points: Counter[str] = Counter()
+        self._points: dict[str, float] = defaultdict(float)
         self.outcomes: Counter[Outcome] = Counter()
         self.faults: dict[str, Counter[str]] = defaultdict(Counter)
         self.forfeits: Counter[str] = Counter()
@@ -28,13 +31,14 @@ class Tally:
 
     def count(self, deal: list[SavedGame]) -> Outcome:
         results = [game.result() for game in deal]
-        outcome = outcome_of(results)
+        outcome = _outcome_of(tuple(results))
         self.outcomes[outcome] += 1
         for game, result in zip(deal, results, strict=True):
             if result.course:
                 self.repeated_games += (result.sides, result.course) in self._courses
                 self._courses.add((result.sides, result.course))
-            self._points.update(game.points())
+            for name, share in game.points().items():
+                self._points[name] += share
             self.games += 1
             self.decisions += len(game.moves)
             for fault in game.faults:
@@ -46,4 +50,4 @@ class Tally:
         return outcome
 
     def points(self, name: str) -> float:
-        return round(float(self._points[name]), 4)
+        return round(self._points[name], 4)

@@ -113,6 +113,9 @@ class Sandbox(ABC):
     def open(self) -> None:
         """Clears what dead referees left, or raises Unavailable."""
 
+    def try_out(self) -> None:  # noqa: B027 - for most back ends, opening is proof enough
+        """Raises Unavailable if no program can be launched."""
+
     @abstractmethod
     def _launch(self, program: Program, limits: Limits) -> Process: ...
 

@@ -90,11 +90,10 @@ class Bubblewrap(Sandbox):
         if self._parents:
             cgroups.clear_abandoned(self._parents)
         self._can_size_tmpfs = can_size_tmpfs(found)
-        self._try_out()
         if shortfall := inheritance.shortfall():
             self.say(shortfall)
 
-    def _try_out(self) -> None:
+    def try_out(self) -> None:
         try:
             with self.cache.scratch() as empty:
                 self.launch(Program(empty, "true"), Limits()).close()
