@@ -4,15 +4,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
-from packaging.requirements import Requirement
-
 from referee.games import Game
 from referee.match.bots import ReadyBot, make_bot
 from referee_sandbox.backends import Sandbox
 from referee_sandbox.cache import Source
 from referee_sandbox.intake.recipe import CUSTOM
 from referee_sandbox.packages.folder import ONE_THREAD
-from referee_sandbox.packages.listing import Pinned
+from referee_sandbox.packages.listing import Pinned, requirement_of
 from referee_sandbox.packages.shortfall import in_words, notes_on
 
 
@@ -33,7 +31,7 @@ class Supplies(NamedTuple):
     def versions(self) -> dict[str, str]:
         """Of all that a bot can import, with the listed packages first."""
         listed, versions = self.pinned or ([], {})
-        first = [name for each in listed if (name := Requirement(each).name) in versions]
+        first = [name for each in listed if (name := requirement_of(each).name) in versions]
         return dict.fromkeys(first, "") | {"numpy": self.numpy} | versions
 
     def make_bot(

@@ -70,6 +70,6 @@ def survey(sandbox: Sandbox) -> Survey:
 
 
 def own_numpy() -> str:
-    from importlib.metadata import version  # slow to import
+    import numpy  # which most commands load anyway, unlike the packages' metadata
 
-    return version("numpy")
+    return numpy.__version__

@@ -7,10 +7,8 @@ import sys
 import zipfile
 from collections import defaultdict
 from collections.abc import Callable
-from importlib.metadata import distributions
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from referee.basics.errors import HostError
@@ -19,7 +17,7 @@ from referee_sandbox.backends.errands import run_errand
 from referee_sandbox.backends.versions import survey
 from referee_sandbox.cache import PACKAGES
 from referee_sandbox.packages.installer import Installer, PackagesFailed
-from referee_sandbox.packages.listing import Pinned
+from referee_sandbox.packages.listing import Pinned, requirement_of
 
 # A bot pays for the time of all its threads, and one for each core could pass its limit on them.
 _THREAD_COUNTS = """
@@ -61,7 +59,7 @@ sys.exit(1)
 def _key(sandbox: Sandbox, pinned: Pinned) -> str:
     found = survey(sandbox)
     python = [found.python, found.machine, sandbox.name == "docker"]
-    extras = [sorted(each.extras) for each in map(Requirement, pinned.listed) if each.extras]
+    extras = [sorted(each.extras) for each in map(requirement_of, pinned.listed) if each.extras]
     text = ascii([python, extras, sorted(pinned.versions.items())])
     return f"{PACKAGES}{hashlib.sha256(text.encode()).hexdigest()}"
 
@@ -113,6 +111,8 @@ def _add_bytecode(sandbox: Sandbox, folder: Path, tick: Callable[[], None]) -> N
 
 def modules_in(folder: Path) -> dict[str, set[str]]:
     """For each package there, the names that it is imported by, such as `google.protobuf`."""
+    from importlib.metadata import distributions  # slow to load
+
     modules: dict[str, set[str]] = defaultdict(set)
     for package in distributions(path=[str(folder)]):
         paths = {path.parts for path in package.files or () if path.suffix in (".py", ".so")}
@@ -132,7 +132,7 @@ def try_importing(sandbox: Sandbox, pinned: Pinned, folder: Path, tick: Callable
     A wheel may need one of the system's libraries, and every bot that used it would be blamed.
     """
     modules = modules_in(folder)
-    for name in sorted({Requirement(each).name for each in pinned.listed} & modules.keys()):
+    for name in sorted({requirement_of(each).name for each in pinned.listed} & modules.keys()):
         public_first = sorted(modules[name], key=lambda module: (module.startswith("_"), module))
         with sandbox.cache.scratch() as scratch, Path(os.devnull).open("wb") as nowhere:
             program = Program(

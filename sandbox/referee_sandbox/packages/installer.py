@@ -9,14 +9,13 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from packaging.requirements import Requirement
 from uv import find_uv_bin
 
 from referee.basics.errors import WrongSetUp
 from referee.basics.text import printable, shortened
 from referee_sandbox.backends import Sandbox
 from referee_sandbox.backends.versions import survey
-from referee_sandbox.packages.listing import Pinned
+from referee_sandbox.packages.listing import Pinned, requirement_of
 
 _OLDEST_PYTHON = "3.11"
 _TICK_SECONDS = 0.2
@@ -117,7 +116,7 @@ def _exactly(pinned: Pinned) -> list[str]:
     """The listed packages without their conditions, which were settled when they were resolved."""
     return [
         f"{each.name}[{','.join(each.extras)}]"
-        for each in map(Requirement, pinned.listed)
+        for each in map(requirement_of, pinned.listed)
         if each.name in pinned.versions
     ]
 

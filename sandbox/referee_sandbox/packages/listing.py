@@ -4,12 +4,14 @@ import re
 import sys
 import unicodedata
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
 from referee.basics.text import printable, shortened
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
 
 MOST_PACKAGES = 300
 LONGEST_LIST = 50_000
@@ -68,7 +70,13 @@ def lines_of(text: str) -> Iterator[str]:
             yield " ".join(words)
 
 
-def requirements_in(line: str) -> Iterator[Requirement]:
+def requirement_of(text: str) -> "Requirement":
+    from packaging.requirements import Requirement  # slow to load, and most bots need no package
+
+    return Requirement(text)
+
+
+def requirements_in(line: str) -> Iterator["Requirement"]:
     rest = _BEFORE_THE_LIST.sub("", line)
     while rest := _BETWEEN.sub("", rest, count=1):
         found = _PACKAGE.match(rest)
@@ -78,8 +86,8 @@ def requirements_in(line: str) -> Iterator[Requirement]:
         bounds = f"=={found['version']}.*" if found["version"] else found["bounds"]
         parts = (OTHER_NAMES.get(name, name), found["extras"], bounds, found["marker"])
         try:
-            yield Requirement("".join(filter(None, parts)))
-        except (InvalidRequirement, RecursionError):
+            yield requirement_of("".join(filter(None, parts)))
+        except (ValueError, RecursionError):
             raise BadPackageList(_why_not(rest)) from None
         rest = rest[found.end() :]
 
@@ -97,7 +105,7 @@ def _why_not(rest: str) -> str:
     return f"{shown} can't be read as a package. {example}"
 
 
-def _allowed(requirement: Requirement) -> Requirement:
+def _allowed(requirement: "Requirement") -> "Requirement":
     if requirement.name in (*sys.stdlib_module_names, "python", "referee"):
         raise BadPackageList(f"Every Python bot has `{requirement.name}` already. Leave it out.")
     return requirement

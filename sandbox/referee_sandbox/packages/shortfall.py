@@ -9,13 +9,16 @@ import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
 from referee.basics.text import printable, shortened
 from referee_sandbox.backends import Program
 from referee_sandbox.packages.listing import BadPackageList, lines_of, requirements_in
+
+if TYPE_CHECKING:
+    from packaging.requirements import Requirement
 
 _MOST_BYTES = 200_000
 _MOST_MANIFESTS = 8
@@ -108,7 +111,7 @@ def _unmet(lines: list[str], versions: Mapping[str, str], brought: set[str]) -> 
                 yield from _lacking(each, versions.get(each.name))
 
 
-def _lacking(wanted: Requirement, version: str | None) -> Iterator[str]:
+def _lacking(wanted: "Requirement", version: str | None) -> Iterator[str]:
     if version is None:
         yield wanted.name
     elif version and not wanted.specifier.contains(version, prereleases=True):
