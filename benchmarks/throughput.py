@@ -19,7 +19,7 @@ from benchmarks.large_contest import SIZES, collect_as_the_server_does, large_si
 from referee.match.check import CheckReport
 from referee_server.db import Match, MatchKind, Role, Submission, Version, rated_name
 from referee_server.services.entries import bots, checks
-from referee_server.services.matches import history, queue
+from referee_server.services.matches import queue, results
 from referee_server.services.matches.results import PackedResult, pack, pack_result, store_result
 from referee_server.services.operations.founding import open_site
 from referee_server.tasks import playing, worker
@@ -33,15 +33,12 @@ CHECK_SECONDS = 0.5
 
 
 def _work(settings, packed_games):
-    """A worker that reads and stores what a real one does for a match, but starts no bot."""
+    """A real worker, except that it neither fetches nor starts a bot."""
     rng = np.random.default_rng()
-    losses = [(48.0, 0, None, {"game": 1, "seat": 0, "move": 30})] * 2
+    losses = [results._Tally(48.0, 0, None, {"game": 1, "seat": 0, "move": 30})] * 2
 
     def play(claim, _):
         match = claim.match
-        with claim.database.session() as db:
-            for version in match.lineup:
-                history.fault_history(db, match.stage_id, version)
         outcomes = even_outcomes(list(map(rated_name, match.lineup)), match.deals, rng)
         result = PackedResult(
             2 * match.deals, packed_games, outcomes, [], [0.001] * 2, losses, [None] * 2, [None] * 2

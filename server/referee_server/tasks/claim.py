@@ -14,7 +14,7 @@ from referee.match.rules import Rules
 from referee.match.supplies import Supplies, could_import
 from referee_sandbox.backends import Sandbox
 from referee_sandbox.cache import Source
-from referee_server.db import Database, Match, PackageSet, Version, writing
+from referee_server.db import Database, Match, MatchKind, PackageSet, Version, writing
 from referee_server.services.entries import files
 from referee_server.services.matches import claiming, queue
 from referee_server.services.matches.results import name_of_place
@@ -41,8 +41,8 @@ class Claim:
         self.lease = match.lease
         bots = ", ".join(each.version.label for each in match.participants)
         self.title = f"{match.kind} match {match.id} ({bots})"
-        self.package_set = match.contest.package_set
-        """The contest's, which a check uses."""
+        self.package_set = match.contest.package_set if match.kind == MatchKind.TRIAL else None
+        """The contest's, for a check."""
         self._stock = stock
         self.abandon = threading.Event()
         self._started = self._looked_at = time.monotonic()

@@ -221,7 +221,9 @@ class Worker:
         with self._database.session() as db:
             with writing(db):
                 match = claiming.claim(db, self._role, lease_seconds, name, self._stock.installed)
-            return Claim(self._database, match, self._stock) if match else None
+            claim = Claim(self._database, match, self._stock) if match else None
+            db.commit()  # after a rollback, psycopg has each statement planned anew
+            return claim
 
     def _give_up(self, claim: Claim, error: Exception) -> None:
         """Handles a failed try. It counts against the match only if this host is well."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import orjson
+from sqlalchemy import bindparam, insert, update
 from sqlalchemy.orm import Session
 
 from referee.basics.text import Log
@@ -15,11 +16,24 @@ from referee.match.scoring import Result
 from referee.tournament.ratings import outcome_of
 from referee.tournament.ratings.outcomes import mean_worth
 from referee.tournament.ratings.scores import mean_score_of
-from referee_server.db import Match, MatchGames, MatchKind, MatchState, Private, now, rated_name
+from referee_server.db import (
+    Match,
+    MatchGames,
+    MatchKind,
+    MatchState,
+    Participant,
+    Private,
+    now,
+    rated_name,
+)
 from referee_server.db.documents import Mishap, StoredMeanScore, stored_mean
 
 LOG_BYTES = 64 * 1024
 NOTE_BYTES = 256 * 1024
+_ADD_GAMES = insert(MatchGames)
+_SET_TALLY = update(Participant).filter_by(
+    match_id=bindparam("its_match"), place=bindparam("its_place")
+)
 
 
 def pack(value: object) -> bytes:
@@ -83,8 +97,7 @@ def pack_result(
 
 
 def store_result(db: Session, match: Match, result: PackedResult, seconds: float) -> None:
-    participants = match.participants
-    match.finished_at = now(db)  # those queries come first, or each would write the row
+    match.finished_at = now(db)  # first, since a query writes what has been changed so far
     match.state = MatchState.DONE
     match.lease = None
     match.error = None
@@ -96,12 +109,17 @@ def store_result(db: Session, match: Match, result: PackedResult, seconds: float
         match.points_by_deal = [totals[0] for totals in result.totals_by_deal]
     if match.kind == MatchKind.CUP:
         match.totals_by_deal = result.totals_by_deal
-    db.add(MatchGames(match_id=match.id, packed=result.packed_games))
-    for each in participants:
-        each.points, each.faults, each.first_fault, each.first_loss = result.tallies[each.place]
-        each.mean_score = result.mean_scores[each.place]
-        if private := result.private_parts[each.place]:
-            db.add(Private(match_id=match.id, place=each.place, **private))
+    # Past the session's bookkeeping, which would double the time for which all writers wait.
+    connection = db.connection()
+    connection.execute(_ADD_GAMES, {"match_id": match.id, "packed": result.packed_games})
+    tallies = [
+        tally._asdict() | {"mean_score": score, "its_match": match.id, "its_place": place}
+        for place, (tally, score) in enumerate(zip(result.tallies, result.mean_scores, strict=True))
+    ]
+    connection.execute(_SET_TALLY, tallies)
+    for place, private in enumerate(result.private_parts):
+        if private:
+            db.add(Private(match_id=match.id, place=place, **private))
 
 
 def _public(game: SavedGame) -> dict[str, Any]:
