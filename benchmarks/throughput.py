@@ -26,7 +26,8 @@ from referee_server.tasks import playing, worker
 from tests.support import wait_for
 from tests.support.large_site import FIRST_ID, even_outcomes
 
-WORKERS = 3
+WORKERS = 2
+"""One for each core of the machine on which the figures were measured."""
 SECONDS = 60
 CHECK_SECONDS = 0.5
 """For the large contest's uploads, so that they pile up."""
