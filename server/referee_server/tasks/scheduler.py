@@ -166,7 +166,7 @@ class Scheduler:
             rule_changes.examine(db, stage)
             self._examined.add(number)
         if time.monotonic() >= self._rested_at[number] and plans.is_stale(db, stage):
-            started = time.monotonic()
+            started = self._rested_at[number] = time.monotonic()
             if stage.kind == StageKind.CUP:
                 knock_out.advance(db, stage)
             else:

@@ -153,8 +153,9 @@ def _next_awaited(db: Session, queries: _Queries, moment: float) -> Match | None
     if check and check.rested_at <= moment:
         return db.get(Match, check.id)
     challenges = _free_requests(requests, MatchKind.CHALLENGE)
+    firsts = (db.get(Match, each.first) for each in contests if each.first)
     due = [
-        *(db.get_one(Match, each.first) for each in contests if each.first),
+        *filter(None, firsts),  # with no lock held, one may just have been dropped
         *(each for each in lapsed if each.kind not in queue.REQUESTED),
         *(each for each in challenges if each.rested_at <= moment),
     ]
