@@ -8,6 +8,7 @@ from referee.cli.files.saved_results import results_in
 from referee.cli.files.saved_teamwork import teamwork_in
 from referee.cli.options import FILE_TO_READ, json_option
 from referee.cli.output.standings import (
+    crosstable_as_json,
     prospects_as_json,
     say_crosstable,
     say_repeats,
@@ -57,6 +58,7 @@ def command(
         raise Failure(f"--pin names {pinned.name!r}, which is in none of these games.")
     ratings = rate(outcomes.items(), [pinned] if pinned else [], scale)
     standings = ratings.standings()
+    best_first = [each.name for each in standings]
     prospects = (
         prospects_of(ratings, names, USUAL_PRIZE_PLACES) if len(names) <= MOST_BOTS else None
     )
@@ -67,13 +69,15 @@ def command(
             "repeated_games": ratings.repeated_games,
             **prospects_as_json(prospects),
         }
+        if crosstable:
+            result["crosstable"] = crosstable_as_json(ratings, best_first)
         say_json(result | (teamwork_as_json(*teamwork) if teamwork else {}))
         return
     say_standings(standings, prospects)
     say_repeats(ratings.repeated_games, ratings.arrays.games_played)
     if crosstable:
         say()
-        say_crosstable(ratings, [each.name for each in standings])
+        say_crosstable(ratings, best_first, "--crosstable --json")
     if teamwork:
         say()
         say_teamwork(*teamwork)

@@ -69,6 +69,8 @@ def command(
 ) -> None:
     """Play a round robin, and print the standings and a crosstable.
 
+    With more than 40 bots, each plays a sample of the others unless the budget is large.
+
     A single folder or zip stands for all the bots in it, and a download from Canvas, Moodle,
     Brightspace or Blackboard for one bot a student. Started again with the same --save file, a
     tournament goes on where it was. Several values of a bot's parameters give a variant for
@@ -148,7 +150,7 @@ def command(
         if standings:
             say_standings(standings, prospects, ending)
             say()
-            say_crosstable(ratings, names)
+            say_crosstable(ratings, names, "--csv or --json")
             say_repeats(tally.repeated_games, tally.games)
         say_faults(tally)
         for name, reason in left_out.items():

@@ -120,9 +120,9 @@ def _chance(chance: float | None) -> str:
     return "" if chance is None else as_percent(chance)
 
 
-def say_crosstable(ratings: Ratings, names: Sequence[str]) -> None:
+def say_crosstable(ratings: Ratings, names: Sequence[str], flags_for_a_wide_one: str) -> None:
     if len(names) > WIDEST_CROSSTABLE:
-        say("The crosstable is too wide to print; --csv and --json have it.")
+        say(f"The crosstable is too wide to print. You can get it with {flags_for_a_wide_one}.")
         return
     if ratings.scale:
         say(f"Each row's mean {ratings.scale.unit} against each column, ± the 95% margin:")

@@ -134,3 +134,12 @@ def test_games_whose_rules_changed_or_went_are_still_shown(referee, games, odd, 
     odd_games.install(packages, '"coins"', '"coins"\n    version = 2')
     assert referee("replay", file).stdout.count("played under other rules") == 1
     assert "other rules" in referee("debug", "random", file, "-n", 3, "--seat", 0, "--print").stderr
+
+
+def test_rate_says_how_to_get_a_crosstable_that_is_too_wide_to_print(referee, tmp_path):
+    games = [{"seats": ["best", f"bot{n}"], "winners": [0]} for n in range(30)]
+    (tmp_path / "wide.jsonl").write_text("\n".join(map(json.dumps, games)))
+    assert "with --crosstable --json." in referee("rate", "wide.jsonl", "--crosstable").stdout
+    crosstable = referee.json("rate", "wide.jsonl", "--crosstable")["crosstable"]
+    assert len(crosstable["best"]) == 30
+    assert crosstable["bot7"] == {"best": {"score": 0, "games": 1, "mean_score": None}}
