@@ -51,7 +51,7 @@ x-worker: &worker
 services:
   site:
     <<: *referee
-    command: service site --bind 0.0.0.0:8000
+    command: service site --bind 0.0.0.0:8000 --published ${REFEREE_LISTEN:-127.0.0.1:8000}
     environment:
       <<: *settings
       REFEREE_OIDC_ISSUER: ${REFEREE_OIDC_ISSUER:-}

@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import shutil
 import subprocess
 import uuid
@@ -122,7 +121,7 @@ def test_compose_from_up_to_ranked_to_restored_with_a_worker_on_another_host(sta
     stack("up --detach --scale worker=0")  # until the ladders have been made short
     wait_for(stack.is_up, "the site")
     assert b"spades" in stack("exec -T site referee games").stdout
-    assert re.search(rb"/join/\S+", stack("logs site").stdout)
+    assert f"http://{stack.settings['LISTEN']}/join/" in stack("logs site").stdout.decode()
     stack.admin("add-user first --organiser", PASSWORD.encode())
     token = stack.admin("token first").decode().strip()
     for bot in (2, 3, 5, 6):  # all house bots but `random`, which keeps the ladders short

@@ -36,7 +36,7 @@ def stop_with_parent() -> None:
 def local_url(host: str, port: object) -> str:
     """Where a browser on this machine finds a site that listens there."""
     host = host.strip("[]")
-    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    host = {"": "127.0.0.1", "0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
