@@ -17,8 +17,9 @@ from sqlalchemy import select, update
 
 from benchmarks.large_contest import DATABASES, SEATS, SIZES, collect_as_the_server_does, large_site
 from benchmarks.measuring import timed
+from referee.basics.units import DAY
 from referee_server.app import create_app
-from referee_server.db import Database, Participant, Revision, User, Version
+from referee_server.db import Database, Participant, Revision, Submission, User, Version
 from referee_server.services.accounts import accounts
 from referee_server.services.contests import contests
 from referee_server.services.stages import ladder
@@ -125,11 +126,14 @@ def _time_downloads(site, organiser, paths):
 
 
 def _play_a_short_final(site, scheduler, bots):
-    site.set_contest("battle", deadline=time.time(), final_games=10 * bots)
+    """A few deals for each bot, whose late days have run out."""
+    with site.changing() as db:
+        db.execute(update(Submission).values(received_at=Submission.received_at - 3 * DAY))
+    site.set_contest("battle", deadline=time.time() - 3 * DAY, final_games=5 * bots)
     while not site.read(select(Revision.id)):
+        scheduler._rested_at.clear()
         scheduler.go_round()
         finish_all_waiting(site, site.real_games[:2])
-        time.sleep(0.1)
     with site.changing() as db:
         db.execute(update(Revision).values(published_at=time.time()))
 
