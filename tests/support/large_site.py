@@ -6,6 +6,7 @@ from itertools import islice
 import numpy as np
 from sqlalchemy import func, insert, select, text, update
 
+from referee.basics.units import DAY
 from referee.tournament.rubric import Milestone, RankBand, Rubric, Threshold
 from referee_server.db import (
     Bot,
@@ -112,7 +113,7 @@ def _add_matches(site, contest, number, matches, packed, **columns):
         seated = []
         for lineup, outcomes in some:
             versions = [FIRST_ID + each for each in lineup]
-            times = {"finished_at": time.time(), "seconds_each": [0.001] * len(lineup)}
+            times = {"finished_at": time.time() - DAY, "seconds_each": [0.001] * len(lineup)}
             rows.append(same | times | {"id": number, "lineup": versions, "outcomes": outcomes})
             seated += [
                 {"match_id": number, "place": place, "version_id": each, "first_loss": _LOSS}

@@ -15,6 +15,7 @@ from typing import Any
 
 from waitress import wasyncore
 from waitress.adjustments import Adjustments
+from waitress.buffers import OverflowableBuffer
 from waitress.channel import HTTPChannel
 from waitress.parser import HTTPRequestParser
 from waitress.receiver import ChunkedReceiver
@@ -32,6 +33,7 @@ MOST_CONNECTIONS = 2000
 MOST_BUFFERED_MB = 4096
 """For all requests and answers that are on their way, together."""
 _IN_MEMORY_BYTES = 64 * 1024
+_SENT_BYTES_KEPT = MB
 _PAGE_THREADS = 16
 _UPLOAD_THREADS = 8
 _FILES_A_CONNECTION = 4
@@ -101,11 +103,21 @@ class _AppTask(WSGITask):
 
 class _Connection(HTTPChannel):
     task_class = _AppTask
+    outbufs: list[Any]
     _latest: _Request | None = None
 
     def parser_class(self, adjustments: Adjustments) -> _Request:  # type: ignore[override]
         self._latest = _Request(adjustments, self._latest.unread_bytes if self._latest else 0)
         return self._latest
+
+    def write_soon(self, data: Any) -> int:
+        """A buffer keeps all that it has sent, so a long download gets a new one now and then."""
+        with self.outbuf_lock:
+            is_keeping_up = self.total_outbufs_len < self.adj.outbuf_overflow
+            if is_keeping_up and self.current_outbuf_count > _SENT_BYTES_KEPT:
+                self.outbufs.append(OverflowableBuffer(self.adj.outbuf_overflow))
+                self.current_outbuf_count = 0
+        return super().write_soon(data)
 
     @property
     def buffered_bytes(self) -> int:
