@@ -3,27 +3,22 @@
 Name some of `refits`, `pages`, `sqlite` and `postgres` to run only those.
 """
 
-import multiprocessing
+import os
 import re
+import subprocess
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
 from statistics import median
 
 import psutil
 import requests
 from sqlalchemy import select, update
 
-from benchmarks.large_contest import DATABASES, SEATS, SIZES, collect_as_the_server_does, large_site
-from benchmarks.measuring import timed
+from benchmarks.large_contest import DATABASES, SEATS, SIZES, large_site
 from referee.basics.units import DAY
 from referee_server.app import create_app
-from referee_server.db import Database, Participant, Revision, Submission, User, Version
+from referee_server.db import Participant, Revision, Submission, User, Version
 from referee_server.services.accounts import accounts
-from referee_server.services.contests import contests
-from referee_server.services.stages import ladder
-from referee_server.services.stages.match_book import MatchBook
 from referee_server.tasks.scheduler import Scheduler
 from tests.support.large_site import FIRST_ID, add_coursework, finish_all_waiting
 from tests.support.site import PASSWORD
@@ -33,35 +28,14 @@ STUDENT = FIRST_ID + 50
 _IS_A_DOWNLOAD = re.compile(r"(battle|final/1)/games|\.(csv|zip)$|submissions|api.*crosstable")
 
 
-def peak_mb():
-    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
-
-
-def _refits(settings, game):
-    """In a process of its own, as a scheduler is. Later refits each find a new result."""
-    collect_as_the_server_does()
-    database = Database.of(settings)
-    book = MatchBook()
-
-    def refit():
-        with database.session() as db:
-            contest = db.scalar(select(contests.Contest).filter_by(slug=game))
-            ladder.advance(db, contests.ladder_of(db, contest), 1, book)
-
-    return timed(refit), timed(refit, 3), peak_mb()
-
-
 def refits(database):
     for game in SEATS:
         for bots in SIZES:
-            spawn = multiprocessing.get_context("spawn")
-            with large_site(database, game, bots) as site, ProcessPoolExecutor(1, spawn) as pool:
-                first, later, memory = pool.submit(_refits, site.settings, game).result()
-            print(
-                f"{database}, {game}, {bots:,} bots: a refit {later:.2f} s, a scheduler's first"
-                f" {first:.2f} s, {memory:.0f} MB",
-                flush=True,
-            )
+            with large_site(database, game, bots) as site:
+                print(f"{database}, {game}, {bots:,} bots: ", end="", flush=True)
+                settings = os.environ | site.cli.environment | {"OPENBLAS_NUM_THREADS": "1"}
+                command = [sys.executable, "-m", "benchmarks.refit", game]
+                subprocess.run(command, env=settings, check=True)
 
 
 def _logged_in(site, name):

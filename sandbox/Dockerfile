@@ -7,12 +7,11 @@ RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends python3-pip
 # The host's certificates, in case it reaches its packages through a proxy.
 COPY host.crt /
-# The versions are those of requirements.lock.
+# The version is that of requirements.lock.
 RUN cat /etc/ssl/certs/ca-certificates.crt /host.crt >/trusted.crt \
     && pip install --cert /trusted.crt --root /numpy --only-binary :all: --ignore-installed \
         --break-system-packages --no-warn-script-location --root-user-action ignore \
-        "numpy==2.4.6 ; python_full_version < '3.12'" \
-        "numpy==2.6.0 ; python_full_version >= '3.12'"
+        "numpy==2.4.6"
 
 FROM ${BASE_IMAGE}
 WORKDIR /opt/agent
