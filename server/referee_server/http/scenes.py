@@ -134,7 +134,7 @@ class EveningScene:
         query = (
             select(Version.id, Bot.id, Bot.name, Entrant.id, Entrant.disqualified_for)
             .join(Version.bot)
-            .join(Bot.entrant)
+            .outerjoin(Bot.entrant)
             .where(Version.id.in_(row["version"] for row in self._rows))
         )
         return {
