@@ -10,7 +10,6 @@ from referee_server.db.people import User
 
 DISK_MB = 4096
 NOT_JOINED = "(not joined)"
-NOT_JOINED = NOT_JOINED
 
 
 class Contest(Base):

@@ -45,10 +45,6 @@ def versions_in(contest: Contest) -> Select[Version]:
     return query.options(joinedload(Version.bot).selectinload(Bot.entrant))
 
 
-def active_versions(db: Session, contest: Contest) -> list[Version]:
-    return list(db.scalars(versions_in(contest).where(Version.status == VersionStatus.ACTIVE)))
-
-
 def active_version(bot: Bot) -> Version | None:
     return next(
         (version for version in bot.versions if version.status == VersionStatus.ACTIVE), None

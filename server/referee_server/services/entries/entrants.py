@@ -22,6 +22,10 @@ from referee_server.services.entries.roster_file.people import keys_of
 from referee_server.services.names import is_blank, look_alike, require_distinct
 from referee_server.services.refusals import Refused, folded, one_line
 
+_A_MEMBER = select(User.name).join(Member).where(Member.entrant_id == Entrant.id).limit(1)
+NAME = func.coalesce(func.nullif(Entrant.team, ""), _A_MEMBER.scalar_subquery(), NOT_JOINED)
+"""`Entrant.name`, for a query."""
+
 
 def entrant_of(db: Session, contest: Contest, user: User | None) -> Entrant | None:
     member = db.get(Member, (contest.id, user.id)) if user else None
@@ -34,9 +38,7 @@ def entrants_in(db: Session, contest: Contest) -> list[Entrant]:
 
 def names_in(db: Session, contest: Contest) -> dict[int, str]:
     """Each entrant's name by its id, for far less than it costs to load them."""
-    member = select(User.name).join(Member).where(Member.entrant_id == Entrant.id).limit(1)
-    name = func.coalesce(Entrant.team, member.scalar_subquery(), NOT_JOINED)
-    query = select(Entrant.id, name).where(Entrant.contest_id == contest.id)
+    query = select(Entrant.id, NAME).where(Entrant.contest_id == contest.id)
     return dict(db.execute(query.order_by(Entrant.id)).all())
 
 

@@ -126,9 +126,8 @@ class FromLadder:
 
     def attempt(self, candidate: GradedVersion, later: set[int]) -> Attempt:
         rank = None
-        if (rating := self._ratings.get(rated_name(candidate.entry_id))) and not rating[
-            "provisional"
-        ]:
+        rating = self._ratings.get(rated_name(candidate.entry_id))
+        if rating and not rating["provisional"]:
             rank = 1 + len(self._elos) - bisect.bisect_right(self._elos, rating["elo"])
             own = self._ranked.keys() & map(rated_name, later)
             rank -= sum(self._ranked[name] > rating["elo"] for name in own)
@@ -146,7 +145,7 @@ def _met_on(
         .join(Match, Match.id == Participant.match_id)
         .join(other, other.match_id == Match.id)
         # Asked for an equal stage or state, SQLite would use that index, and read every match.
-        .where(Match.stage_id + 0 == ladder.id, ~queue.NOT_DONE)
+        .where(Match.stage_id + 0 == ladder.id, queue.IS_DONE)
         .where(other.version_id.in_(house))
     )
     if only_entrant:

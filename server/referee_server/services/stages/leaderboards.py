@@ -14,18 +14,16 @@ from referee_server.db import (
     Match,
     MatchKind,
     MatchState,
-    Member,
     StoredStage,
-    User,
     Version,
     VersionStatus,
     rated_name,
     version_id_of,
 )
 from referee_server.db.bots import HOUSE
-from referee_server.db.contests import NOT_JOINED
 from referee_server.db.documents import Gain, LadderRow, Listed, Rating, Row, StoredFit
 from referee_server.services.contests.contests import ladder_of
+from referee_server.services.entries import entrants
 from referee_server.services.matches import queue
 from referee_server.services.stages.last_fit import last_fit_of
 from referee_server.services.stages.plans import unfitted
@@ -33,11 +31,7 @@ from referee_server.services.stages.plans import unfitted
 
 def listed(db: Session, contest: Contest, which: ColumnElement[bool]) -> dict[str, Listed]:
     """Such versions, by their rated names. Loading each with its bot and owner takes far longer."""
-    member = select(User.name).join(Member).where(Member.entrant_id == Entrant.id).limit(1)
-    owner = case(
-        (Entrant.id.is_(None), HOUSE),
-        else_=func.coalesce(func.nullif(Entrant.team, ""), member.scalar_subquery(), NOT_JOINED),
-    )
+    owner = case((Entrant.id.is_(None), HOUSE), else_=entrants.NAME)
     query = select(
         Version.id, Version.number, Version.language, Bot.id, Bot.name, Entrant.id, owner
     )
