@@ -7,6 +7,7 @@ import math
 import os
 import subprocess
 import sys
+import threading
 from collections.abc import Mapping
 from contextlib import redirect_stdout
 from dataclasses import dataclass
@@ -29,6 +30,8 @@ OWN_CHANCE = (
 )
 _WIDEST_RANGE = 1e10
 """In typical spreads of the scores. Past it, differences would be lost in rounding."""
+_STDOUT_LOCK = threading.Lock()
+"""All threads share stdout. If two redirected it at once, it might never be put back."""
 
 
 @dataclass(frozen=True)
@@ -172,7 +175,8 @@ def _confirmed_findings(rules: type[Game], players: int, options: Options) -> Fi
 
 
 def _findings(rules: type[Game], players: int, options: Options) -> Findings:
-    with blamed_on(rules.name), redirect_stdout(io.StringIO()):  # an author's own `print`s
+    authors_prints = io.StringIO()
+    with blamed_on(rules.name), _STDOUT_LOCK, redirect_stdout(authors_prints):
         findings = examine(rules, players, options)
         if findings.error:
             raise findings.error
