@@ -18,6 +18,7 @@ from referee.cli.output.standings import (
     crosstable_as_json,
     prospects_as_json,
     say_crosstable,
+    say_if_sampled,
     say_repeats,
     say_standings,
     standing_as_json,
@@ -33,6 +34,9 @@ from referee.tournament.ratings import MOST_BOTS, ending_of
 from referee.tournament.sheets import as_csv
 from referee.tournament.stages.aiming import USUAL_BUDGETS
 from referee_sandbox.cache import Cache
+
+_MOST_GROUPS = 4
+"""Of bots that no games connect. With more, the standings would say next to nothing."""
 
 
 @click.command()
@@ -123,10 +127,10 @@ def command(
     prospects = stage.prospects
     ending = ending_of(prospects, is_aimed=stage.is_aimed, is_over=not pool.interrupted)
     standings = ratings.standings()
-    left_out |= {bot.name: "It has no rated games." for bot in bots if bot.name not in ratings}
+    unrated = {bot.name: "It has no rated games." for bot in bots if bot.name not in ratings}
     names = [each.name for each in standings]
     if sheet:
-        rows = standings_sheet(ratings, prospects, tally, left_out)
+        rows = standings_sheet(ratings, prospects, tally, left_out | unrated)
         write(sheet, STANDINGS, [as_csv(rows)])
     if as_json:
         say_json(
@@ -143,16 +147,29 @@ def command(
                     for each in standings
                 ],
                 "crosstable": crosstable_as_json(ratings, names),
-                "left_out": [{"name": name, "reason": reason} for name, reason in left_out.items()],
+                "left_out": [
+                    {"name": name, "reason": reason}
+                    for name, reason in (left_out | unrated).items()
+                ],
             }
         )
     else:
-        if standings:
+        if (groups := len({each.group for each in standings})) > _MOST_GROUPS:
+            say(
+                f"There are too few games for standings. The bots are still in {groups:,} groups,"
+                " and it takes more games to connect those."
+            )
+        elif standings:
             say_standings(standings, prospects, ending)
+            say_if_sampled(ratings, names)
             say()
             say_crosstable(ratings, names, "--csv or --json")
             say_repeats(tally.repeated_games, tally.games)
         say_faults(tally)
+        if pool.interrupted and unrated:
+            say(f"\n{counted(len(unrated), 'bot')} had no rated games yet.")
+        else:
+            left_out |= unrated
         for name, reason in left_out.items():
             say(f"\n{name} was left out:\n{indented(reason)}")
         say(f"\n{counted(tally.games, 'game')} of {rules.game}.\nSeed: {tournament.seed}")

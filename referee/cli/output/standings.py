@@ -15,6 +15,7 @@ from referee.tournament.ratings import (
     as_percent,
     prospects_in_words,
 )
+from referee.tournament.ratings.fit import SMALL_FIELD
 from referee.tournament.ratings.outcomes import why_repeats_count_once
 from referee.tournament.ratings.scores import figures, mean_with_margin
 
@@ -118,6 +119,18 @@ def say_standings(
 
 def _chance(chance: float | None) -> str:
     return "" if chance is None else as_percent(chance)
+
+
+def say_if_sampled(ratings: Ratings, names: Sequence[str]) -> None:
+    if len(names) <= SMALL_FIELD:
+        return
+    others = len(names) - 1
+    met = len(ratings.crosstable(names).rows) // len(names)
+    if met < others:
+        say(
+            f"\nWith more than {SMALL_FIELD} bots, each plays only a sample of the others: here"
+            f" about {met:,} of {others:,}, which the intervals allow for."
+        )
 
 
 def say_crosstable(ratings: Ratings, names: Sequence[str], flags_for_a_wide_one: str) -> None:

@@ -52,6 +52,7 @@ def test_a_folder_of_submissions(referee, submissions, tmp_path):
         "tournament", submissions, "--games", 600, "--csv", "out.csv", "--seed", 1
     ).stdout
     assert "could rank" in shown and "against each column" in shown and "no such luck" in shown
+    assert "a sample of the others" not in shown
     with (tmp_path / "out.csv").open(newline="") as file:
         rows = {row["name"]: row for row in csv.DictReader(file)}
     assert (rows["strong"]["rank"], rows["'=first"]["games"], rows["broken"]["rank"]) == (
@@ -60,6 +61,26 @@ def test_a_folder_of_submissions(referee, submissions, tmp_path):
         "",
     )
     assert float(rows["strong"]["vs chance"]) > 0.6
+
+
+@pytest.fixture
+def crowd(tmp_path):
+    return bots.write_folder(tmp_path / "crowd", {f"{n}.py": bots.source() for n in range(41)})
+
+
+def test_a_large_field_is_told_that_each_bot_met_only_a_sample(referee, crowd):
+    shown = referee("tournament", crowd, "--games", 130, "--seed", 1).stdout
+    assert "each plays only a sample of the others: here about 3 of 40," in shown
+
+
+def test_a_large_field_that_is_stopped_early_gets_a_few_lines(referee, crowd, tmp_path):
+    saved = tmp_path / "games"
+    process = referee.start("tournament", crowd, "--games", 130, "--jobs", 1, "--save", saved)
+    wait_for(lambda: saved.exists() and saved.read_bytes().count(b"\n") >= 10, "five matches")
+    process.send_signal(signal.SIGINT)
+    shown, _ = process.communicate()
+    assert "too few games for standings" in shown and "bots had no rated games yet" in shown
+    assert len(shown.splitlines()) < 10
 
 
 @pytest.mark.parametrize("game", ["battle", "durak"])
