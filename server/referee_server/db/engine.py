@@ -33,6 +33,12 @@ _POSTGRES_OPTIONS = {
     "tcp_user_timeout": 30_000,
 }
 _WRITERS_LOCK = 0x52454652
+# A writer that freezes or loses its network is cut off, so it can't keep the lock.
+_LOCK = (
+    "SELECT set_config('idle_in_transaction_session_timeout', '15s', true),"
+    f" pg_advisory_xact_lock({_WRITERS_LOCK})"
+)
+_DONT_WAIT_FOR_DISK = ", set_config('synchronous_commit', 'off', true)"
 _NOW = {
     "sqlite": text("SELECT (julianday('now') - 2440587.5) * 86400"),
     "postgresql": text("SELECT extract(epoch FROM clock_timestamp())"),
@@ -114,30 +120,27 @@ def _set_up_sqlite(connection: Any, _: object) -> None:
 
 
 def _begin(connection: Connection) -> None:
-    writes = connection.get_execution_options().get("writes")
+    options = connection.get_execution_options()
     if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-    elif writes:
-        # A writer that freezes or loses its network is cut off, so it can't keep the lock.
-        connection.exec_driver_sql(
-            "SELECT set_config('idle_in_transaction_session_timeout', '15s', true),"
-            f" pg_advisory_xact_lock({_WRITERS_LOCK})"
-        )
+        connection.exec_driver_sql("BEGIN IMMEDIATE" if options.get("writes") else "BEGIN")
+    elif options.get("writes"):
+        connection.exec_driver_sql(_LOCK + _DONT_WAIT_FOR_DISK if options["may_be_lost"] else _LOCK)
 
 
 @contextmanager
-def writing(db: Session) -> Iterator[Session]:
+def writing(db: Session, *, may_be_lost: bool = False) -> Iterator[Session]:
     """A short transaction with no other writer, on either database.
 
     So whatever is read inside it is still true at its end. Objects loaded before it are read
-    afresh. Hash passwords and unpack archives outside it.
+    afresh. Hash passwords and unpack archives outside it. If it `may_be_lost` in a crash,
+    PostgreSQL lets the next writer in without waiting for the disk.
     """
     assert not (db.new or db.dirty or db.info.get("is_writing"))
     db.rollback()
     db.expire_all()
     try:
         db.info["is_writing"] = True
-        db.connection(execution_options={"writes": True})
+        db.connection(execution_options={"writes": True, "may_be_lost": may_be_lost})
         yield db
         db.commit()
     except BaseException:

@@ -219,7 +219,8 @@ class Worker:
         name = health.own_name(self._role)
         lease_seconds = self._settings.lease_seconds
         with self._database.session() as db:
-            with writing(db):
+            # A claim that is lost leaves its match waiting, and this worker with no lease.
+            with writing(db, may_be_lost=True):
                 match = claiming.claim(db, self._role, lease_seconds, name, self._stock.installed)
             claim = Claim(self._database, match, self._stock) if match else None
             db.commit()  # after a rollback, psycopg has each statement planned anew

@@ -1,7 +1,7 @@
 import time
 
 import pytest
-from sqlalchemy import select, update
+from sqlalchemy import event, select, update
 
 from referee.basics.errors import HostError
 from referee_sandbox.backends import host_provisions, toolchains
@@ -13,6 +13,8 @@ from referee_server.services.operations import housekeeping
 from referee_server.tasks import confinement, playing
 from tests.support import SAMPLES, bots, tiny_bots, wait_for
 from tests.support.languages import need_language
+from tests.support.local import Local
+from tests.support.shortcuts import new_site_in
 
 
 def play_until_set_aside(site):
@@ -100,6 +102,21 @@ def test_only_the_latest_holder_of_a_lease_may_finish(each_site):
     second = wait_for(claim, "the lease to run out")
     with each_site.changing() as db:
         assert (queue.held(db, *first), queue.held(db, *second).id) == (None, first[0])
+
+
+def test_only_a_claim_does_not_wait_for_the_disk(tmp_path, postgres):
+    site = Local.founded(tmp_path, database_url=new_site_in(postgres))
+    site.person("first").upload()
+    waits = []
+
+    @event.listens_for(site.database.engine, "before_cursor_execute")
+    def note(connection, cursor, statement, *_):
+        if statement.startswith(("UPDATE matches SET state", "INSERT INTO match_games")):
+            waits.append(cursor.execute("SHOW synchronous_commit").fetchone()[0])
+
+    site.worker.drain()
+    site.database.close()
+    assert waits == ["off", "on", "on"]
 
 
 def test_a_match_gets_shorter_each_time_its_worker_dies_and_the_rest_is_played_later(site):

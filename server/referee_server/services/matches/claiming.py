@@ -1,16 +1,17 @@
 """Which match a worker takes next. A large contest must never keep a small one waiting for long.
 
 A claim holds the lock that all writers share, and the database's statistics on a queue are always
-out of date. So the queries are plain, they are built once, and the choosing is done here.
+out of date. So the queries are plain, they are built once, they bypass the session's bookkeeping,
+and the choosing is done here.
 """
 
 import secrets
 from collections import Counter
 from collections.abc import Collection, Sequence
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, and_, bindparam, func, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, func, or_, select
 from sqlalchemy.orm import Session
 
 from referee_server.db import (
@@ -40,6 +41,29 @@ _IS_WAITING = Match.state == MatchState.WAITING
 _IS_REQUESTED = Match.kind.in_(queue.REQUESTED)
 
 
+class _Candidate(NamedTuple):
+    id: int
+    contest_id: int
+    queue_order: float
+
+
+class _Unfinished(NamedTuple):
+    """A match that is running, or a check or a challenge that waits."""
+
+    id: int
+    contest_id: int
+    queue_order: float
+    kind: MatchKind
+    is_for_spare_time: bool
+    is_playable: bool
+    is_held: bool
+    # The rest are read only for checks and challenges.
+    created_at: float = 0
+    entrant_id: int | None = None
+    sent_at: float | None = None
+    rested_at: float = 0
+
+
 def in_queue(role: Role) -> ColumnElement[bool]:
     return Match.kind == MatchKind.LIVE if role == Role.TABLES else Match.kind != MatchKind.LIVE
 
@@ -61,30 +85,30 @@ class _Queries:
         facts = select(
             Match.id,
             Match.contest_id,
-            Match.kind,
             Match.queue_order,
+            Match.kind,
             Match.is_for_spare_time,
-            is_playable.label("is_playable"),
-            and_(Match.state == MatchState.RUNNING, Match.held_until > moment).label("is_held"),
+            is_playable,
+            and_(Match.state == MatchState.RUNNING, Match.held_until > moment),
         )
         self.running = facts.where(Match.state == MatchState.RUNNING)
 
         waiting = select(Match.id).where(_IS_WAITING, Match.contest_id == Contest.id).limit(1)
         is_ordinary = and_(*(Match.kind != kind for kind in queue.REQUESTED))
         first = waiting.where(is_ordinary, is_playable, Match.is_for_spare_time.is_(False))
+        first = first.order_by(Match.queue_order)
         requested = [waiting.filter_by(kind=kind).order_by(Match.id) for kind in queue.REQUESTED]
         self.contests = select(
             Contest.id,
-            first.order_by(Match.queue_order).scalar_subquery().label("first"),
+            first.scalar_subquery().label("first"),
+            first.with_only_columns(Match.queue_order).scalar_subquery().label("queue_order"),
             func.coalesce(*(each.scalar_subquery() for each in requested)).label("request"),
         )
 
         sent = select(func.max(Submission.received_at)).where(Submission.version_id == Version.id)
         self.requests = (
-            facts.add_columns(
-                Match.created_at, Bot.entrant_id, sent.scalar_subquery().label("sent")
-            )
-            .add_columns(func.coalesce(Entrant.rested_at, 0).label("rested_at"))
+            facts.add_columns(Match.created_at, Bot.entrant_id, sent.scalar_subquery())
+            .add_columns(func.coalesce(Entrant.rested_at, 0))
             .select_from(Match)
             .join(Participant)
             .join(Version)
@@ -99,7 +123,7 @@ class _Queries:
 _queries = lru_cache(maxsize=4)(_Queries)
 
 
-def _free_requests(requests: Sequence[Any], kind: MatchKind) -> list[Any]:
+def _free_requests(requests: Sequence[_Unfinished], kind: MatchKind) -> list[_Unfinished]:
     """An entrant has only one check running at a time, and one challenge."""
     busy = {each.entrant_id for each in requests if each.kind == kind and each.is_held} - {None}
     return [
@@ -109,76 +133,80 @@ def _free_requests(requests: Sequence[Any], kind: MatchKind) -> list[Any]:
     ]
 
 
-def _next_check(checks: Sequence[Any], moment: float) -> Any:
+def _next_check(checks: Sequence[_Unfinished], moment: float) -> _Unfinished:
     """From the contest that has fewest. Its entrants go in turn, each with their newest upload."""
     backlog = Counter(each.contest_id for each in checks)
 
-    def turn(check: Any) -> tuple[bool, int, float, int]:
+    def turn(check: _Unfinished) -> tuple[bool, int, float, int]:
         its_turn_at = max(check.rested_at, check.created_at)
         return check.rested_at > moment, backlog[check.contest_id], its_turn_at, check.id
 
     first = min(checks, key=turn)
     whose = first.contest_id, first.entrant_id
     theirs = [each for each in checks if (each.contest_id, each.entrant_id) == whose]
-    return max(theirs, key=lambda each: (each.sent or 0, each.id))
+    return max(theirs, key=lambda each: (each.sent_at or 0, each.id))
 
 
-def _next_in_turn(db: Session, matches: Sequence[Any], running: Sequence[Any]) -> Any:
+def _next_in_turn(
+    connection: Connection,
+    matches: Sequence[_Candidate | _Unfinished],
+    running: Sequence[_Unfinished],
+) -> int:
     """From the contest that has the fewest workers now, or else has lately had the least time."""
     workers = Counter(
         each.contest_id for each in running if each.is_held and each.kind != MatchKind.LIVE
     )
     seconds = dict.fromkeys((each.contest_id for each in matches), 0.0)
     if len(seconds) > 1:
-        for contest_id, taken in db.execute(_RECENT):
+        for contest_id, taken in connection.execute(_RECENT):
             seconds[contest_id] = seconds.get(contest_id, 0) + taken
 
-    def turn(match: Any) -> tuple[int, float, float, int]:
+    def turn(match: _Candidate | _Unfinished) -> tuple[int, float, float, int]:
         return workers[match.contest_id], seconds[match.contest_id], match.queue_order, match.id
 
-    return min(matches, key=turn)
+    return min(matches, key=turn).id
 
 
-def _next_awaited(db: Session, queries: _Queries, moment: float) -> Match | None:
+def _next_awaited(connection: Connection, queries: _Queries, moment: float) -> int | None:
     """Checks come first, and what a resting entrant has asked for comes last."""
     at = {"moment": moment}
-    running = db.execute(queries.running, at).all()
-    contests = db.execute(queries.contests, at).all()
+    running = [_Unfinished(*row) for row in connection.execute(queries.running, at)]
+    contests = connection.execute(queries.contests, at).all()
     lapsed = [each for each in running if each.is_playable and not each.is_for_spare_time]
-    requests: Sequence[Any] = []
+    requests = []
     if any(each.request for each in contests) or any(e.kind in queue.REQUESTED for e in lapsed):
-        requests = db.execute(queries.requests, at).all()
+        requests = [_Unfinished(*row) for row in connection.execute(queries.requests, at)]
     checks = _free_requests(requests, MatchKind.TRIAL)
     check = _next_check(checks, moment) if checks else None
     if check and check.rested_at <= moment:
-        return db.get(Match, check.id)
+        return check.id
     challenges = _free_requests(requests, MatchKind.CHALLENGE)
-    firsts = (db.get(Match, each.first) for each in contests if each.first)
-    due = [
-        *filter(None, firsts),  # with no lock held, one may just have been dropped
+    due: list[_Candidate | _Unfinished] = [
+        *(_Candidate(each.first, each.id, each.queue_order) for each in contests if each.first),
         *(each for each in lapsed if each.kind not in queue.REQUESTED),
         *(each for each in challenges if each.rested_at <= moment),
     ]
     if matches := due or challenges:
-        return db.get(Match, _next_in_turn(db, matches, running).id)
-    return db.get(Match, check.id) if check else None
+        return _next_in_turn(connection, matches, running)
+    return check.id if check else None
 
 
-def _next(db: Session, queries: _Queries, moment: float) -> Match | None:
-    if match := _next_awaited(db, queries, moment):
-        return match
-    number = min(db.scalars(queries.for_spare_time, {"moment": moment}), default=None)
-    return db.get(Match, number) if number else None
+def _next(connection: Connection, queries: _Queries, moment: float) -> int | None:
+    if number := _next_awaited(connection, queries, moment):
+        return number
+    return min(connection.scalars(queries.for_spare_time, {"moment": moment}), default=None)
 
 
 def has_awaited_work(db: Session, installed: Collection[int] = ()) -> bool:
     """Whether a match for spare time must give way."""
-    return bool(_next_awaited(db, _queries(Role.MATCHES, lacking_from(db, installed)), now(db)))
+    queries = _queries(Role.MATCHES, lacking_from(db, installed))
+    return bool(_next_awaited(db.connection(), queries, now(db)))
 
 
 def has_work(db: Session, installed: Collection[int] = ()) -> bool:
     """Whether any match waits for this worker, so that the coach must give way."""
-    return bool(_next(db, _queries(Role.MATCHES, lacking_from(db, installed)), now(db)))
+    queries = _queries(Role.MATCHES, lacking_from(db, installed))
+    return bool(_next(db.connection(), queries, now(db)))
 
 
 def claim(
@@ -190,7 +218,8 @@ def claim(
 ) -> Match | None:
     moment = now(db)
     queries = _queries(role, lacking_from(db, installed))
-    while match := _next(db, queries, moment):
+    while number := _next(db.connection(), queries, moment):
+        match = db.get_one(Match, number)
         # One that is only waiting is dropped as soon as it is outdated.
         if match.started_at and queue.drop_outdated(db, Match.id == match.id):
             continue
@@ -198,6 +227,7 @@ def claim(
             match.error = "Its worker stopped answering."
         if match.tries >= queue.MOST_TRIES:
             queue.set_aside(db, match)
+            db.flush()
             continue
         match.state = MatchState.RUNNING
         match.lease = secrets.token_hex(8)
