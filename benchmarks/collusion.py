@@ -39,6 +39,12 @@ HELPED = {
     "30 bots": Simulation(bots=30),
     "30 bots, at no cost to the helper": Simulation(bots=30, is_sacrifice=False),
 }
+# Each bot meets only some of the others, so many a helper never meets its friend.
+LARGE = {
+    "150 bots": Simulation(bots=150),
+    "150 bots, two seats": Simulation(bots=150, seats=2),
+    "150 bots, styles of 20 Elo": Simulation(bots=150, styles=20),
+}
 
 
 class Power:
@@ -64,24 +70,33 @@ def seeds(runs):
     return range(FIRST_SEED, FIRST_SEED + runs)
 
 
-def false_alarms(runs):
-    for name, simulation in HONEST.items():
+def count_alarms(simulations, runs):
+    for name, simulation in simulations.items():
         alarms = sum(bool(suspects(simulation.play(seed)[0])) for seed in seeds(runs))
         print(f"{name}: false alarms in {alarms}/{runs}", flush=True)
+
+
+def false_alarms(runs):
+    count_alarms(HONEST, runs)
     for name in ("rare disasters", "four seats"):
         nights = (poker_night(seed, GAMES[name], 12) for seed in seeds(runs // 2))
         alarms = sum(bool(suspects(each)) for each in nights)
         print(f"12 bots, points, {name}: false alarms in {alarms}/{runs // 2}", flush=True)
 
 
-def power(runs):
-    for name, simulation in HELPED.items():
+def power(runs, simulations=HELPED):
+    for name, simulation in simulations.items():
         tally = Power()
         most_zeal = 1 if simulation.is_sacrifice or simulation.bots > 12 else 0.4
         for seed in seeds(runs):
             zeal = most_zeal * np.random.default_rng(seed).uniform(0.3, 1)
             tally.add(*simulation.play(seed, zeal))
         print(f"{name}: {tally}", flush=True)
+
+
+def large(runs):
+    count_alarms(LARGE, runs)
+    power(runs, {name: each for name, each in LARGE.items() if not each.styles})
 
 
 def real(runs):
@@ -96,7 +111,12 @@ def real(runs):
         print(f"{game}, {bots} bots: false alarms in {alarms}/{count}; {tally}", flush=True)
 
 
-PARTS = {"alarms": (false_alarms, 2000), "power": (power, 500), "real": (real, 50)}
+PARTS = {
+    "alarms": (false_alarms, 2000),
+    "power": (power, 500),
+    "large": (large, 500),
+    "real": (real, 50),
+}
 
 
 @click.command()
