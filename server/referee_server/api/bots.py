@@ -13,11 +13,12 @@ from referee_server.services.contests.contests import days_late, ladder_of
 from referee_server.services.entries import bots, uploads
 from referee_server.services.matches import history
 from referee_server.services.stages import leaderboards
+from referee_server.services.stages.last_fit import last_fit_of
 from referee_server.services.unrated import challenges
 
 
 def _described(version: Version) -> dict[str, Any]:
-    fit = leaderboards.fit_of(db(), ladder_of(db(), version.bot.contest))
+    fit = last_fit_of(db(), ladder_of(db(), version.bot.contest)).fit
     is_theirs = access().sees_inside(version.bot)
     private = ("reason", "build_output", "making", "slowest_ms", "peak_mb")
     return {name: getattr(version, name) if is_theirs else None for name in private} | {

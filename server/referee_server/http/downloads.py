@@ -3,10 +3,12 @@
 import io
 import tempfile
 import zipfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from typing import IO
 
 from flask import Response, send_file
+from sqlalchemy.orm import Session
 
 from referee.games.registry import is_plug_in
 from referee.match.game_package import package_of
@@ -18,6 +20,8 @@ from referee_server.services.matches import replays
 from referee_server.services.refusals import Refused
 from referee_server.services.stages import rated_games
 from referee_server.services.stages.grade_sheet import safe_name
+
+_JSON_LINES = "application/x-ndjson"
 
 
 def download(content: IO[bytes], name: str, mimetype: str = "application/octet-stream") -> Response:
@@ -34,6 +38,17 @@ def download_zip(contents: Mapping[str, bytes | str], name: str) -> Response:
     return download(packed, name, "application/zip")
 
 
+def _streamed(pieces: Callable[[Session], Iterator[bytes]], name: str, mimetype: str) -> Response:
+    database = site().database
+
+    def body() -> Iterator[bytes]:
+        with database.session() as session:  # the request's own is closed before this is read
+            yield from pieces(session)
+
+    disposition = {"Content-Disposition": f"attachment; filename={name}"}
+    return Response(body(), mimetype=mimetype, headers=disposition)
+
+
 def download_version(version: Version) -> Response:
     access().require_inside(version.bot)
     bots.require_not_erased(version.bot)
@@ -44,15 +59,8 @@ def download_version(version: Version) -> Response:
 
 def download_submissions(contest: Contest, revision: Revision | None = None) -> Response:
     contents = handed_in.submission_files(db(), contest, revision)
-    database = site().database
-
-    def pieces() -> Iterator[bytes]:
-        with database.session() as session:  # the request's own is closed before this is read
-            yield from handed_in.zipped(session, contents)
-
     name = f"{contest.slug}-submissions" + (f"-{revision.number}" if revision else "")
-    disposition = {"Content-Disposition": f"attachment; filename={name}.zip"}
-    return Response(pieces(), mimetype="application/zip", headers=disposition)
+    return _streamed(partial(handed_in.zipped, contents=contents), f"{name}.zip", "application/zip")
 
 
 def download_game_code(contest: Contest) -> Response:
@@ -67,20 +75,12 @@ def download_game_code(contest: Contest) -> Response:
 
 def download_games(contest: Contest, revision: Revision | None = None) -> Response:
     """The ladder's rated games, or those of a revision of the final."""
-    revision_id = revision.id if revision else None
-    name = f"{contest.slug}-final-{revision.number}" if revision else contest.slug
     access().require_all_replays(contest)
-    database = site().database
-
-    def lines() -> Iterator[bytes]:
-        with database.session() as session:  # the request's own is closed before this is read
-            if revision_id:
-                yield from rated_games.games_of_final(session, revision_id)
-            else:
-                yield from rated_games.games_of_ladder(session, contest)
-
-    disposition = {"Content-Disposition": f"attachment; filename={name}.jsonl"}
-    return Response(lines(), mimetype="application/x-ndjson", headers=disposition)
+    if revision:
+        of_final = partial(rated_games.games_of_final, revision_id=revision.id)
+        return _streamed(of_final, f"{contest.slug}-final-{revision.number}.jsonl", _JSON_LINES)
+    of_ladder = partial(rated_games.games_of_ladder, contest=contest)
+    return _streamed(of_ladder, f"{contest.slug}.jsonl", _JSON_LINES)
 
 
 def download_games_of(matches: list[Match]) -> Response:
@@ -94,4 +94,4 @@ def download_games_of(matches: list[Match]) -> Response:
                 games = replays.numbered_lines(session, match_id, theirs)
             yield games
 
-    return Response(lines(), mimetype="application/x-ndjson")
+    return Response(lines(), mimetype=_JSON_LINES)

@@ -8,6 +8,7 @@ from referee_server.services.cups import knock_out
 from referee_server.services.operations import housekeeping
 from referee_server.services.operations.copying import copy_contest
 from referee_server.services.operations.founding import cache_of
+from referee_server.services.stages import plans
 from referee_server.tasks.claim import Abandoned
 from tests.support import parlour
 from tests.support.cups import CupRoom, Evening, assert_cup_is_sound, names_on_podium
@@ -65,6 +66,13 @@ def test_points_partners_and_larger_tables_add_up_though_matches_stop_short(
         side == winner for side in replay["sides"]
     ]
     assert state["unit"] == ("chips" if game == "wager" else None)
+
+
+def test_a_round_that_is_too_long_for_one_transaction_is_queued_whole(room, monkeypatch):
+    monkeypatch.setattr(plans, "MATCHES_AT_ONCE", 1)
+    room.make_cup()
+    room.schedule()
+    assert room.count(kind="cup", state="waiting") == 4  # two ties, each with its extra deals
 
 
 def test_a_cup_that_can_not_be_made_says_why(room):

@@ -13,7 +13,6 @@ from referee.tournament.stages.cup import PLACES
 from referee_server.db import (
     Bot,
     Contest,
-    Entrant,
     Match,
     MatchGames,
     Private,
@@ -28,6 +27,7 @@ from referee_server.db.cups import CupRow
 from referee_server.db.documents import Row
 from referee_server.services.audit_log import log_act
 from referee_server.services.contests import contests
+from referee_server.services.entries.bots import IS_DISQUALIFIED
 from referee_server.services.refusals import Refused, one_line
 from referee_server.services.stages import final, leaderboards, revisions
 
@@ -120,9 +120,8 @@ def in_log(cup: StoredCup) -> str:
 def absent_among(db: Session, rows: Sequence[Row | CupRow]) -> list[int]:
     """The versions in these standings whose bots are withdrawn, erased or disqualified."""
     versions = [row["version"] for row in rows]
-    is_out = Bot.is_withdrawn | Bot.is_barred_from_house | Entrant.disqualified_for.is_not(None)
-    query = select(Version.id).join(Version.bot).outerjoin(Bot.entrant)
-    absent = set(db.scalars(query.where(Version.id.in_(versions), is_out)))
+    query = select(Version.id).join(Version.bot).where(Version.id.in_(versions))
+    absent = set(db.scalars(query.where(Bot.is_withdrawn | IS_DISQUALIFIED)))
     return [version for version in versions if version in absent]
 
 

@@ -27,8 +27,8 @@ from referee_server.services.stages.bookings import BookedMatch
 
 
 def advance(db: Session, stage: StoredStage) -> None:
-    """Queues what the cup owes, or stores its outcome, in its own transaction."""
-    look = plans.look_at(db, stage)
+    """Queues what the cup owes, or stores its outcome, in its own transactions."""
+    snapshot = plans.snapshot_of(db, stage)
     if not (stored := db.scalar(select(StoredCup).filter_by(stage_id=stage.id))):
         return
     number = stored.id
@@ -39,7 +39,7 @@ def advance(db: Session, stage: StoredStage) -> None:
     fit["is_unplayable"] = is_unplayable = bool(stage.rules.why_unplayable())
     is_held_up = is_unplayable or stage.contest.is_paused
     plan = plans.Plan(
-        look=look,
+        snapshot=snapshot,
         is_over=cup.is_complete,
         fit=fit,
         crosstable=b"",
@@ -56,10 +56,13 @@ def advance(db: Session, stage: StoredStage) -> None:
         outcome = _outcome(db, stored, cup, matches, absent) if plan.is_over else None
     with writing(db):
         # By the cup's id, since a deleted stage's may have gone to another since we looked.
-        if db.scalar(select(StoredCup.id).filter_by(id=number)) and plans.store(db, stage, plan):
-            if outcome and outcome != stored.outcome:
-                _order_charts(db, outcome)
-            stored.outcome = outcome
+        is_still_there = db.scalar(select(StoredCup.id).filter_by(id=number))
+        if not (is_still_there and plans.store(db, stage, plan)):
+            return
+        if outcome and outcome != stored.outcome:
+            _order_charts(db, outcome)
+        stored.outcome = outcome
+    plans.queue_more(db, stage, plan)
 
 
 def set_aside(db: Session, cup: StoredCup) -> Sequence[Match]:

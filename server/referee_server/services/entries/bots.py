@@ -13,6 +13,8 @@ from referee_server.services.matches import queue
 from referee_server.services.refusals import Refused
 
 COULD_PLAY = Bot.versions.any(Version.status != VersionStatus.FAILED)
+IS_DISQUALIFIED = Bot.is_barred_from_house | Bot.entrant.has(Entrant.disqualified_for.is_not(None))
+"""`Bot.is_disqualified`, for a query."""
 _IDS_AT_ONCE = 5000
 """A statement can hold only so many."""
 

@@ -31,7 +31,7 @@ from referee_server.services.contests.contests import ladder_of
 from referee_server.services.matches import queue
 from referee_server.services.stages.grades import Graded
 from referee_server.services.stages.hand_ins import GradedVersion
-from referee_server.services.stages.leaderboards import fit_of
+from referee_server.services.stages.last_fit import last_fit_of
 
 _ENOUGH_GAMES = 200
 """With fewer against a house bot, the two ratings say more than those games do."""
@@ -94,7 +94,7 @@ class FromLadder:
     def __init__(self, db: Session, contest: Contest, only_entrant: int | None = None) -> None:
         self._ladder = ladder = ladder_of(db, contest)
         self._house = house_in(db, contest)
-        fit = fit_of(db, ladder)
+        fit = last_fit_of(db, ladder).fit
         active: dict[str, Rating] = {each["name"]: each for each in fit["standings"]}
         self._ratings = fit["retired"] | active
         for version_id in self._house.keys() | _staffs_versions(db, contest):

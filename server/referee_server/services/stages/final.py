@@ -107,16 +107,16 @@ def advance(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> N
         if not plans.store(db, stage, plan):
             return
         stage.finalists = finalists
-        if conclusion and stage.changes == plan.look.changes:
+        if conclusion and stage.changes == plan.snapshot.changes:
             revisions.add_if_new(db, stage, conclusion)
-    plans.queue_more(db, stage, MatchKind.FINAL, plan)
+    plans.queue_more(db, stage, plan)
 
 
 def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> _FinalPlan:
     started = time.monotonic()
-    look = plans.look_at(db, stage)
+    snapshot = plans.snapshot_of(db, stage)
     contest = stage.contest
-    finalists = finalists_at(db, contest, look.at, stage.finalists or ())
+    finalists = finalists_at(db, contest, snapshot.at, stage.finalists or ())
     versions = db.scalars(bots.versions_in(contest)).all()
     playing = finalists.playing
     barred = bookings.barred_among(versions)
@@ -151,26 +151,24 @@ def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> _Fi
     if is_unplayable := bool(stage.rules.why_unplayable()):
         unwanted += [each.id for each in every_match if each.is_queued]
 
-    is_suspended = bool(why_not_yet(contest, look.at))  # the deadline has been put off again
+    is_suspended = bool(why_not_yet(contest, snapshot.at))  # the deadline has been put off again
     is_over = final.is_complete and grading.is_complete
     fit = fits.stored_fit(final, versions, forecast_of(final, queued, pace), empty_fit())
     fit["is_unplayable"] = is_unplayable
     new_matches = []
-    pairings = []
     if not (is_suspended or is_unplayable or contest.is_paused):
         room = max(0, MOST_AT_ONCE - sum(each.is_queued for each in graded))
         new_matches += [(MatchKind.GRADING, each) for each in islice(grading.owed(), room)]
         pairings = next_pairings(final, queued, pace, fit_seconds=time.monotonic() - started)
-        new_matches += [(MatchKind.FINAL, each) for each in pairings[: plans.MATCHES_AT_ONCE]]
+        new_matches += [(MatchKind.FINAL, each) for each in pairings]
     plan = plans.Plan(
-        look=look,
+        snapshot=snapshot,
         is_over=is_over,
         fit=fit,
         crosstable=fits.packed_crosstable(final),
         newly_fitted=bookings.newly_played(every_match),
         new_matches=new_matches,
         unwanted=unwanted,
-        more_pairings=pairings[plans.MATCHES_AT_ONCE :],
     )
     conclusion = None
     if is_over and not (is_suspended or finalists.awaits_a_check):

@@ -28,12 +28,12 @@ def finalists_at(
     """
     in_time = deadlines.last_in_time(db, contest, Version.has_passed.is_(True))
     versions = bots.versions_by_id(db, [*so_far, *(each.version_id for each in in_time.values())])
-    being_checked = {bot.id for bot in bots.being_checked(db, contest)}
+    being_checked = set(bots.being_checked(db, contest))
     earlier = set(so_far)
     entries = {}
     for version in versions.values():
         bot = version.bot
-        if _is_open(contest, bot, moment) or bot.id in being_checked:
+        if _is_open(contest, bot, moment) or bot in being_checked:
             is_entry = version.id in earlier
         else:
             is_entry = bot.id in in_time and in_time[bot.id].version_id == version.id
@@ -43,16 +43,17 @@ def finalists_at(
     return Finalists(
         playing=[each for each in in_order if not each.bot.is_disqualified],
         disqualified=[each for each in in_order if each.bot.is_disqualified],
-        awaits_a_check=awaits_a_check(db, contest, moment),
+        awaits_a_check=_is_any_due(contest, being_checked, moment),
     )
 
 
 def awaits_a_check(db: Session, contest: Contest, moment: float) -> bool:
     """Whether a check is all that keeps some bot's entry from being known."""
-    return any(
-        not (bot.is_withdrawn or _is_open(contest, bot, moment))
-        for bot in bots.being_checked(db, contest)
-    )
+    return _is_any_due(contest, bots.being_checked(db, contest), moment)
+
+
+def _is_any_due(contest: Contest, among: Collection[Bot], moment: float) -> bool:
+    return any(not (bot.is_withdrawn or _is_open(contest, bot, moment)) for bot in among)
 
 
 def _is_open(contest: Contest, bot: Bot, moment: float) -> bool:

@@ -25,15 +25,15 @@ def advance(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> N
             return
         if plan.is_over:
             final.start_if_due(db, stage.contest)
-    plans.queue_more(db, stage, MatchKind.LADDER, plan)
+    plans.queue_more(db, stage, plan)
 
 
 def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> plans.Plan:
     started = time.monotonic()
-    look = plans.look_at(db, stage)
+    snapshot = plans.snapshot_of(db, stage)
     contest = stage.contest
     closing = last_closing(db, contest)
-    is_over = closing is not None and look.at > closing
+    is_over = closing is not None and snapshot.at > closing
     is_unplayable = bool(stage.rules.why_unplayable())
     versions = db.scalars(bots.versions_in(contest)).all()
     playing = [each for each in versions if each.status == VersionStatus.ACTIVE]
@@ -58,17 +58,16 @@ def _plan(db: Session, stage: StoredStage, workers: int, book: MatchBook) -> pla
         ahead = forecast_of(ladder, queued, pace)
     fit = fits.stored_fit(ladder, versions, ahead, last_fit)
     fit["is_unplayable"] = is_unplayable
-    fit["earlier_orders"] = movement.earlier_orders(last_fit, versions, look.at)
+    fit["earlier_orders"] = movement.earlier_orders(last_fit, versions, snapshot.at)
     if anchor:
         fit["anchor"] = (anchor.name, anchor.elo)
     return plans.Plan(
-        look=look,
+        snapshot=snapshot,
         is_over=is_over,
         fit=fit,
         crosstable=fits.packed_crosstable(ladder),
         newly_fitted=bookings.newly_played(every_match),
-        new_matches=[(MatchKind.LADDER, pairing) for pairing in pairings[: plans.MATCHES_AT_ONCE]],
-        more_pairings=pairings[plans.MATCHES_AT_ONCE :],
+        new_matches=[(MatchKind.LADDER, pairing) for pairing in pairings],
         unwanted=[each.id for each in queued if is_unplayable],
         chart_points=fits.due_for_a_point(ladder, last_fit),
     )

@@ -79,7 +79,7 @@ class Leaderboard:
 def leaderboard(db: Session, contest: Contest) -> Leaderboard:
     ladder = ladder_of(db, contest)
     pending = _pending(db, contest, ladder)  # first, so that 0 never goes with an older fit
-    fit = fit_of(db, ladder)
+    fit = last_fit_of(db, ladder).fit
     active = _active(db, contest)
     rows: list[Row] = [
         {**each, **active.pop(each["name"])} for each in fit["standings"] if each["name"] in active
@@ -100,11 +100,6 @@ def state_of(db: Session, contest: Contest) -> tuple[int, ...]:
 def elos(db: Session, contest: Contest) -> dict[int, float]:
     """Of each version that the ladder has rated, retired ones too."""
     return last_fit_of(db, ladder_of(db, contest)).elos
-
-
-def fit_of(db: Session, stage: StoredStage) -> StoredFit:
-    """Requests share it, so none may change it."""
-    return last_fit_of(db, stage).fit
 
 
 def _pin(db: Session, fit: StoredFit) -> Pin | None:

@@ -32,7 +32,7 @@ MATCHES_AT_ONCE = 200
 _IDS_AT_ONCE = 5000
 
 
-class Look(NamedTuple):
+class Snapshot(NamedTuple):
     """A stage as it was before anything else was read, so that no later change is missed."""
 
     at: float
@@ -40,24 +40,23 @@ class Look(NamedTuple):
     fit_number: int
 
 
-def look_at(db: Session, stage: StoredStage) -> Look:
-    return Look(now(db), stage.changes, stage.fit_number)
+def snapshot_of(db: Session, stage: StoredStage) -> Snapshot:
+    return Snapshot(now(db), stage.changes, stage.fit_number)
 
 
 @dataclass(frozen=True)
 class Plan:
-    look: Look
+    snapshot: Snapshot
     is_over: bool
     fit: StoredFit
     crosstable: bytes
     newly_fitted: Sequence[int]
     """The matches that are in the ratings for the first time."""
     new_matches: Sequence[tuple[MatchKind, Pairing]]
+    """`store` queues the first of them, and `queue_more` the rest."""
     unwanted: Sequence[int] = ()
     """Matches that are still to be played, and that would no longer count."""
     chart_points: Sequence[Standing] = ()
-    more_pairings: Sequence[Pairing] = ()
-    """Those that are too many to queue along with the fit."""
 
 
 def unfitted(stage: StoredStage) -> ColumnElement[bool]:
@@ -86,11 +85,11 @@ def store(db: Session, stage: StoredStage, plan: Plan) -> bool:
     """Stores a plan unless a newer one or a new result got there first, and says whether it did."""
     unwanted = Match.id.in_(plan.unwanted)
     has_ended_since = db.scalar(select(Match.id).where(unwanted, queue.IS_DONE))
-    if stage.fit_number != plan.look.fit_number or has_ended_since or not stage.is_current:
+    if stage.fit_number != plan.snapshot.fit_number or has_ended_since or not stage.is_current:
         return False
     stage.fit_number += 1
-    stage.fitted_changes = plan.look.changes
-    stage.planned_at = plan.look.at
+    stage.fitted_changes = plan.snapshot.changes
+    stage.planned_at = plan.snapshot.at
     stage.is_over = plan.is_over
     stage.fit = plan.fit
     stage.crosstable = plan.crosstable
@@ -101,24 +100,23 @@ def store(db: Session, stage: StoredStage, plan: Plan) -> bool:
     if plan.chart_points:
         db.execute(insert(RatingPoint), [_point(stage, each) for each in plan.chart_points])
     db.execute(delete(Match).where(unwanted))
-    _queue(db, stage, plan.new_matches)
+    _queue(db, stage, plan.new_matches[:MATCHES_AT_ONCE])
     queue.drop_outdated(db)
     return True
 
 
-def queue_more(db: Session, stage: StoredStage, kind: MatchKind, plan: Plan) -> None:
+def queue_more(db: Session, stage: StoredStage, plan: Plan) -> None:
     """The rest of a plan that was just stored, in transactions so short that no worker notices.
 
     Each counts as a new plan, so two schedulers can't both queue what is owed.
     """
-    pairings = plan.more_pairings
-    for start in range(0, len(pairings), MATCHES_AT_ONCE):
+    for start in range(MATCHES_AT_ONCE, len(plan.new_matches), MATCHES_AT_ONCE):
         fit_number = stage.fit_number
         with writing(db):
             if stage.fit_number != fit_number or not stage.is_current:
                 return
             stage.fit_number += 1
-            some = [(kind, each) for each in pairings[start : start + MATCHES_AT_ONCE]]
+            some = plan.new_matches[start : start + MATCHES_AT_ONCE]
             queue.drop_outdated(db, Match.id.in_(_queue(db, stage, some)))
 
 

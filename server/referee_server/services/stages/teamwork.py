@@ -21,7 +21,6 @@ from referee.tournament.teamwork import (
 from referee_server.db import (
     Bot,
     Contest,
-    Entrant,
     Match,
     MatchGames,
     MatchKind,
@@ -124,8 +123,8 @@ def _playing_in(db: Session, stage: StoredStage) -> set[int]:
 
 def _matches(db: Session, stage: StoredStage, playing: set[str]) -> tuple[list[_Played], bool]:
     """The rated matches, the latest first, and whether earlier ones were left out."""
-    is_out = Bot.is_barred_from_house | Bot.entrant.has(Entrant.disqualified_for.is_not(None))
-    barred = set(map(rated_name, db.scalars(_version_ids(stage.contest).where(is_out))))
+    disqualified = _version_ids(stage.contest).where(bots.IS_DISQUALIFIED)
+    barred = set(map(rated_name, db.scalars(disqualified)))
     query = select(Match.id, Match.lineup, Match.games).order_by(Match.id.desc())
     query = query.filter_by(stage_id=stage.id, state=MatchState.DONE)
     query = query.where(Match.kind != MatchKind.GRADING)
