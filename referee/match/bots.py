@@ -4,7 +4,7 @@ import compileall
 import hashlib
 import py_compile
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from referee.games.dealing import defines
 from referee.games.registry import is_plug_in
 from referee.match.game_package import address_of, package_of
 from referee_sandbox.backends import Program, Sandbox
+from referee_sandbox.backends.bytecode import add_bytecode
 from referee_sandbox.build import prepare
 from referee_sandbox.cache import Source
 from referee_sandbox.intake.making import Making
@@ -73,17 +74,37 @@ def make_bot(
 ) -> ReadyBot:
     program, output, making = prepare(sandbox, source, tick, packages=packages)
     if program.may_use_python:
-        digest, files = _library(game)
-        library = sandbox.cache.make_once(f"library-{digest}", lambda into: _copy(files, into))
-        program = program._replace(library=library)
+        program = program._replace(library=_library_for(program, sandbox, game, tick))
         if is_plug_in(game):
             program = program._replace(environment=(("REFEREE_RULES", address_of(game)),))
     return ReadyBot(name, program, source.digest, output, making)
 
 
-@cache
-def _library(game: type[Game]) -> tuple[str, dict[str, bytes]]:
+def _library_for(
+    program: Program, sandbox: Sandbox, game: type[Game], tick: Callable[[], None]
+) -> Path:
     """A copy of the kit and the game's code for bots. The checkout may hold the server's data."""
+    digest, files = _library_files(game)
+
+    def make(folder: Path) -> None:
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        if sandbox.has_own_python:
+            add_bytecode(sandbox, folder, tick)
+        else:
+            _compile_here(folder, files)
+        for path in (folder, *folder.rglob("*")):
+            path.chmod(0o755)
+
+    python = sandbox.fingerprint(program) if sandbox.has_own_python else sys.version
+    key = hashlib.sha256(f"{python} {digest}".encode()).hexdigest()
+    return sandbox.cache.make_once(f"library-{key}", make)
+
+
+@cache
+def _library_files(game: type[Game]) -> tuple[str, dict[str, bytes]]:
+    """Their digest, and each one's content by its name."""
     own = [_OWN / "__init__.py", *_OWN.glob("games/**/*.py"), *_OWN.glob("kit/*.py")]
     files = {
         path.relative_to(_OWN.parent).as_posix(): path.read_bytes()
@@ -93,19 +114,14 @@ def _library(game: type[Game]) -> tuple[str, dict[str, bytes]]:
     files["sitecustomize.py"] = (_OWN / "match/bot_start_up.py").read_bytes()
     if is_plug_in(game):
         files |= package_of(game)
-    digest = hashlib.sha256(sys.version.encode())
+    digest = hashlib.sha256()
     for name, content in sorted(files.items()):
         digest.update(name.encode() + hashlib.sha256(content).digest())
     return digest.hexdigest(), files
 
 
-def _copy(files: dict[str, bytes], into: Path) -> None:
-    for name, content in files.items():
-        (into / name).parent.mkdir(parents=True, exist_ok=True)
-        (into / name).write_bytes(content)
+def _compile_here(folder: Path, names: Iterable[str]) -> None:
     never_stale = py_compile.PycInvalidationMode.UNCHECKED_HASH
-    for name in files:
+    for name in names:
         if name.endswith(".py") and not name.startswith(_SELDOM_IMPORTED):
-            compileall.compile_file(into / name, quiet=2, invalidation_mode=never_stale)
-    for path in (into, *into.rglob("*")):
-        path.chmod(0o755)
+            compileall.compile_file(folder / name, quiet=2, invalidation_mode=never_stale)

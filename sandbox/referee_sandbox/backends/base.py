@@ -93,6 +93,7 @@ class Sandbox(ABC):
 
     name: ClassVar[str]
     is_slow_to_launch: ClassVar[bool] = False
+    has_own_python: ClassVar[bool] = False
     # A build works on a copy in its scratch space and sends that back as a tar archive on stdout,
     # so it never has a folder of the host's to write to. COPYFILE_DISABLE is for macOS.
     build_script: ClassVar[str] = """

@@ -4,7 +4,6 @@ import hashlib
 import os
 import shutil
 import sys
-import zipfile
 from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
@@ -13,6 +12,7 @@ from packaging.utils import canonicalize_name
 
 from referee.basics.errors import HostError
 from referee_sandbox.backends import Program, Sandbox
+from referee_sandbox.backends.bytecode import add_bytecode
 from referee_sandbox.backends.errands import run_errand
 from referee_sandbox.backends.versions import survey
 from referee_sandbox.cache import PACKAGES
@@ -27,22 +27,6 @@ _THREAD_COUNTS = """
 """
 ONE_THREAD = tuple((name, "1") for name in _THREAD_COUNTS.split())
 _INSTALL_SECONDS = 3600
-# Bots can't write bytecode, and without it torch takes longer to import than a bot has to start.
-_COMPILE = """
-import io, os, pathlib, py_compile, sys, warnings, zipfile
-from importlib.util import cache_from_source
-
-warnings.simplefilter("ignore")
-made = os.path.join(os.environ["TMPDIR"], "made.pyc")
-never_stale = py_compile.PycInvalidationMode.UNCHECKED_HASH
-with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
-    for path in pathlib.Path("sources").rglob("*.py"):
-        name = str(path.relative_to("sources"))
-        if py_compile.compile(str(path), made, name, quiet=2, invalidation_mode=never_stale):
-            archive.write(made, cache_from_source(name))
-with open(1, "wb") as output:
-    output.write(packed.getbuffer())
-"""
 _IMPORT = """
 import sys
 
@@ -77,7 +61,8 @@ def install(sandbox: Sandbox, pinned: Pinned, tick: Callable[[], None] = lambda:
         with sandbox.cache.scratch() as scratch:
             Installer(sandbox, scratch, tick).download(pinned, folder)
         _remove_unwanted(folder)
-        _add_bytecode(sandbox, folder, tick)
+        # Without it, torch takes longer to import than a bot has to start.
+        add_bytecode(sandbox, folder, tick)
         for path in (folder, *folder.rglob("*")):
             path.chmod(0o755)
 
@@ -92,21 +77,6 @@ def _remove_unwanted(folder: Path) -> None:
                 shutil.rmtree(path)
             else:
                 path.unlink()
-
-
-def _add_bytecode(sandbox: Sandbox, folder: Path, tick: Callable[[], None]) -> None:
-    """It is made in the sandbox, since only that version of Python can make its own."""
-    with sandbox.cache.scratch() as scratch:
-        for path in folder.rglob("*.py"):
-            if path.is_file() and "tests" not in (name := path.relative_to(folder)).parts:
-                copy = scratch / "errand/sources" / name
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(path, copy)
-        program = Program(scratch / "errand", "", ("python",))
-        with (scratch / "bytecode.zip").open("w+b") as packed:
-            run_errand(sandbox, program, _COMPILE, packed, tick)
-            with zipfile.ZipFile(packed) as archive:
-                archive.extractall(folder)
 
 
 def modules_in(folder: Path) -> dict[str, set[str]]:

@@ -18,6 +18,12 @@ def test_numpy_and_the_kit_can_be_imported(any_sandbox):
     assert any_sandbox.match(bot, "random").faults == {}
 
 
+def test_the_kit_is_compiled_for_the_python_that_the_bot_runs(each_back_end):
+    setup = "import referee.kit; print(os.path.exists(referee.kit.__spec__.cached))"
+    bot = bots.write(each_back_end.folder / "b.py", setup=setup)
+    assert each_back_end.match(bot, "random").log.split() == ["True", "True"]
+
+
 ABOUT_NUMPY = """
     import numpy, platform
     numpy.ones((64, 64)) @ numpy.ones((64, 64))

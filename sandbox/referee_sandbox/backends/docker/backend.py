@@ -45,6 +45,7 @@ def _outfit(program: Program, limits: Limits) -> Outfit:
 class Docker(Sandbox):
     name = "docker"
     is_slow_to_launch = True
+    has_own_python = True
 
     def open(self) -> None:
         self._api = connect()
