@@ -21,7 +21,8 @@ from referee.runner.jobs import Jobs
 from referee.runner.tally import Tally
 from referee.tournament.ratings import rate
 
-_LONE_PASS_SECONDS = 2
+_LONE_PASS_SECONDS_A_SEAT = 1
+"""More jobs would launch every seat again, so a larger table must take longer to be worth it."""
 
 
 @click.command()
@@ -80,7 +81,8 @@ def command(
                     tally.add(deal)
 
             if sandbox.is_slow_to_launch and _may_need_only_one_job(deals, jobs):
-                play([Task(bots, seed, range(deals), pass_seconds=_LONE_PASS_SECONDS)])
+                seconds = _LONE_PASS_SECONDS_A_SEAT * rules.players
+                play([Task(bots, seed, range(deals), pass_seconds=seconds)])
             rest = range(tally.games // len(bots), deals)
             play(Task(bots, seed, part, pool.forfeits) for part in _parts(rest, jobs))
     write_logs(logs, pool.usage)
