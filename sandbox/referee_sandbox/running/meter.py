@@ -3,6 +3,7 @@
 import os
 from abc import ABC, abstractmethod
 from pathlib import Path
+from typing import NamedTuple
 
 from referee.basics.errors import HostError
 from referee_sandbox.running import procfs
@@ -32,6 +33,25 @@ class Meter(ABC):
     def close(self) -> None: ...
 
 
+class Counters(NamedTuple):
+    """Two open files of a cgroup of either version. Any process that holds them can read them."""
+
+    cpu: int
+    memory_events: int
+
+    def cpu_ns(self) -> int:
+        text = os.pread(self.cpu, 48, 0)
+        return int(text.split()[1]) * 1000 if text.startswith(b"usage_usec") else int(text)
+
+    def has_killed(self) -> bool:
+        """Whether the kernel has stopped any of its processes for lack of memory."""
+        return b"oom_kill 0\n" not in os.pread(self.memory_events, 256, 0)
+
+    def close(self) -> None:
+        for descriptor in self:
+            os.close(descriptor)
+
+
 class CgroupMeter(Meter):
     """Reads a cgroup of either version, whose program is the descendants of `root`."""
 
@@ -44,22 +64,21 @@ class CgroupMeter(Meter):
             if self._unified
             else ("cpuacct.usage", "memory.oom_control")
         )
-        self._cpu = os.open(cpu / names[0], os.O_RDONLY)
-        self._events = os.open(memory / names[1], os.O_RDONLY)
+        self.counters = Counters(
+            os.open(cpu / names[0], os.O_RDONLY), os.open(memory / names[1], os.O_RDONLY)
+        )
 
     def cpu_ns(self) -> int:
-        text = os.pread(self._cpu, 48, 0)
-        return int(text.split()[1]) * 1000 if self._unified else int(text)
+        return self.counters.cpu_ns()
 
     def rest(self) -> procfs.Rest | None:
         return procfs.rest(self._root, with_root=False)
 
     def over_memory(self) -> bool:
-        events = os.pread(self._events, 256, 0)
-        if b"oom_kill 0\n" in events:
+        if not self.counters.has_killed():
             return False
         if self._unified:
-            at_limit = b"\noom 0\n" not in events
+            at_limit = b"\noom 0\n" not in os.pread(self.counters.memory_events, 256, 0)
         else:
             at_limit = self.peak_bytes() > 0.9 * self._number("memory.limit_in_bytes")
         if not at_limit:
@@ -75,5 +94,4 @@ class CgroupMeter(Meter):
         return int(procfs.read(str(self._memory / name)) or 0)
 
     def close(self) -> None:
-        os.close(self._cpu)
-        os.close(self._events)
+        self.counters.close()

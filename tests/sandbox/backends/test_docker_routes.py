@@ -1,6 +1,7 @@
 """The choice between Docker's two routes, and containers that are started ahead of need."""
 
 import os
+import select
 import subprocess
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from referee.games import find_game
 from referee.match.deals import Deal
 from referee_sandbox.backends import Program, open_sandbox
 from referee_sandbox.backends.docker import binds, wire
+from referee_sandbox.backends.docker.container import Container
 from referee_sandbox.cache import Cache
 from referee_sandbox.limits import Limits
 from referee_sandbox.owner import owned_name
@@ -58,6 +60,36 @@ def test_the_direct_route_gives_a_bot_our_core_and_no_way_to_the_referee(name, p
             os.sched_setaffinity(0, allowed)
         assert sandbox.is_direct
     assert seen.split() == [str(core), "0", "1", "2", "lo"]
+
+
+def test_quick_turns_are_timed_alike_with_few_questions_to_the_agent(name, program, monkeypatch):
+    questions = []
+    ask = Container.ask
+    monkeypatch.setattr(Container, "ask", lambda *given: questions.append(given) or ask(*given))
+    program = program._replace(command="exec cat")
+    with open_sandbox(name, Cache()) as sandbox, sandbox.launch(program, Limits()) as process:
+        meter = process._meter
+        wait_for(lambda: (rest := meter.rest()) and rest.wants_input, "its start")
+        before = meter.cpu_ns()
+        questions.clear()
+        for _ in range(20):
+            os.write(process.pipes[0].fileno(), b"turn\n")
+            select.select([process.stdout], [], [], 10)
+            assert os.read(process.stdout, 100) == b"turn\n"
+            _, ours = meter.reading()
+        assert len(questions) < 5
+        assert ours > before and ours == pytest.approx(meter.cpu_ns(), abs=10**6)
+
+
+def test_a_quick_bots_orphans_do_not_use_up_its_processes(name, program):
+    orphan_a_turn = "while read -r _; do (true &) || exit; echo; done"
+    program = program._replace(command=orphan_a_turn)
+    with open_sandbox(name, Cache()) as sandbox, sandbox.launch(program, Limits()) as process:
+        for _ in range(5 * Limits().processes):
+            stdout, stderr, _, state = process.talk(b"\n")
+            while not (stdout or stderr or state & ENDED):
+                stdout, stderr, _, state = process.talk()
+            assert (stdout, stderr) == (b"\n", b"")
 
 
 @pytest.mark.parametrize("trouble", ["unseen folders", "shut door"])

@@ -34,9 +34,11 @@ _SCRIPT = 'echo 1000 >/proc/self/oom_score_adj; exec sh -c "$1"'
 
 
 class _WithoutAgent(CgroupMeter):
+    agents_ns = 0
+
     def cpu_ns(self) -> int:
-        own_ns = time.process_time_ns()
-        return super().cpu_ns() - own_ns
+        self.agents_ns = time.process_time_ns()
+        return super().cpu_ns() - self.agents_ns
 
 
 class Agent:
@@ -54,7 +56,8 @@ class Agent:
             case wire.MEASURE:
                 self._reap_orphans()
                 state = self._process.has_exited() * ENDED | self._meter.over_memory() * OVER_MEMORY
-                return b"", b"", self._meter.cpu_ns(), state
+                cpu_ns = self._meter.cpu_ns()
+                return b"%d" % self._meter.agents_ns, b"", cpu_ns, state
             case wire.REST:
                 return json.dumps(self._meter.rest()).encode(), b"", 0, 0
             case wire.TALK:
@@ -85,7 +88,8 @@ class Agent:
         )
         self._process.measure(self._meter)
         if self._door:
-            socket.send_fds(self._door, [b"P"], [pipe.fileno() for pipe in self._process.pipes])
+            pipes = [pipe.fileno() for pipe in self._process.pipes]
+            socket.send_fds(self._door, [b"P"], [*pipes, *self._meter.counters])
             for pipe in self._process.pipes:
                 pipe.close()
 

@@ -50,17 +50,17 @@ class Container:
     def launch(
         self, command: str, environment: Mapping[str, str], cores: Collection[int] = ()
     ) -> list[int]:
-        """Returns the program's three pipes, if the line is direct and so can carry them."""
+        """Returns the files that the agent hands over, if the line is direct and can carry them."""
         order = {"command": command, "folder": BOT_FOLDER, "environment": environment}
-        pipes: list[int] = []
+        files: list[int] = []
         try:
             self._send(wire.LAUNCH, json.dumps(order | {"cores": list(cores)}).encode())
             if isinstance(self._line, socket.socket):
-                _, pipes, _, _ = socket.recv_fds(self._line, 1, 3)
+                _, files, _, _ = socket.recv_fds(self._line, 1, wire.HANDED_OVER)
             self._answer()
         except OSError as error:
             self._explain(error)
-        return pipes
+        return files
 
     def ask(self, action: bytes, data: bytes = b"") -> Heard | None:
         """The agent's answer, or None if the program's memory has cost the agent its life."""

@@ -14,7 +14,9 @@ ANSWER = struct.Struct("!IIqi")
 HELLO = b"H"
 """The first number is 1 if the agent has come through the door. Then all the rest goes that way."""
 LAUNCH = b"L"
-"""Through the door, the answer comes after one byte that carries the program's three pipes."""
+"""Through the door, the answer comes after one byte that carries open files."""
+HANDED_OVER = 5
+"""Those are the program's three pipes, and its cgroup's two `Counters`."""
 ENDING = b"O"
 """The numbers are the peak memory and the exit status. The data may give seconds to wait."""
 STILL_RUNNING = -1
@@ -27,6 +29,7 @@ CLOSE_STDIN = b"C"
 
 # For a host that holds the pipes.
 MEASURE = b"M"
-"""The numbers are the CPU time and the state, in which ENDED means only that it has exited."""
+"""The numbers are the CPU time and the state, in which ENDED means only that it has exited.
+The first string is the agent's own CPU time, in digits."""
 REST = b"R"
 """The first string is what `Meter.rest` returns, as JSON."""
