@@ -71,8 +71,8 @@ class Lineup:
     def _launch(self, names: list[str], table: list[str]) -> None:
         """All are launched before any is waited for, so that they load side by side."""
         self._has_warned_of_renewal = self.will_be_renewed
-        later = table if self.will_be_renewed else []
-        self._sandbox.expect([self._programs[name] for name in names + later], self._limits)
+        later = [self._programs[name] for name in table if self.will_be_renewed]
+        self._sandbox.expect([self._programs[name] for name in names], self._limits, later)
         for name in names:
             process = self._sandbox.launch(self._programs[name], self._limits)
             self._running[name].append(BotSeat(process, self._rules, self._usage[name], self._tick))

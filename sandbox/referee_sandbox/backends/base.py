@@ -124,8 +124,10 @@ class Sandbox(ABC):
     def enforcement(self) -> dict[str, str]:
         """How each limit is kept here."""
 
-    def expect(self, programs: Sequence[Program], limits: Limits) -> None:  # noqa: B027
-        """Says which will be launched next, so that a slow back end can get their places ready.
+    def expect(  # noqa: B027
+        self, now: Sequence[Program], limits: Limits, later: Sequence[Program] = ()
+    ) -> None:
+        """Says which will be launched, so that a slow back end can get their places ready.
 
         It replaces what was said before. No program runs until it is launched.
         """

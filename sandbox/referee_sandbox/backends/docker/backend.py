@@ -1,7 +1,6 @@
 """A container for each program, by the direct route if that works here, or else by the relayed."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, nullcontext, suppress
 from socket import socket
 
@@ -35,7 +34,6 @@ from referee_sandbox.running.process import Process
 
 _AGENT_MB = 8
 _KEPT_VOLUMES = 32
-_STARTS_AT_ONCE = 4
 
 
 def _outfit(program: Program, limits: Limits) -> Outfit:
@@ -62,8 +60,7 @@ class Docker(Sandbox):
             raise Unavailable("Its engine could not be used:", str(error)) from error
         self._yard = ContainerYard(self._api, self._image)
         self._volumes = Volumes(self._api, self._yard, self.cache)
-        self._starters = ThreadPoolExecutor(_STARTS_AT_ONCE)
-        self._standby = Standby(self._start, self._starters)
+        self._standby = Standby(self._start)
 
     def enforcement(self) -> dict[str, str]:
         return {
@@ -87,8 +84,11 @@ class Docker(Sandbox):
         if copied and not self._volumes.find_shared(copied):
             raise HostError("Docker's volume of Python packages was removed while it was needed.")
 
-    def expect(self, programs: Sequence[Program], limits: Limits) -> None:
-        self._standby.expect([_outfit(program, limits) for program in programs])
+    def expect(self, now: Sequence[Program], limits: Limits, later: Sequence[Program] = ()) -> None:
+        self._standby.expect(
+            [_outfit(program, limits) for program in now],
+            [_outfit(program, limits) for program in later],
+        )
 
     def _launch(self, program: Program, limits: Limits) -> Process:
         self._yard.report_failure()
@@ -161,8 +161,7 @@ class Docker(Sandbox):
         self._volumes.release(keep=_KEPT_VOLUMES)
 
     def close(self) -> None:
-        self._standby.expect([])
-        self._starters.shutdown()
+        self._standby.close()
         self._yard.close()
         self._volumes.release(keep=0)
         self._api.close()
