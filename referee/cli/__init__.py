@@ -2,7 +2,6 @@
 
 import gc
 import os
-import signal
 import sys
 from importlib import import_module
 from importlib.util import find_spec
@@ -11,7 +10,7 @@ from typing import Any
 import click
 
 from referee.basics.system import system
-from referee.cli.errors import Failure, explained
+from referee.cli.errors import Failure, explained, interrupt_on_stop_signals, not_installed
 
 COMMANDS = {
     "Write a bot": {
@@ -55,7 +54,10 @@ def _load(name: str) -> click.Command:
     else:
         from importlib.metadata import entry_points  # slow, and most commands don't need it
 
-        command = entry_points(group="referee.commands")[name].load()
+        installed = entry_points(group="referee.commands")
+        if name not in installed.names:
+            raise not_installed(f"the command `{name}` is missing")
+        command = installed[name].load()
     return command
 
 
@@ -109,6 +111,5 @@ def main() -> None:
       eval "$(_REFEREE_COMPLETE=bash_source referee)"
     """
     gc.set_threshold(50_000)  # games make many small objects, and hardly any cycles
-    for number in (signal.SIGINT, signal.SIGTERM):  # either ends a command with its clean-up
-        signal.signal(number, signal.default_int_handler)
+    interrupt_on_stop_signals()
     system.set_up_streams()

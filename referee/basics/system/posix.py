@@ -13,7 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_IS_UNDER_NOHUP = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+STOP_SIGNALS = [signal.SIGINT, signal.SIGTERM] + ([] if _IS_UNDER_NOHUP else [signal.SIGHUP])
 MOST_JOBS = 1024
 
 

@@ -15,6 +15,7 @@ from importlib import import_module
 from pathlib import Path
 
 from referee.basics.errors import HostError
+from referee.basics.system import system
 from referee_server.processes.parts import listen, local_url, organiser_link
 from referee_server.services.operations.folder_lock import running_site
 from referee_server.services.operations.founding import open_site
@@ -24,7 +25,6 @@ from referee_server.tasks.confinement import prove_confinement
 log = logging.getLogger(__name__)
 _STOP_SECONDS = 15
 _RESTART_SECONDS = 1
-_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 Command = Callable[[list[str]], object]
 """Runs `referee` with these arguments, in this process."""
 
@@ -65,7 +65,7 @@ def _children(
     lifeline, our_end = os.pipe()
 
     def run(part: str) -> None:
-        for number in _STOP_SIGNALS:
+        for number in system.STOP_SIGNALS:
             signal.signal(number, signal.SIG_DFL)
         os.setsid()  # so that Ctrl-C reaches it only once, through us
         os.dup2(lifeline, 0)
@@ -121,7 +121,7 @@ def serve(
         database.engine.dispose()
 
         stopping = threading.Event()
-        for number in _STOP_SIGNALS:
+        for number in system.STOP_SIGNALS:
             signal.signal(number, lambda *_: stopping.set())
         with _children(settings, listener, workers, referee) as children:
             say(f"Referee is running at {site}\nIts data is in {settings.data}. {confinement}")

@@ -1,6 +1,7 @@
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -9,7 +10,10 @@ import click
 import pytest
 
 from referee.cli import main
-from tests.support import INPUTS, bots
+from referee.cli.commands import match
+from referee.runner.jobs import Jobs
+from referee_sandbox.backends import Sandbox
+from tests.support import INPUTS, bots, wait_for
 
 
 def test_the_result_can_be_read_at_a_glance(referee):
@@ -34,6 +38,38 @@ def test_the_summary_agrees_with_the_saved_games(referee):
     assert {bot["name"]: bot["interval"] for bot in summary["bots"]} == {
         bot["name"]: bot["interval"] for bot in rated
     }
+
+
+@pytest.mark.parametrize("seats", [2, 4])
+def test_where_launches_are_slow_one_job_plays_alone_for_a_second_a_seat(monkeypatch, seats):
+    batches = []
+    play = Jobs.play
+
+    def noting(pool, tasks, on_progress):
+        batches.append(list(tasks))
+        return play(pool, iter(batches[-1]), on_progress)
+
+    monkeypatch.setattr(Jobs, "play", noting)
+    monkeypatch.setattr(Sandbox, "is_slow_to_launch", True)
+    arguments = f"random random --players {seats} --games 16 --jobs 2"
+    match.command(arguments.split(), standalone_mode=False)
+    assert [(task.deals, task.pass_seconds) for task in batches[0]] == [(range(8), seats)]
+
+
+def test_a_match_under_nohup_outlasts_its_terminal(referee, tmp_path):
+    saved = tmp_path / "saved.jsonl"
+    process = referee.start(
+        *("match", "random", "random", "--games", 10**7, "--jobs", 1, "--save", saved),
+        preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN),
+    )
+    try:
+        wait_for(lambda: saved.exists() and saved.stat().st_size, "whole deals")
+        process.send_signal(signal.SIGHUP)
+        with pytest.raises(subprocess.TimeoutExpired):
+            process.wait(2)
+    finally:
+        process.terminate()
+        process.communicate()
 
 
 def test_a_terminal_gets_a_progress_bar(referee):
@@ -98,6 +134,21 @@ def test_help_loads_nothing_heavy():
     assert "tournament" in loaded and not {"numpy", "rich", "sqlalchemy", "flask", "docker"} & set(
         loaded
     )
+
+
+def test_files_that_are_newer_than_their_installation_say_to_install_again(referee, tmp_path):
+    (older := tmp_path / "older/referee-0.1.0.dist-info").mkdir(parents=True)
+    (older / "METADATA").write_text("Name: referee\nVersion: 0.1.0\n")
+    referee.environment["PYTHONPATH"] = str(older.parent)
+    said = referee("serve", status=2).stderr
+    assert "`serve` is missing" in said and "make install" in said
+
+
+def test_a_missing_dependency_is_named(referee, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['sqlalchemy'] = None")
+    referee.environment["PYTHONPATH"] = str(tmp_path)
+    said = referee("admin", "migrate", status=2).stderr
+    assert "sqlalchemy" in said and "make install" in said
 
 
 def test_numpy_starts_no_threads(monkeypatch):

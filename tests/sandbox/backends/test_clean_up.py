@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import threading
+import time
 import uuid
 from pathlib import Path
 
@@ -81,6 +82,17 @@ def test_nothing_is_left_after_ctrl_c(any_sandbox, remains):
     summary = json.loads(process.communicate()[0])
     assert process.returncode == 130
     assert summary["games"] == len(saved.read_text().splitlines()) and summary["games"] % 2 == 0
+    assert remains() == []
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP], ids=["ctrl-c", "hang-up"])
+def test_nothing_is_left_however_often_a_check_is_told_to_stop(any_sandbox, remains, number):
+    process = any_sandbox.start("check", remains.bot("time.sleep(0.05)"))
+    wait_for(remains.processes, "the bot's child")
+    while process.poll() is None:
+        process.send_signal(number)
+        time.sleep(0.01)
+    assert "Traceback" not in process.communicate()[1]
     assert remains() == []
 
 

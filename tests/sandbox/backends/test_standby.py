@@ -1,8 +1,11 @@
 """The order in which containers are started ahead of need."""
 
+import signal
 import threading
 import time
 from contextlib import closing
+
+import pytest
 
 from referee_sandbox.backends.docker.standby import Standby
 from tests.support import wait_for
@@ -60,3 +63,21 @@ def test_those_that_have_not_begun_are_dropped_at_the_end():
         standby.expect("")
         starts.let_go("abc")
     assert starts.begun == starts.closed == ["a"]
+
+
+def test_ctrl_c_does_not_cut_a_start_short_and_lose_its_container():
+    closed = []
+
+    def start(name):
+        time.sleep(0.05)  # until it is waited for
+        signal.pthread_kill(threading.main_thread().ident, signal.SIGINT)
+        time.sleep(0.05)
+        return HeldContainer(name, closed)
+
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt), closing(Standby(start)) as standby:
+            standby.take("a")
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    assert closed == ["a"]

@@ -49,12 +49,13 @@ class Standby:
             self._waiting.append((outfit, self._one_by_one.submit(self._start, outfit)))
 
     def take(self, outfit: Outfit) -> Container:
-        for each, coming in self._waiting:
-            if each == outfit:
-                coming.exception()  # if this wait is interrupted, it is still ours to discard
-                self._waiting.remove((each, coming))
-                return coming.result()
-        return self._start(outfit)
+        coming = next((coming for each, coming in self._waiting if each == outfit), None)
+        if coming is None:  # in this thread, Ctrl-C could leave the engine making it for nobody
+            coming = self._side_by_side.submit(self._start, outfit)
+            self._waiting.append((outfit, coming))
+        coming.exception()  # if this wait is interrupted, it is still ours to discard
+        self._waiting.remove((outfit, coming))
+        return coming.result()
 
     def close(self) -> None:
         self.expect([])
