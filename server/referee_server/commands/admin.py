@@ -144,13 +144,13 @@ def backup(file: Path, data: Path | None) -> None:
       referee admin backup monday.backup
     """
     from referee_server.services.operations import backups
-    from referee_server.services.operations.founding import open_existing_site
+    from referee_server.services.operations.founding import find_site
 
     is_piped = str(file) == "-"
     if not file.parent.is_dir():
         raise Failure(f"{file} can't be written: there is no folder {file.parent}.")
     with server_settings(_folder(data)) as settings:
-        database = open_existing_site(settings)
+        database = find_site(settings)
         if not is_piped:
             backups.require_replaceable(file, database)
         with tempfile.TemporaryDirectory(

@@ -23,18 +23,21 @@ def revision_of(database: Database) -> str | None:
         return revision
 
 
-def is_current(database: Database) -> bool:
+def refuse_newer(database: Database) -> None:
     found = revision_of(database)
-    known = _revisions()
-    if found and found not in known:
+    if found and found not in _revisions():
         raise WrongSetUp(
             f"This data is from a newer release of Referee (format {found}), and was left as it"
             " is. Upgrade Referee to open it."
         )
-    return found == known[-1]
 
 
-def migrate(database: Database) -> None:
+def is_current(database: Database) -> bool:
+    refuse_newer(database)
+    return revision_of(database) == _revisions()[-1]
+
+
+def migrate(database: Database, revision: str = "head") -> None:
     """Brings the database up to date in one transaction, however many processes start at once."""
     if is_current(database):
         return
@@ -46,4 +49,4 @@ def migrate(database: Database) -> None:
     config.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     with database.session() as db, writing(db):
         config.attributes["connection"] = db.connection()
-        command.upgrade(config, "head")
+        command.upgrade(config, revision)

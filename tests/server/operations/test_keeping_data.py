@@ -9,9 +9,11 @@ from threading import Timer
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import select, text
+from sqlalchemy import make_url, select, text
 
-from referee_server.db import Base, Match, StoredCup, Study
+from referee_server.db import Base, Database, Match, StoredCup, Study
+from referee_server.db.schema import migrate, revision_of
+from referee_server.services.operations import backups
 from referee_server.tasks import studying
 from tests.support import ROOT, bots, wait_for
 from tests.support.cli import Cli
@@ -157,12 +159,49 @@ def test_a_stored_evening_goes_on_from_where_it_was(tmp_path, where):
     site.database.engine.dispose()
 
 
+def rows_in(file):
+    """As they are stored, but for spaces, which JSON doesn't keep."""
+    with closing(sqlite3.connect(file)) as connection:
+        tables = connection.execute("SELECT name FROM sqlite_master WHERE type = 'table'")
+        return {
+            name: sorted(
+                repr(row).replace(" ", "") for row in connection.execute(f"SELECT * FROM {name}")
+            )
+            for (name,) in tables.fetchall()
+            if name not in ("workers", "sqlite_sequence")
+        }
+
+
+@pytest.mark.parametrize("released", RELEASED[:-1], ids=lambda path: path.name)
+def test_a_backup_upgrades_nothing_so_the_older_release_can_go_on(released, tmp_path):
+    site = shutil.copytree(released, tmp_path / "data") / "referee.sqlite3"
+    before = rows_in(site)
+    cli_for(tmp_path, {})("admin", "backup", "before.backup")
+    assert rows_in(site) == rows_in(tmp_path / "before.backup") == before
+
+
+def test_postgres_in_an_older_format_is_backed_up_as_it_is(tmp_path, postgres):
+    file = shutil.copy(RELEASED[0] / "referee.sqlite3", tmp_path)
+    where = {"database_url": postgres.new_database()}
+    with closing(Database(make_url(where["database_url"]))) as old:
+        migrate(old, "0001")
+        with (
+            closing(Database.at(file)) as stored,
+            stored.engine.connect() as source,
+            old.engine.begin() as target,
+        ):
+            backups.copy_rows(source, target, backups.tables_in(stored))
+        cli_for(tmp_path, where)("admin", "backup", "before.backup")
+        assert revision_of(old) == "0001"
+    assert rows_in(tmp_path / "before.backup") == rows_in(file)
+
+
 def test_data_from_a_newer_release_is_refused_untouched(tmp_path):
     data = shutil.copytree(RELEASED[0], tmp_path / "data")
     with closing(sqlite3.connect(data / "referee.sqlite3")) as connection, connection:
         connection.execute("UPDATE alembic_version SET version_num = '9999'")
     before = {path: path.read_bytes() for path in data.iterdir()}
-    for command in (("serve", "--port", 0), ("admin", "token", "first")):
+    for command in (("serve", "--port", 0), ("admin", "token", "first"), ("admin", "backup", "x")):
         assert "newer release" in cli_for(tmp_path, {})(*command, status=2).stderr
     assert {path: path.read_bytes() for path in data.iterdir()} == before
     assert (

@@ -11,7 +11,7 @@ from referee.basics.errors import WrongSetUp
 from referee.match.rules import Rules
 from referee_sandbox.cache import Cache
 from referee_server.db import Database, Setting, writing
-from referee_server.db.schema import migrate, revision_of
+from referee_server.db.schema import migrate, refuse_newer, revision_of
 from referee_server.services.operations.contest_setup import found_contest
 from referee_server.services.operations.folder_lock import founding
 from referee_server.services.refusals import Refused
@@ -77,20 +77,26 @@ def _require_utf8(database: Database) -> None:
         )
 
 
-def open_existing_site(settings: Settings) -> Database:
-    """Opens a site for a command that needs one. Where there is none, none is made."""
+def find_site(settings: Settings) -> Database:
+    """Opens a site as it is, which may be in an older format. Where there is none, none is made."""
     database = Database.of(settings)
     file = database.file
     if file and file.exists() and not file.stat().st_size:
         raise EmptiedDatabase(file)
     if (not file or file.exists()) and revision_of(database):
-        migrate(database)
+        refuse_newer(database)
         with database.session() as db:
             if setting(db, "secret_key"):
                 return database
     if file:
         raise Refused(f"There is no site in {file.parent}. Name its folder with --data.")
     raise Refused("There is no site in the database that REFEREE_DATABASE_URL names.")
+
+
+def open_existing_site(settings: Settings) -> Database:
+    database = find_site(settings)
+    migrate(database)
+    return database
 
 
 def open_site(settings: Settings) -> Database:
