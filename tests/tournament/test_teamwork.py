@@ -97,7 +97,7 @@ def test_one_huge_pot_is_not_teamwork():
     [
         (Simulation(bots=4), "every table had the same bots"),
         (Simulation(bots=3, seats=2), "too few different tables"),
-        (Simulation(games_each=40), "no pair has played enough games"),
+        (Simulation(games_each=40), "no pair has played enough games. It takes at least 4 deals"),
     ],
 )
 def test_it_says_when_the_games_cannot_tell(simulation, why):

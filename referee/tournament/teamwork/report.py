@@ -8,7 +8,7 @@ import numpy as np
 
 from referee.tournament.ratings import Outcome, Ratings, rate
 from referee.tournament.teamwork import search
-from referee.tournament.teamwork.baseline import Baseline
+from referee.tournament.teamwork.baseline import FEWEST_DEALS_APART, FEWEST_DEALS_TOGETHER, Baseline
 from referee.tournament.teamwork.pairs import Cast, Mask
 
 
@@ -96,7 +96,10 @@ def _why_cannot_tell(baseline: Baseline) -> str | None:
     if baseline.freedom < 2:
         return "there were too few different tables to tell one pair from another"
     if not search.could_show(baseline).any():
-        return "no pair has played enough games, both together and apart"
+        return (
+            f"no pair has played enough games. It takes at least {FEWEST_DEALS_TOGETHER} deals"
+            f" together and {FEWEST_DEALS_APART} apart, and often more"
+        )
     return None
 
 
