@@ -43,6 +43,12 @@ def test_memory_is_for_all_processes_together(confined, hog):
     assert "128 MB" in played.detail
 
 
+def test_the_peak_is_counted_as_the_limit_is(each_back_end):
+    hog = bots.write(each_back_end.folder / "hog.py", setup="kept = b'x' * 200 * 2**20")
+    checked = each_back_end.json("check", hog, "--memory-mb", 128, status=1)
+    assert checked["peak_memory_mb"] == pytest.approx(128, abs=3)
+
+
 # A thread that waits to change the memory map keeps everyone else from reading it.
 ONE_GULP = r"""
 #include <pthread.h>

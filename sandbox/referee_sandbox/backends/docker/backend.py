@@ -19,7 +19,7 @@ from referee_sandbox.backends.base import (
     Unavailable,
 )
 from referee_sandbox.backends.docker import binds, wire
-from referee_sandbox.backends.docker.container import Container
+from referee_sandbox.backends.docker.container import AGENT_BYTES, Container
 from referee_sandbox.backends.docker.direct import DirectProcess
 from referee_sandbox.backends.docker.engine import connect
 from referee_sandbox.backends.docker.image import ensure_image
@@ -32,7 +32,6 @@ from referee_sandbox.limits import SHARED_MEMORY_MB, Limits
 from referee_sandbox.owner import owned_name
 from referee_sandbox.running.process import Process
 
-_AGENT_MB = 8
 _KEPT_VOLUMES = 32
 
 
@@ -141,7 +140,7 @@ class Docker(Sandbox):
         self, mounts: list[Mount], limits: Limits, door: socket | None = None
     ) -> Container:
         name = owned_name()
-        memory = (limits.memory_mb + _AGENT_MB) * MB
+        memory = limits.memory_mb * MB + AGENT_BYTES
         with ExitStack() as undo:
             undo.callback(self._yard.remove_soon, name)
             self._yard.create(

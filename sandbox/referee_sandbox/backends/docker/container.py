@@ -9,11 +9,14 @@ import docker
 
 from referee.basics.errors import HostError
 from referee.basics.text import printable
+from referee.basics.units import MB
 from referee_sandbox.backends.base import BOT_FOLDER
 from referee_sandbox.backends.docker import wire
 from referee_sandbox.backends.docker.attached import SILENCE_SECONDS, Attached
 from referee_sandbox.running.process import Ending, Heard
 
+AGENT_BYTES = 8 * MB
+"""The memory that a container has beyond its program's limit."""
 _CHUNK = 65536
 
 
@@ -75,6 +78,7 @@ class Container:
     def ending(self, seconds: float | None = None) -> Ending:
         answer = self.ask(wire.ENDING, b"" if seconds is None else b"%f" % seconds)
         _, _, peak_bytes, status = answer or (b"", b"", 0, wire.STILL_RUNNING)
+        peak_bytes = max(0, peak_bytes - AGENT_BYTES)
         return Ending(None if status == wire.STILL_RUNNING else status, peak_bytes)
 
     def _send(self, action: bytes, data: bytes = b"") -> None:
