@@ -10,24 +10,28 @@ from pathlib import Path
 
 CONTENT = "content"
 _SEAL = "seal"
-_Listing = dict[Path, os.stat_result]
+_Listing = dict[str, os.stat_result]
 
 _checked: dict[Path, int] = {}
 """How each entry's files looked from outside when this process last read them all."""
 
 
 def _listing(entry: Path) -> _Listing:
-    """Each command does this for every file of the kit, so it looks at each just once."""
-    top = entry / CONTENT
-    return {path: path.stat() for path in (top, *sorted(top.rglob("*")))}
+    """Each command does this for every file of the kit. Making a `Path` for each would be slow."""
+    top = str(entry / CONTENT)
+    paths = [top]
+    for folder, folders, files in os.walk(top):
+        paths += [folder + os.sep + name for name in folders + files]
+    paths.sort(key=lambda path: path.split(os.sep))  # noqa: PTH206
+    return {CONTENT + path.removeprefix(top): os.stat(path) for path in paths}  # noqa: PTH116
 
 
 def _digest(entry: Path, listing: _Listing) -> bytes:
     digest = hashlib.sha256()
-    for path, status in listing.items():
-        digest.update(os.fsencode(f"{path.relative_to(entry)}\0{status.st_mode}\0"))
+    for name, status in listing.items():
+        digest.update(os.fsencode(f"{name}\0{status.st_mode}\0"))
         if stat.S_ISREG(status.st_mode):
-            with path.open("rb", buffering=0) as file:
+            with (entry / name).open("rb", buffering=0) as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.digest()
 

@@ -8,8 +8,6 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
-from packaging.utils import canonicalize_name
-
 from referee.basics.errors import HostError
 from referee_sandbox.backends import Program, Sandbox
 from referee_sandbox.backends.bytecode import add_bytecode
@@ -17,7 +15,7 @@ from referee_sandbox.backends.errands import run_errand
 from referee_sandbox.backends.versions import survey
 from referee_sandbox.cache import PACKAGES
 from referee_sandbox.packages.installer import Installer, PackagesFailed
-from referee_sandbox.packages.listing import Pinned, requirement_of
+from referee_sandbox.packages.listing import Pinned, canonical_name, requirement_of
 
 # A bot pays for the time of all its threads, and one for each core could pass its limit on them.
 _THREAD_COUNTS = """
@@ -92,7 +90,7 @@ def modules_in(folder: Path) -> dict[str, set[str]]:
                 depth += 1
             names = [*parts[: depth - 1], parts[depth - 1].partition(".")[0]]
             if all(map(str.isidentifier, names)) and names[0] != "bin":
-                modules[canonicalize_name(package.name)].add(".".join(names))
+                modules[canonical_name(package.name)].add(".".join(names))
     return modules
 
 

@@ -6,8 +6,6 @@ import unicodedata
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, NamedTuple
 
-from packaging.utils import canonicalize_name
-
 from referee.basics.text import printable, shortened
 
 if TYPE_CHECKING:
@@ -52,6 +50,12 @@ class Pinned(NamedTuple):
     """Of the listed packages, and of all that they need."""
 
 
+def canonical_name(name: str) -> str:
+    from packaging.utils import canonicalize_name  # slow to load, and most bots need no package
+
+    return canonicalize_name(name)
+
+
 def read_packages(text: str) -> list[str]:
     """The requirements in pip's own spelling, sorted."""
     if len(text) > LONGEST_LIST:
@@ -82,7 +86,7 @@ def requirements_in(line: str) -> Iterator["Requirement"]:
         found = _PACKAGE.match(rest)
         if not found or _PLACE.search(found["name"]) or rest[found.end() :].startswith(" @"):
             raise BadPackageList(_why_not(rest))
-        name = canonicalize_name(found["name"].rstrip("."))
+        name = canonical_name(found["name"].rstrip("."))
         bounds = f"=={found['version']}.*" if found["version"] else found["bounds"]
         parts = (OTHER_NAMES.get(name, name), found["extras"], bounds, found["marker"])
         try:

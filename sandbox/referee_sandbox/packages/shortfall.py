@@ -11,11 +11,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from packaging.utils import canonicalize_name
-
 from referee.basics.text import printable, shortened
 from referee_sandbox.backends import Program
-from referee_sandbox.packages.listing import BadPackageList, lines_of, requirements_in
+from referee_sandbox.packages.listing import (
+    BadPackageList,
+    canonical_name,
+    lines_of,
+    requirements_in,
+)
 
 if TYPE_CHECKING:
     from packaging.requirements import Requirement
@@ -43,7 +46,7 @@ def notes_on(folder: Path, program: Program, versions: Mapping[str, str]) -> lis
     files.sort(key=lambda path: len(path.parts))
     own = {part.partition(".")[0] for path in files for part in path.parts}
     vendored = {part for path in files for part in path.parts if part.endswith(".dist-info")}
-    brought = {canonicalize_name(name.partition("-")[0]) for name in own | vendored} | {"referee"}
+    brought = {canonical_name(name.partition("-")[0]) for name in own | vendored} | {"referee"}
     lacks = []
     met = []
     for path in [each for each in files if _MANIFEST.fullmatch(each.name)][:_MOST_MANIFESTS]:
@@ -103,7 +106,7 @@ def _unmet(lines: list[str], versions: Mapping[str, str], brought: set[str]) -> 
             wanted = list(requirements_in(line))
         except BadPackageList:  # a web address or a path, as `pip freeze` writes under conda
             name, at, _ = line.partition(" @ ")
-            if not (at and canonicalize_name(name) in {*versions, *brought}):
+            if not (at and canonical_name(name) in {*versions, *brought}):
                 yield name
             continue
         for each in wanted:
