@@ -23,18 +23,19 @@ def revision_of(database: Database) -> str | None:
         return revision
 
 
-def refuse_newer(database: Database) -> None:
+def known_revision_of(database: Database) -> str | None:
+    """The same, but data from a newer release is refused."""
     found = revision_of(database)
     if found and found not in _revisions():
         raise WrongSetUp(
             f"This data is from a newer release of Referee (format {found}), and was left as it"
             " is. Upgrade Referee to open it."
         )
+    return found
 
 
 def is_current(database: Database) -> bool:
-    refuse_newer(database)
-    return revision_of(database) == _revisions()[-1]
+    return known_revision_of(database) == _revisions()[-1]
 
 
 def migrate(database: Database, revision: str = "head") -> None:

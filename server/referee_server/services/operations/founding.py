@@ -11,7 +11,7 @@ from referee.basics.errors import WrongSetUp
 from referee.match.rules import Rules
 from referee_sandbox.cache import Cache
 from referee_server.db import Database, Setting, writing
-from referee_server.db.schema import migrate, refuse_newer, revision_of
+from referee_server.db.schema import known_revision_of, migrate
 from referee_server.services.operations.contest_setup import found_contest
 from referee_server.services.operations.folder_lock import founding
 from referee_server.services.refusals import Refused
@@ -83,8 +83,7 @@ def find_site(settings: Settings) -> Database:
     file = database.file
     if file and file.exists() and not file.stat().st_size:
         raise EmptiedDatabase(file)
-    if (not file or file.exists()) and revision_of(database):
-        refuse_newer(database)
+    if (not file or file.exists()) and known_revision_of(database):
         with database.session() as db:
             if setting(db, "secret_key"):
                 return database
